@@ -1,0 +1,3 @@
+from dialectgen.cli.main import main
+
+main()

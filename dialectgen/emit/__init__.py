@@ -1,0 +1,1 @@
+"""A dialect model to Python, Markdown or JSON."""

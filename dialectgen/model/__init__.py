@@ -1,0 +1,1 @@
+"""Records to a frozen, checked dialect model."""

@@ -1,0 +1,1 @@
+"""Lints and semantic diffs over dialect models."""

@@ -1,0 +1,1 @@
+"""The rewriter, patterns and the pass manager."""

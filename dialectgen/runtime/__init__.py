@@ -1,0 +1,1 @@
+"""Recognising, visiting and verifying ops."""
