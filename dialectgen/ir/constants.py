@@ -1,0 +1,61 @@
+"""Constants that llvmlite lacks, and reading the ones it has."""
+
+from llvmlite import ir
+
+
+class Poison(ir.Constant):
+    """`poison`, of any type."""
+
+    def __init__(self, typ: ir.Type) -> None:
+        self.type = typ
+        self.constant = ir.Undefined
+
+    def _get_reference(self) -> str:
+        return "poison"
+
+
+def quoted(text: str) -> str:
+    """`text` as a string literal of LLVM IR."""
+    escaped = (
+        chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:02X}"
+        for byte in text.encode(errors="surrogateescape")
+    )
+    return f'"{"".join(escaped)}"'
+
+
+def unsigned_value(value: ir.Value) -> int | None:
+    """An integer constant's bits as an unsigned number; None for any other value."""
+    if not isinstance(value, ir.Constant) or not isinstance(value.type, ir.IntType):
+        return None
+    number = value.constant
+    if isinstance(number, int):
+        return number & ((1 << value.type.width) - 1)
+    return None
+
+
+def add_string(module: ir.Module, text: str) -> ir.GlobalVariable:
+    """A new private global that holds `text` and a NUL."""
+    data = bytearray(text.encode(errors="surrogateescape") + b"\0")
+    array = ir.ArrayType(ir.IntType(8), len(data))
+    variable = ir.GlobalVariable(module, array, module.get_unique_name("str"))
+    variable.type = ir.PointerType()
+    variable.initializer = ir.Constant(array, data)
+    variable.linkage = "private"
+    variable.unnamed_addr = variable.global_constant = True
+    variable.align = 1
+    return variable
+
+
+def string_value(value: ir.Value) -> str | None:
+    """The text of a global array of bytes, without its NUL; None for any other value."""
+    if not isinstance(value, ir.GlobalVariable):
+        return None
+    array, initializer = value.value_type, value.initializer
+    if not isinstance(array, ir.ArrayType) or not isinstance(initializer, ir.Constant):
+        return None
+    data = initializer.constant
+    if data is None:  # LLVM prints the empty string as zeroinitializer.
+        data = bytearray(array.count)
+    if array.element != ir.IntType(8) or not isinstance(data, bytearray):
+        return None
+    return data.removesuffix(b"\0").decode(errors="surrogateescape")
