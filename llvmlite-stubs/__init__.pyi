@@ -1,0 +1,2 @@
+__version__: str
+ir_layer_typed_pointers_enabled: bool
