@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -146,6 +147,6 @@ def _all_opaque(types: Sequence[ir.Type]) -> list[ir.Type]:
 def _bfloat_bits(value: float) -> int:
     """The upper half of the nearest float, rounded to even."""
     bits: int = struct.unpack("<I", struct.pack("<f", value))[0]
-    if value != value:
+    if math.isnan(value):
         return bits >> 16 | 0x40
     return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16

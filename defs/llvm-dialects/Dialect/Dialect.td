@@ -70,7 +70,7 @@ class CppPredicateMixin {
   list<string> capture = ?;
 }
 
-let capture = [] in {
+let capture = []<string> in {
   def any : Predicate, CppPredicateMixin, MetaType { let arguments = (args any:$self); }
 
   let arguments = (args any:$lhs, any:$rhs) in {
