@@ -1,0 +1,125 @@
+"""All that generated modules use of the runtime, as `rt`.
+
+Stored modules must go on working, so nothing here may be removed or change its meaning.
+"""
+
+from llvmlite import ir
+
+from dialectgen.ir.types import (
+    BFloatType,
+    Fp80Type,
+    Fp128Type,
+    PpcFp128Type,
+    ScalableVectorType,
+    TargetType,
+    TokenType,
+    X86AmxType,
+)
+from dialectgen.runtime.builder import Builder
+from dialectgen.runtime.dialect_type import DialectType, NumberParameter, TypeParameter
+from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.fields import (
+    Operand,
+    ReadOnlyOperand,
+    Result,
+    ResultPart,
+    Varargs,
+)
+from dialectgen.runtime.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
+from dialectgen.runtime.op import Op
+from dialectgen.runtime.registry import Dialect
+from dialectgen.runtime.shapes import (
+    bit_width,
+    is_fixed_vector,
+    is_float,
+    is_number,
+    is_scalable,
+    is_struct,
+    is_target,
+    is_vector_element,
+    vector,
+)
+from dialectgen.runtime.spec import Spec
+from dialectgen.runtime.visitor import Visitor, Walk, hook
+
+__all__ = [
+    "BF16",
+    "BOOL",
+    "F16",
+    "F32",
+    "F64",
+    "F80",
+    "F128",
+    "I1",
+    "I8",
+    "I16",
+    "I32",
+    "I64",
+    "METADATA",
+    "PPC_F128",
+    "PTR",
+    "STRING",
+    "TOKEN",
+    "TYPE",
+    "VALUE",
+    "VOID",
+    "X86_AMX",
+    "Builder",
+    "Dialect",
+    "DialectType",
+    "EnumKind",
+    "IntKind",
+    "MismatchError",
+    "NumberParameter",
+    "Op",
+    "Operand",
+    "ReadOnlyOperand",
+    "Result",
+    "ResultPart",
+    "ScalableVectorType",
+    "Spec",
+    "TargetType",
+    "TypeParameter",
+    "Varargs",
+    "Visitor",
+    "Walk",
+    "bit_width",
+    "hook",
+    "is_fixed_vector",
+    "is_float",
+    "is_number",
+    "is_scalable",
+    "is_struct",
+    "is_target",
+    "is_vector_element",
+    "require_abi",
+    "vector",
+]
+
+_NEWEST_ABI = 1
+
+I1: ir.Type = ir.IntType(1)
+I8: ir.Type = ir.IntType(8)
+I16: ir.Type = ir.IntType(16)
+I32: ir.Type = ir.IntType(32)
+I64: ir.Type = ir.IntType(64)
+F16: ir.Type = ir.HalfType()
+BF16: ir.Type = BFloatType()
+F32: ir.Type = ir.FloatType()
+F64: ir.Type = ir.DoubleType()
+F80: ir.Type = Fp80Type()
+F128: ir.Type = Fp128Type()
+PPC_F128: ir.Type = PpcFp128Type()
+X86_AMX: ir.Type = X86AmxType()
+PTR: ir.Type = ir.PointerType()
+VOID: ir.Type = ir.VoidType()
+TOKEN: ir.Type = TokenType()
+METADATA: ir.Type = ir.MetaDataType()
+
+
+def require_abi(number: int) -> None:
+    if number > _NEWEST_ABI:
+        raise ImportError(
+            f"this module was generated for runtime ABI {number}, and the installed "
+            f"dialectgen stops at {_NEWEST_ABI}: upgrade dialectgen, or regenerate it"
+        )

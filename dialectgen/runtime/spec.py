@@ -1,0 +1,182 @@
+"""What the runtime knows of one op: its operands, its checks and its declaration."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+from llvmlite import ir
+
+from dialectgen.ir.attributes import add_attributes
+from dialectgen.ir.mangling import mangle
+from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.fields import (
+    Field,
+    ReadOnlyOperand,
+    Result,
+    ResultPart,
+    Varargs,
+)
+from dialectgen.runtime.registry import Dialect, Suffix
+
+if TYPE_CHECKING:
+    from dialectgen.runtime.op import Op
+
+
+class Spec:
+    """An op's description. Assigning it in an op class adds that class to the dialect.
+
+    `result_suffix` and `untyped` choose llvm-dialects' `name__type` and `(...)`.
+    `overloads` names the results and operands that each add an intrinsic's `.type`.
+    `attributes` go on the declaration, and `value_attributes` on its named parts.
+    """
+
+    op_class: type[Op]
+
+    def __init__(
+        self,
+        dialect: Dialect,
+        mnemonic: str,
+        *,
+        result_suffix: bool = False,
+        untyped: bool = False,
+        overloads: tuple[str, ...] = (),
+        explicit_result: bool = False,
+        attributes: tuple[str, ...] = (),
+        value_attributes: Mapping[str, tuple[str, ...]] | None = None,
+    ) -> None:
+        self.dialect = dialect
+        self.name = f"{dialect.name}.{mnemonic}"
+        self.untyped = untyped
+        self.overloads = overloads
+        self.explicit_result = explicit_result
+        self.attributes = attributes
+        self.value_attributes = value_attributes or {}
+        if overloads:
+            self.suffix = Suffix.TYPES
+        else:
+            self.suffix = Suffix.RESULT if result_suffix else Suffix.NONE
+
+    def __set_name__(self, owner: type[Op], name: str) -> None:
+        self.op_class = owner
+        self.dialect.add(self.name, owner, self.suffix)
+
+    @cached_property
+    def _members(self) -> list[object]:
+        classes = reversed(self.op_class.__mro__)
+        return [member for cls in classes for member in vars(cls).values()]
+
+    @cached_property
+    def operands(self) -> tuple[ReadOnlyOperand[object], ...]:
+        """The operands before any varargs, in order."""
+        return tuple(m for m in self._members if isinstance(m, ReadOnlyOperand))
+
+    @cached_property
+    def varargs(self) -> Varargs | None:
+        return next((m for m in self._members if isinstance(m, Varargs)), None)
+
+    @cached_property
+    def results(self) -> tuple[str, ...]:
+        return tuple(
+            m.name for m in self._members if isinstance(m, Result | ResultPart)
+        )
+
+    @cached_property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for the same op from one dialect imported under two module names."""
+        fields = (m for m in self._members if isinstance(m, Field))
+        kinds = (operand.kind.signature for operand in self.operands)
+        return (self.name, *(field.name for field in fields), *kinds, *self.results)
+
+    def result_type(self, keys: Sequence[object], given: ir.Type | None) -> ir.Type:
+        """Runs the op's checks on its operands' keys, and returns the result's type."""
+        if self.explicit_result:
+            return self.op_class._check(given, *keys)
+        return self.op_class._check(*keys)
+
+    def parameter_types(self, keys: Sequence[object]) -> list[ir.Type]:
+        """The types of the operands that have these keys."""
+        types = []
+        for operand, key in zip(self.operands, keys, strict=True):
+            type_ = key if isinstance(key, ir.Type) else operand.kind.ir_type()
+            assert type_ is not None
+            types.append(type_)
+        return types
+
+    def callee_name(self, result: ir.Type, parameters: Sequence[ir.Type]) -> str:
+        if self.suffix is Suffix.NONE:
+            return self.name
+        if self.suffix is Suffix.RESULT:
+            return f"{self.name}__{_spell(self.results[0], result)}"
+        types = {o.name: t for o, t in zip(self.operands, parameters, strict=True)}
+        if len(self.results) > 1 and isinstance(result, ir.LiteralStructType):
+            types.update(zip(self.results, result.elements, strict=True))
+        else:
+            types.update(dict.fromkeys(self.results, result))
+        return ".".join((self.name, *(_spell(n, types[n]) for n in self.overloads)))
+
+    def signature(
+        self, result: ir.Type, parameters: Sequence[ir.Type]
+    ) -> ir.FunctionType:
+        if self.untyped:
+            return ir.FunctionType(result, (), var_arg=True)
+        return ir.FunctionType(result, parameters, var_arg=self.varargs is not None)
+
+    def declare(
+        self, module: ir.Module, result: ir.Type, keys: Sequence[object]
+    ) -> ir.Function:
+        """The module's declaration for these types, added if it is not there."""
+        known: dict[tuple[object, ...], ir.Function]
+        known = vars(module).setdefault("_dialectgen_callees", {})
+        # Types hash slowly and badly, but they cache their text.
+        overloaded = (str(keys[index]) for index in self._overloaded_operands)
+        key = (self.op_class, str(result), *overloaded)
+        callee = known.get(key)
+        if callee is None or module.globals.get(callee.name) is not callee:
+            callee = known[key] = self._find_or_add(module, result, keys)
+        return callee
+
+    @cached_property
+    def _overloaded_operands(self) -> tuple[int, ...]:
+        """The operands on whose types the declaration can depend."""
+        if self.untyped:
+            return ()
+        return tuple(o.index for o in self.operands if o.kind.ir_type() is None)
+
+    def _find_or_add(
+        self, module: ir.Module, result: ir.Type, keys: Sequence[object]
+    ) -> ir.Function:
+        parameters = self.parameter_types(keys)
+        signature = self.signature(result, parameters)
+        name = first_name = self.callee_name(result, parameters)
+        numbers = count()
+        while (taken := module.globals.get(name)) is not None:
+            if isinstance(taken, ir.Function) and taken.ftype == signature:
+                return taken
+            # Only a `__type` suffix can take a number and still name the op.
+            if self.suffix is not Suffix.RESULT:
+                found = taken.ftype if isinstance(taken, ir.Function) else "a variable"
+                expected = f"@{name} to be declared as {signature}"
+                raise MismatchError(None, found, expected)
+            name = f"{first_name}_{next(numbers)}"
+        return self._add(module, name, signature)
+
+    def _add(
+        self, module: ir.Module, name: str, signature: ir.FunctionType
+    ) -> ir.Function:
+        callee = ir.Function(module, signature, name)
+        add_attributes(callee, *self.attributes)
+        for operand, parameter in zip(self.operands, callee.args, strict=False):
+            add_attributes(parameter, *self.value_attributes.get(operand.name, ()))
+        for result in self.results:
+            add_attributes(callee.return_value, *self.value_attributes.get(result, ()))
+        return callee
+
+
+def _spell(name: str, type_: ir.Type) -> str:
+    try:
+        return mangle(type_)
+    except ValueError:
+        raise MismatchError(name, type_, "a type that a name can spell") from None
