@@ -2,7 +2,9 @@
 
 from dialectgen.ir.attributes import add_attributes, string_attribute
 from dialectgen.ir.constants import Poison
+from dialectgen.ir.locations import copy_location, source_span
 from dialectgen.ir.types import BFloatType, ScalableVectorType, TargetType, TokenType
+from dialectgen.ir.verification import format_module, verify_llvm
 
 __all__ = [
     "BFloatType",
@@ -11,5 +13,9 @@ __all__ = [
     "TargetType",
     "TokenType",
     "add_attributes",
+    "copy_location",
+    "format_module",
+    "source_span",
     "string_attribute",
+    "verify_llvm",
 ]

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import subprocess
 import sys
 
@@ -18,6 +19,9 @@ WRAPPED = {
     and hasattr(method, "__wrapped__")
     and not inspect.isgeneratorfunction(method.__wrapped__)
 }
+PARTIAL = re.compile(
+    r"llvmlite\.binding\S* (is not present in stub|failed to find stubs)"
+)
 ALLOWED = [
     *(rf"llvmlite\.ir\.builder\.IRBuilder\.{name}" for name in WRAPPED),
     r"llvmlite\.ir\.values\.Value\.get_reference",  # on every subclass instead
@@ -40,11 +44,8 @@ def test_stubtest_finds_no_untruth_and_nothing_missing_from_ir(tmp_path):
         text=True,
         check=False,
     )
-    # The stubs hold only a part of llvmlite.binding.
     faults = [
-        line
-        for line in result.stdout.splitlines()
-        if not (line.startswith("llvmlite.binding") and "not present in stub" in line)
+        line for line in result.stdout.splitlines() if not PARTIAL.fullmatch(line)
     ]
     assert (faults, result.stderr) == ([], "")
 

@@ -1,0 +1,118 @@
+"""LLVM's parser and verifier, kept in a child process.
+
+LLVM aborts or crashes on some bad input: corrupt bitcode, very deep nesting, an old
+intrinsic with the wrong operands. A child turns all of that into a message. It starts on
+first use, serves every later request, and ends when this process closes its input.
+"""
+
+import atexit
+import marshal
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+_BASE_SECONDS, _SECONDS_PER_MEGABYTE = 60, 10
+_BASE_MEMORY, _MEMORY_PER_BYTE = 1 << 30, 400
+_START = (
+    "import runpy, sys; sys.path[:] = sys.argv[2:];"
+    "runpy.run_path(sys.argv[1], run_name='__main__')"
+)
+
+
+class Verdict(NamedTuple):
+    """What LLVM made of a module. `text` is its own print, if that was asked for."""
+
+    failure: Literal["", "parse", "verify", "crash"]
+    message: str
+    text: str
+
+
+class _Child:
+    def __init__(self) -> None:
+        server = Path(__file__).with_name("llvm_server.py")
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `stop`)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, str(server), *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+        )
+
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, content: str | bytes, wants_text: bool) -> Verdict:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        seconds = _BASE_SECONDS + _SECONDS_PER_MEGABYTE * (len(content) >> 20)
+        memory = _BASE_MEMORY + _MEMORY_PER_BYTE * len(content)
+        logged = self._log.tell()
+        try:
+            marshal.dump((content, wants_text, seconds, memory), requests)
+            requests.flush()
+            return Verdict(*marshal.load(replies))
+        except (EOFError, OSError):
+            self._process.wait()
+            self._log.seek(logged)
+            last_words = self._log.read().decode(errors="replace")
+            return Verdict("crash", _cause(last_words, seconds, memory), "")
+
+    def stop(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._log, self._process:
+            pass
+
+
+def _cause(last_words: str, seconds: int, memory: int) -> str:
+    if "Timeout (" in last_words:
+        return f"LLVM ran past the limit of {seconds} seconds"
+    if any(
+        sign in last_words for sign in ("out of memory", "bad_alloc", "MemoryError")
+    ):
+        return f"LLVM ran past the limit of {memory >> 20} MB of memory"
+    lines = last_words.strip().splitlines()
+    return f"LLVM stopped: {lines[-1]}" if lines else "LLVM crashed"
+
+
+class _Connection:
+    """The child that serves this process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._child: _Child | None = None
+
+    def ask(self, content: str | bytes, wants_text: bool) -> Verdict:
+        with self._lock:
+            if self._child is None or not self._child.is_running():
+                self.close()
+                self._child = _Child()
+            try:
+                return self._child.ask(content, wants_text)
+            except BaseException:
+                self.close()  # Or its late reply would answer the next request.
+                raise
+
+    def close(self) -> None:
+        if self._child is not None:
+            self._child.stop()
+            self._child = None
+
+
+# By process id, because a fork must not share its parent's pipes or lock.
+_connections: dict[int, _Connection] = {}
+
+
+def ask_llvm(content: str | bytes, *, wants_text: bool) -> Verdict:
+    """Parses and verifies text, or bitcode if `content` is bytes."""
+    return _connections.setdefault(os.getpid(), _Connection()).ask(content, wants_text)
+
+
+@atexit.register
+def _close() -> None:
+    if connection := _connections.get(os.getpid()):
+        connection.close()
