@@ -6,7 +6,7 @@ from llvmlite import ir
 
 from dialectgen.ir.calls import insert_call
 from dialectgen.runtime.errors import MismatchError, describe_argument
-from dialectgen.runtime.kinds import TYPE
+from dialectgen.runtime.kinds import TYPE, admit_values
 from dialectgen.runtime.op import Op
 
 _Op = TypeVar("_Op", bound=Op)
@@ -35,7 +35,7 @@ class Builder:
                 result, given = TYPE.admit(given[0], "result_type"), given[1:]
             pairs = list(zip(fields, given, strict=False))
             keys = [field.kind.admit(value, field.name) for field, value in pairs]
-            rest = spec.varargs.admit(given[-1]) if spec.varargs else ()
+            rest = admit_values(given[-1], spec.varargs) if spec.varargs else ()
             if not isinstance(name, str):
                 raise TYPE.refuse(name, "name", "a str")
             callee = spec.declare(module, spec.result_type(keys, result), keys)

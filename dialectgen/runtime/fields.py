@@ -9,7 +9,7 @@ from llvmlite import ir
 
 from dialectgen.ir.operands import set_argument, set_trailing_arguments
 from dialectgen.runtime.errors import MismatchError
-from dialectgen.runtime.kinds import VALUE, Kind
+from dialectgen.runtime.kinds import Kind, admit_values
 from dialectgen.runtime.registry import adopt, op_name
 
 _T = TypeVar("_T")
@@ -79,18 +79,10 @@ class Varargs(Field):
 
     def __set__(self, op: ir.CallInstr, values: Iterable[ir.Value]) -> None:
         try:
-            admitted = self.admit(values)
+            admitted = admit_values(values, self.name)
         except MismatchError as mismatch:
             raise mismatch.of(op_name(op)) from None
         set_trailing_arguments(op, self.index, admitted)
-
-    def admit(self, values: object) -> list[ir.Value]:
-        if not isinstance(values, Iterable):
-            raise VALUE.refuse(values, self.name, "a sequence of values")
-        admitted = list(values)
-        for value in admitted:
-            VALUE.admit(value, self.name)
-        return admitted
 
 
 class Result:

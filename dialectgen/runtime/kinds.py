@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from enum import IntEnum, IntFlag
 from functools import lru_cache, reduce
 from operator import or_
@@ -171,7 +172,10 @@ class EnumKind(NumberKind[_Member]):
     def __init__(self, enum: type[_Member], width: int = 32) -> None:
         super().__init__(width, f"{enum.__name__}{width}")
         self.enum = enum
-        self._members = {member.value: member for member in enum.__members__.values()}
+        self._is_flags = issubclass(enum, IntFlag)
+        self._union: Callable[[int], _Member] = enum
+        values = (member.value for member in enum.__members__.values())
+        self._members = {value: self._union(value) for value in values}
 
     def admit(self, given: object, name: str) -> _Member:
         # The name decides, since one dialect can be imported as two modules.
@@ -183,11 +187,19 @@ class EnumKind(NumberKind[_Member]):
         member = self._members.get(bits)
         if member is not None:
             return member
-        if issubclass(self.enum, IntFlag) and not int(bits) & ~reduce(
-            or_, self._members
-        ):
-            return self.enum(int(bits))
+        if self._is_flags and not int(bits) & ~reduce(or_, self._members, 0):
+            return self._union(int(bits))
         raise MismatchError(name, int(bits), f"a member of {self.enum.__name__}")
+
+
+def admit_values(given: object, name: str) -> list[ir.Value]:
+    """What a caller gave for varargs. Raises MismatchError if it is another thing."""
+    if not isinstance(given, Iterable):
+        raise Kind.refuse(given, name, "a sequence of values")
+    values = list(given)
+    for value in values:
+        VALUE.admit(value, name)
+    return values
 
 
 @lru_cache(maxsize=4096)

@@ -129,13 +129,14 @@ def op_class_of(callee: ir.Function) -> type[Op] | None:
 def adopt(value: _Value) -> _Value:
     """Gives a plain call its op class, if it is an op, and likewise the calls that feed it."""
     if type(value) is ir.CallInstr:
-        pending = [value]
+        pending: list[ir.Value] = [value]
         while pending:
             call = pending.pop()
             callee = direct_callee(call) if type(call) is ir.CallInstr else None
             if callee is not None and (op_class := op_class_of(callee)) is not None:
-                call.__class__ = op_class
+                assert isinstance(call, ir.CallInstr)
                 pending += call.operands
+                call.__class__ = op_class
     return value
 
 

@@ -31,6 +31,7 @@ class Spec:
     `result_suffix` and `untyped` choose llvm-dialects' `name__type` and `(...)`.
     `overloads` names the results and operands that each add an intrinsic's `.type`.
     `attributes` go on the declaration, and `value_attributes` on its named parts.
+    Without `pure_checks`, the checks call a user's code, so they run every time.
     """
 
     op_class: type[Op]
@@ -44,6 +45,7 @@ class Spec:
         untyped: bool = False,
         overloads: tuple[str, ...] = (),
         explicit_result: bool = False,
+        pure_checks: bool = True,
         attributes: tuple[str, ...] = (),
         value_attributes: Mapping[str, tuple[str, ...]] | None = None,
     ) -> None:
@@ -52,6 +54,7 @@ class Spec:
         self.untyped = untyped
         self.overloads = overloads
         self.explicit_result = explicit_result
+        self.pure_checks = pure_checks
         self.attributes = attributes
         self.value_attributes = value_attributes or {}
         if overloads:
@@ -74,8 +77,9 @@ class Spec:
         return tuple(m for m in self._members if isinstance(m, ReadOnlyOperand))
 
     @cached_property
-    def varargs(self) -> Varargs | None:
-        return next((m for m in self._members if isinstance(m, Varargs)), None)
+    def varargs(self) -> str | None:
+        """The name of the trailing operands, if the op takes any."""
+        return next((m.name for m in self._members if isinstance(m, Varargs)), None)
 
     @cached_property
     def results(self) -> tuple[str, ...]:
@@ -133,7 +137,7 @@ class Spec:
         # Types hash slowly and badly, but they cache their text.
         overloaded = (str(keys[index]) for index in self._overloaded_operands)
         key = (self.op_class, str(result), *overloaded)
-        callee = known.get(key)
+        callee: ir.Function | None = known.get(key)
         if callee is None or module.globals.get(callee.name) is not callee:
             callee = known[key] = self._find_or_add(module, result, keys)
         return callee
