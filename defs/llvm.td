@@ -1,0 +1,105 @@
+// LLVM's target-neutral intrinsics, as far as the shipped passes need them.
+
+#ifndef LLVM_TD
+#define LLVM_TD
+
+include "dialectgen/Dialect.td"
+
+def LlvmIntrinsics : Dialect, IntrinsicNames {
+  let name = "llvm";
+  let pythonModule = "llvm_intrinsics";
+  let summary = "LLVM's target-neutral intrinsics";
+}
+
+// An intrinsic whose name has a suffix for each of `overloads`.
+class LlvmIntrinsic<string mnemonic, list<string> overloads, string summary_,
+                    string description_, list<dag> effects = []>
+    : Op<LlvmIntrinsics, mnemonic, [Memory<effects>, NoUnwind, WillReturn]>,
+      OverloadedOn<overloads> {
+  let summary = summary_;
+  let description = description_;
+}
+
+//===-- Scalable vectors and masks ------------------------------------------------===//
+
+let defaultBuilderHasExplicitResultType = 1 in {
+  def VscaleOp : LlvmIntrinsic<"vscale", ["result"], "read the factor of scalable vectors",
+      "On Arm it is the current mode's vector length divided by 128 bits."> {
+    let arguments = (ins);
+    let results = (outs (IntegerType any):$result);
+  }
+
+  def StepvectorOp : LlvmIntrinsic<"stepvector", ["result"], "number the lanes of a vector",
+      "Lane `i` holds `i`."> {
+    let arguments = (ins);
+    let results = (outs (VectorType (IntegerType (ge 8)), any, any):$result);
+  }
+
+  def ActiveLaneMaskOp : LlvmIntrinsic<"get.active.lane.mask", ["result", "start"],
+      "make a mask for the first lanes",
+      "Lane `i` is active if `start + i < end` as unsigned numbers, which do not wrap."> {
+    let arguments = (ins (IntegerType any):$start, (eq $start):$end);
+    let results = (outs (VectorType I1, any, any):$result);
+  }
+}
+
+def MaskedLoadOp : LlvmIntrinsic<"masked.load", ["result", "address"],
+    "load the active lanes of a vector",
+    "Inactive lanes are not read, and come from `inactive`.", [(read ArgMem)]> {
+  let arguments = (ins (PointerType any):$address, (VectorType I1, $lanes, $scalable):$mask,
+                       (VectorType any, $lanes, $scalable):$inactive);
+  let results = (outs (eq $inactive):$result);
+}
+
+def MaskedStoreOp : LlvmIntrinsic<"masked.store", ["vector", "address"],
+    "store the active lanes of a vector", "Inactive lanes are not written.",
+    [(write ArgMem)]> {
+  let arguments = (ins (VectorType any, $lanes, $scalable):$vector, (PointerType any):$address,
+                       (VectorType I1, $lanes, $scalable):$mask);
+  let results = (outs);
+}
+
+def VectorExtractOp : LlvmIntrinsic<"vector.extract", ["result", "vector"],
+    "take a part of a vector",
+    "`index` is a multiple of the part's lane count, and is scaled if the part is scalable."> {
+  let arguments = (ins (VectorType $element, any, any):$vector, AttrI64:$index);
+  let results = (outs (VectorType $element, any, any):$result);
+  let defaultBuilderHasExplicitResultType = 1;
+}
+
+def VectorInsertOp : LlvmIntrinsic<"vector.insert", ["result", "part"],
+    "replace a part of a vector",
+    "`index` is a multiple of the part's lane count, and is scaled if the part is scalable."> {
+  let arguments = (ins (VectorType $element, any, any):$vector,
+                       (VectorType $element, any, any):$part, AttrI64:$index);
+  let results = (outs (eq $vector):$result);
+}
+
+foreach count = [2, 4] in
+  def Interleave # count # Op : LlvmIntrinsic<"vector.interleave" # count, ["result"],
+      "interleave " # count # " vectors into a longer one",
+      "The result holds lane 0 of each, then lane 1, and so on."> {
+    let arguments = !con((ins (VectorType $element, $lanes, $scalable):$vector0),
+                         !dag(ins, !listsplat((eq $vector0), !sub(count, 1)),
+                              !foreach(i, !range(1, count), "vector" # i)));
+    let results = (outs (VectorType $element, (mul $lanes, count), $scalable):$result);
+  }
+
+//===-- Arithmetic ----------------------------------------------------------------===//
+
+foreach sign = [["S", "signed"], ["U", "unsigned"]] in
+  foreach extreme = [["min", "lesser"], ["max", "greater"]] in
+    def sign[0] # extreme[0] # Op : LlvmIntrinsic<!tolower(sign[0]) # extreme[0], ["result"],
+        "take the " # extreme[1] # " of two " # sign[1] # " integers",
+        "On vectors it works lane by lane."> {
+      let arguments = (ins (ScalarOrVector (IntegerType any)):$lhs, (eq $lhs):$rhs);
+      let results = (outs (eq $lhs):$result);
+    }
+
+def FmaOp : LlvmIntrinsic<"fma", ["result"], "multiply and add",
+    "`lhs * rhs + addend` is rounded once."> {
+  let arguments = (ins (ScalarOrVector AnyFloat):$lhs, (eq $lhs):$rhs, (eq $lhs):$addend);
+  let results = (outs (eq $lhs):$result);
+}
+
+#endif
