@@ -5,6 +5,25 @@ from llvmlite import ir
 from dialectgen.ir.constants import quoted
 
 
+class _Open(ir.AttributeSet):
+    """Takes any attribute, and leaves it to LLVM to refuse a wrong one."""
+
+    def add(self, name: str) -> None:
+        set.add(self, name)
+
+
+class OpenFunctionAttributes(_Open, ir.FunctionAttributes):
+    pass
+
+
+class OpenArgumentAttributes(_Open, ir.ArgumentAttributes):
+    pass
+
+
+class OpenCallAttributes(_Open, ir.CallInstrAttributes):
+    pass
+
+
 def add_attributes(
     target: ir.Function | ir.Argument | ir.ReturnValue | ir.CallInstr, *attributes: str
 ) -> None:

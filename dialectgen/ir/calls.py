@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from llvmlite import ir
-from llvmlite.ir.instructions import CallInstrAttributes, FastMathFlags
+from llvmlite.ir.instructions import FastMathFlags
+
+from dialectgen.ir.attributes import OpenCallAttributes
+from dialectgen.ir.layout import fill, spaced
 
 _Call = TypeVar("_Call", bound="Call")
 
@@ -27,7 +30,18 @@ class _MadeOnFirstUse:
 
 
 class Call(ir.CallInstr):
-    """A `CallInstr` that `insert_call` can make, and whose text is never stale."""
+    """A `CallInstr` that `insert_call` can make, and whose text is never stale.
+
+    It also prints what `CallInstr` cannot: operand bundles, and a callee that is no
+    function of the call's type. Both are instance data, so they survive the change of
+    class that makes a call an op.
+    """
+
+    extra_operands: Sequence[ir.Value] = ()
+    # The layout of the operand bundles, whose values are `extra_operands`.
+    _bundles = ""
+    # The type of the call, if it is not the type of the callee.
+    _signature: ir.FunctionType | None = None
 
     if not TYPE_CHECKING:
         opname = "call"
@@ -35,10 +49,60 @@ class Call(ir.CallInstr):
         flags = _MadeOnFirstUse(list)
         arg_attributes = _MadeOnFirstUse(dict)
         fastmath = _MadeOnFirstUse(FastMathFlags)
-        attributes = _MadeOnFirstUse(CallInstrAttributes)
+        attributes = _MadeOnFirstUse(OpenCallAttributes)
 
     def __str__(self) -> str:
         return self._to_string()
+
+    def _descr(self, buf: list[str], add_metadata: bool) -> None:
+        buf.append(describe_call(self, fill(self._bundles, self.extra_operands)))
+        if add_metadata:
+            buf.append(self._stringify_metadata(leading_comma=True))
+
+
+class Invoke(ir.InvokeInstr, Call):
+    """An `InvokeInstr` that prints what `Call` does."""
+
+
+def call_type(call: ir.CallInstr) -> ir.FunctionType:
+    """The function type that a call is made with. Its callee may have another, or none."""
+    signature: ir.FunctionType | None = getattr(call, "_signature", None)
+    if signature is None:
+        callee = call.callee
+        assert isinstance(callee, ir.NamedValue | ir.InlineAsm)
+        return callee.function_type
+    fixed = call.args[: len(signature.args)] if signature.var_arg else call.args
+    return ir.FunctionType(
+        call.type, [value.type for value in fixed], signature.var_arg
+    )
+
+
+def describe_call(call: ir.CallInstr, bundles: str) -> str:
+    """The text of a call, from its tail marker to its operand bundles."""
+    signature = call_type(call)
+    # Asking a `Call` for these members would make them.
+    members = vars(call)
+    attributes = members.get("arg_attributes", {})
+    arguments = [
+        spaced(
+            value.type, *attributes[index]._to_list(value.type), value.get_reference()
+        )
+        if index in attributes
+        else f"{value.type} {value.get_reference()}"
+        for index, value in enumerate(call.args)
+    ]
+    if call.tail == "musttail" and call.function.ftype.var_arg:
+        arguments.append("...")
+    return spaced(
+        call.tail,
+        call.opname,
+        *sorted(members.get("fastmath", ())),
+        call.cconv,
+        signature if signature.var_arg else signature.return_type,
+        f"{call.callee.get_reference()}({', '.join(arguments)})",
+        *sorted(members.get("attributes", ())),
+        bundles,
+    )
 
 
 def insert_call(

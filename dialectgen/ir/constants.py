@@ -1,6 +1,10 @@
 """Constants that llvmlite lacks, and reading the ones it has."""
 
+from collections.abc import Iterable
+
 from llvmlite import ir
+
+from dialectgen.ir.layout import fill, typed
 
 
 class Poison(ir.Constant):
@@ -12,6 +16,36 @@ class Poison(ir.Constant):
 
     def _get_reference(self) -> str:
         return "poison"
+
+
+class ExactConstant(ir.Constant):
+    """A number that a Python value would not print faithfully, such as a NaN with a payload.
+
+    `constant` is the nearest Python value, or the text itself if there is none.
+    """
+
+    def __init__(self, typ: ir.Type, constant: float | str, text: str) -> None:
+        self.type = typ
+        self.constant = constant
+        self.text = text
+
+    def _get_reference(self) -> str:
+        return self.text
+
+
+class ConstantExpression(ir.Constant):
+    """A constant made of others, such as `getelementptr (i8, ptr @a, i64 4)`."""
+
+    def __init__(self, typ: ir.Type, layout: str, operands: Iterable[ir.Value]) -> None:
+        self.type = typ
+        self.constant = self.layout = layout
+        self.operands = list(operands)
+
+    def get_reference(self) -> str:
+        return fill(self.layout, self.operands)
+
+    def __str__(self) -> str:
+        return typed(self)
 
 
 def quoted(text: str) -> str:

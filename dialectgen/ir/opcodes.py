@@ -23,6 +23,7 @@ _OTHERS = _words(
 )
 OPCODES = BINARY | CASTS | TERMINATORS | _OTHERS
 
+TAIL_MARKERS = _words("tail musttail notail")
 FLAGS = _words(
     "nuw nsw exact disjoint nneg samesign inbounds nusw "
     "fast nnan ninf nsz arcp contract afn reassoc"

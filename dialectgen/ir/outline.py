@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Source, Span
-from dialectgen.ir.opcodes import FLAGS, OPCODES, TERMINATORS
+from dialectgen.ir.opcodes import FLAGS, OPCODES, TAIL_MARKERS, TERMINATORS
 from dialectgen.ir.spelling import name_of
 
 _TOKEN = re.compile(
@@ -20,7 +20,6 @@ _TOKEN = re.compile(
 )
 _OPENERS, _CLOSERS = frozenset("([{<"), frozenset(")]}>")
 _HEADINGS = {"define", "declare", "attributes", "target", "module", "source_filename"}
-_TAIL_MARKERS = {"tail", "musttail", "notail"}
 _LOOKAHEAD = 32
 
 
@@ -141,7 +140,7 @@ class _Scanner:
             elif word.startswith("#dbg_"):
                 yield index, word
             elif word in OPCODES and self._is_opcode(index):
-                first = index - (words[index - 1] in _TAIL_MARKERS)
+                first = index - (words[index - 1] in TAIL_MARKERS)
                 yield first - 2 * (words[first - 1] == "="), word
 
     def _is_opcode(self, index: int) -> bool:

@@ -1,0 +1,78 @@
+"""From a file or its contents to a module."""
+
+import codecs
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from llvmlite import ir
+
+from dialectgen.diagnostics import DiagnosticError, Source, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.ir.complaints import diagnose
+from dialectgen.ir.llvm_process import ask_llvm
+from dialectgen.ir.reader.module import build_module
+from dialectgen.ir.spelling import with_safe_characters
+
+MOST_BYTES = 256 << 20
+_BITCODE_MARKS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+def read_module(path: str | os.PathLike[str]) -> ir.Module:
+    """Reads a file of LLVM text or bitcode. Raises DiagnosticError if it is not valid."""
+    name = os.fspath(path)
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as failure:
+        raise error(f"cannot read {name}: {failure.strerror}") from None
+    return parse_module(content, name=name)
+
+
+def parse_module(content: str | bytes, *, name: str = "<string>") -> ir.Module:
+    """Reads LLVM text, or the bytes of a text or bitcode file. Messages call it `name`."""
+    if len(content) > MOST_BYTES:
+        raise error(
+            f"cannot read {name}: it is over the limit of {MOST_BYTES >> 20} MB"
+        )
+    if isinstance(content, bytes) and content.startswith(_BITCODE_MARKS):
+        source = Source(name, "")
+        verdict = ask_llvm(content, wants_text=True)
+    else:
+        source = _source(content, name)
+        verdict = ask_llvm(with_safe_characters(source.text), wants_text=True)
+    if verdict.failure:
+        raise DiagnosticError(*diagnose(verdict, source))
+    with _collector_paused():
+        return build_module(verdict.text, source)
+
+
+def _source(content: str | bytes, name: str) -> Source:
+    text = content if isinstance(content, str) else _decoded(content)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = Source(name, text)
+    if (index := text.find("\0")) >= 0:
+        message = "a NUL byte: this is neither LLVM text nor bitcode"
+        raise error(message, Span(source, index, index + 1))
+    return source
+
+
+def _decoded(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    # LLVM's strings are bytes, so those that are not UTF-8 must reach it unchanged.
+    return data.decode(errors="surrogateescape")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes no garbage, and collections would scan the growing module often."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
