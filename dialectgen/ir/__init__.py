@@ -3,6 +3,7 @@
 from dialectgen.ir.attributes import add_attributes, string_attribute
 from dialectgen.ir.constants import Poison
 from dialectgen.ir.locations import copy_location, source_span
+from dialectgen.ir.reader import parse_module, read_module
 from dialectgen.ir.types import BFloatType, ScalableVectorType, TargetType, TokenType
 from dialectgen.ir.verification import format_module, verify_llvm
 
@@ -15,6 +16,8 @@ __all__ = [
     "add_attributes",
     "copy_location",
     "format_module",
+    "parse_module",
+    "read_module",
     "source_span",
     "string_attribute",
     "verify_llvm",
