@@ -102,4 +102,20 @@ def FmaOp : LlvmIntrinsic<"fma", ["result"], "multiply and add",
   let results = (outs (eq $lhs):$result);
 }
 
+//===-- Conversions ---------------------------------------------------------------===//
+
+class SaturatingCast<string mnemonic, string kind>
+    : LlvmIntrinsic<mnemonic, ["result", "value"], "convert floats to " # kind # " integers",
+                    "Rounds toward zero and clamps to the result's range. NaN gives 0."> {
+  let arguments = (ins (ScalarOrVector AnyFloat):$value);
+  let results = (outs (ScalarOrVector (IntegerType any)):$result);
+  let verifier = [(cond (VectorType $value, any, $lanes, $scalable),
+                        (VectorType $result, any, $lanes, $scalable),
+                        (IntegerType $result, any))];
+  let defaultBuilderHasExplicitResultType = 1;
+}
+
+def FptosiSatOp : SaturatingCast<"fptosi.sat", "signed">;
+def FptouiSatOp : SaturatingCast<"fptoui.sat", "unsigned">;
+
 #endif
