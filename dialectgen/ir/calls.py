@@ -106,20 +106,25 @@ def describe_call(call: ir.CallInstr, bundles: str) -> str:
 
 
 def insert_call(
-    builder: ir.IRBuilder,
-    call_class: type[_Call],
-    callee: ir.Function,
-    arguments: list[ir.Value],
-    name: str,
+    builder: ir.IRBuilder, call_class: type[_Call], operands: list[Any], name: str
 ) -> _Call:
-    """Inserts a call whose arguments are known to suit `callee`."""
-    block = builder.block
+    """Inserts a call. `operands` is a function, then values that are known to suit it."""
+    block, callee = builder._block, operands[0]
+    assert block is not None
     call = object.__new__(call_class)
     call.parent = block
     call.type = callee.ftype.return_type
     call._name = block.scope.register(name, True)
-    call.operands = [callee, *arguments]
+    call.operands = operands
     call.metadata = {}
     call.cconv = callee.calling_convention
     builder._insert(call)
     return call
+
+
+def add_function(
+    module: ir.Module, signature: ir.FunctionType, name: str
+) -> ir.Function:
+    """Declares a function under a name that no global has, though one may have had it."""
+    module.scope._useset.discard(name)
+    return ir.Function(module, signature, name)

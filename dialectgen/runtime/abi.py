@@ -25,6 +25,7 @@ from dialectgen.runtime.fields import (
     ResultPart,
     Varargs,
 )
+from dialectgen.runtime.handlers import hook
 from dialectgen.runtime.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
 from dialectgen.runtime.op import Op
 from dialectgen.runtime.registry import Dialect
@@ -40,7 +41,7 @@ from dialectgen.runtime.shapes import (
     vector,
 )
 from dialectgen.runtime.spec import Spec
-from dialectgen.runtime.visitor import Visitor, Walk, hook
+from dialectgen.runtime.visitor import Visitor, Walk
 
 __all__ = [
     "BF16",

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar, Generic, Self, TypeVar, overload
 
 from llvmlite import ir
 
 from dialectgen.ir.types import TargetType
-from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.errors import MismatchError, OperandError
 from dialectgen.runtime.kinds import TYPE, NumberKind
 
 _Number = TypeVar("_Number", bound=int)
@@ -101,6 +101,7 @@ class DialectType(TargetType, metaclass=_DialectTypeType):
         cls._parameters = tuple(m for m in members if isinstance(m, kinds))
         types = sum(isinstance(member, TypeParameter) for member in members)
         cls._counts = (types, len(cls._parameters) - types)
+        _classes[name] = cls
 
     def __init__(self, *given: object) -> None:
         try:
@@ -112,3 +113,34 @@ class DialectType(TargetType, metaclass=_DialectTypeType):
         types = (key for key in keys if isinstance(key, ir.Type))
         ints = (key for key in keys if isinstance(key, int))
         super().__init__(self._target_name, types, ints)
+
+
+_classes: dict[str, type[DialectType]] = {}
+
+
+def type_faults(type_: ir.Type) -> Iterator[OperandError]:
+    """What is wrong with each dialect type in `type_`."""
+    inner: Iterable[ir.Type] = ()
+    if isinstance(type_, ir.VectorType | ir.ArrayType):
+        inner = (type_.element,)
+    elif isinstance(type_, ir.LiteralStructType):
+        inner = type_.elements
+    elif isinstance(type_, TargetType):
+        inner = type_.types
+        try:
+            _check_definition(type_)
+        except OperandError as error:
+            yield error
+    for each in inner:
+        yield from type_faults(each)
+
+
+def _check_definition(type_: TargetType) -> None:
+    cls = _classes.get(type_.target_name)
+    if cls is None:
+        return
+    if (len(type_.types), len(type_.ints)) != cls._counts:
+        expected = "{} type and {} integer parameters".format(*cls._counts)
+        raise OperandError(cls._target_name, None, expected, str(type_))
+    parameters = [parameter.__get__(type_) for parameter in cls._parameters]
+    DialectType.__init__(object.__new__(cls), *parameters)

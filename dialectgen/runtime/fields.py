@@ -9,7 +9,7 @@ from llvmlite import ir
 
 from dialectgen.ir.operands import set_argument, set_trailing_arguments
 from dialectgen.runtime.errors import MismatchError
-from dialectgen.runtime.kinds import Kind, admit_values
+from dialectgen.runtime.kinds import Kind, admit_values, require_in_scope
 from dialectgen.runtime.registry import adopt, op_name
 
 _T = TypeVar("_T")
@@ -56,6 +56,7 @@ class Operand(ReadOnlyOperand[_T]):
     def __set__(self, op: ir.CallInstr, value: _T) -> None:
         try:
             self.kind.admit(value, self.name)
+            require_in_scope(value, self.name, op.function)
         except MismatchError as mismatch:
             raise mismatch.of(op_name(op)) from None
         set_argument(op, self.index, self.kind.encode(value, op.module))
@@ -79,7 +80,7 @@ class Varargs(Field):
 
     def __set__(self, op: ir.CallInstr, values: Iterable[ir.Value]) -> None:
         try:
-            admitted = admit_values(values, self.name)
+            admitted = admit_values(values, self.name, op.function)
         except MismatchError as mismatch:
             raise mismatch.of(op_name(op)) from None
         set_trailing_arguments(op, self.index, admitted)

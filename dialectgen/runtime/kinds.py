@@ -20,6 +20,7 @@ _T = TypeVar("_T")
 _Member = TypeVar("_Member", bound=IntEnum | IntFlag)
 
 _NOT_FIRST_CLASS = (ir.VoidType, ir.LabelType, ir.FunctionType)
+_WITHOUT_POISON = (*_NOT_FIRST_CLASS, ir.MetaDataType)
 
 
 class Kind(ABC, Generic[_T]):
@@ -80,7 +81,7 @@ class _TypeKind(Kind[ir.Type]):
     signature = "type"
 
     def admit(self, given: object, name: str) -> ir.Type:
-        if not isinstance(given, ir.Type) or isinstance(given, _NOT_FIRST_CLASS):
+        if not isinstance(given, ir.Type) or isinstance(given, _WITHOUT_POISON):
             raise self.refuse(given, name, "a first-class IR type")
         return with_opaque_pointers(given)
 
@@ -192,14 +193,31 @@ class EnumKind(NumberKind[_Member]):
         raise MismatchError(name, int(bits), f"a member of {self.enum.__name__}")
 
 
-def admit_values(given: object, name: str) -> list[ir.Value]:
+def admit_values(given: object, name: str, function: ir.Function) -> list[ir.Value]:
     """What a caller gave for varargs. Raises MismatchError if it is another thing."""
     if not isinstance(given, Iterable):
         raise Kind.refuse(given, name, "a sequence of values")
     values = list(given)
     for value in values:
         VALUE.admit(value, name)
+        require_in_scope(value, name, function)
     return values
+
+
+def is_in_scope(value: object, function: ir.Function) -> bool:
+    """Whether `value` is a constant, or belongs to `function` or to its module."""
+    owner = getattr(value, "parent", function)
+    if isinstance(owner, ir.Block):
+        return owner.parent is function
+    return owner is function or owner is function.parent
+
+
+def require_in_scope(value: object, name: str, function: ir.Function) -> None:
+    # LLVM sees only a name, and would take any value of that name for the one meant.
+    if not is_in_scope(value, function):
+        is_local = isinstance(value, ir.Instruction | ir.Argument)
+        found = f"{describe_argument(value)} of another {'function' if is_local else 'module'}"
+        raise MismatchError(name, found, f"a value that @{function.name} can use")
 
 
 @lru_cache(maxsize=4096)

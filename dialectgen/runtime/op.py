@@ -10,7 +10,13 @@ from llvmlite import ir
 from dialectgen.ir.calls import Call
 from dialectgen.ir.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError, describe_argument
-from dialectgen.runtime.registry import Dialect, adopt, direct_callee, reclass
+from dialectgen.runtime.registry import (
+    PLAIN_CALLS,
+    Dialect,
+    adopt,
+    direct_callee,
+    reclass,
+)
 from dialectgen.runtime.spec import Spec
 
 
@@ -20,7 +26,7 @@ class _OpType(type):
     _dialect: Dialect | None
 
     def __instancecheck__(cls, value: object) -> bool:
-        if type(value) is ir.CallInstr:
+        if type(value) in PLAIN_CALLS and isinstance(value, ir.Value):
             adopt(value)
         own_class = type(value)
         if issubclass(own_class, cls):
@@ -33,7 +39,11 @@ class _OpType(type):
         twin = cls._dialect.ops.get(spec.name)
         if twin is None or not issubclass(twin, cls):
             return False
-        return twin._spec.identity == spec.identity
+        if twin._spec.identity != spec.identity:
+            return False
+        # Its enums then come from the module that asked.
+        value.__class__ = twin
+        return True
 
 
 class Op(Call, metaclass=_OpType):

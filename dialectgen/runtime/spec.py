@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from typing import TYPE_CHECKING
 
 from llvmlite import ir
 
-from dialectgen.ir.attributes import add_attributes
 from dialectgen.ir.mangling import mangle
+from dialectgen.runtime.callees import Suffix
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.fields import (
     Field,
@@ -19,7 +18,8 @@ from dialectgen.runtime.fields import (
     ResultPart,
     Varargs,
 )
-from dialectgen.runtime.registry import Dialect, Suffix
+from dialectgen.runtime.kinds import VALUE
+from dialectgen.runtime.registry import Dialect
 
 if TYPE_CHECKING:
     from dialectgen.runtime.op import Op
@@ -74,7 +74,8 @@ class Spec:
     @cached_property
     def operands(self) -> tuple[ReadOnlyOperand[object], ...]:
         """The operands before any varargs, in order."""
-        return tuple(m for m in self._members if isinstance(m, ReadOnlyOperand))
+        found = (m for m in self._members if isinstance(m, ReadOnlyOperand))
+        return tuple(sorted(found, key=lambda operand: operand.index))
 
     @cached_property
     def varargs(self) -> str | None:
@@ -93,6 +94,16 @@ class Spec:
         fields = (m for m in self._members if isinstance(m, Field))
         kinds = (operand.kind.signature for operand in self.operands)
         return (self.name, *(field.name for field in fields), *kinds, *self.results)
+
+    @cached_property
+    def typed_operands(self) -> tuple[int, ...]:
+        """The indices of the operands whose keys are types."""
+        return tuple(o.index for o in self.operands if o.kind.ir_type() is None)
+
+    @cached_property
+    def encoded_positions(self) -> tuple[int, ...]:
+        """Where attributes and types are among a call's operands, callee included."""
+        return tuple(o.index + 1 for o in self.operands if o.kind is not VALUE)
 
     def result_type(self, keys: Sequence[object], given: ir.Type | None) -> ir.Type:
         """Runs the op's checks on its operands' keys, and returns the result's type."""
@@ -127,56 +138,6 @@ class Spec:
         if self.untyped:
             return ir.FunctionType(result, (), var_arg=True)
         return ir.FunctionType(result, parameters, var_arg=self.varargs is not None)
-
-    def declare(
-        self, module: ir.Module, result: ir.Type, keys: Sequence[object]
-    ) -> ir.Function:
-        """The module's declaration for these types, added if it is not there."""
-        known: dict[tuple[object, ...], ir.Function]
-        known = vars(module).setdefault("_dialectgen_callees", {})
-        # Types hash slowly and badly, but they cache their text.
-        overloaded = (str(keys[index]) for index in self._overloaded_operands)
-        key = (self.op_class, str(result), *overloaded)
-        callee: ir.Function | None = known.get(key)
-        if callee is None or module.globals.get(callee.name) is not callee:
-            callee = known[key] = self._find_or_add(module, result, keys)
-        return callee
-
-    @cached_property
-    def _overloaded_operands(self) -> tuple[int, ...]:
-        """The operands on whose types the declaration can depend."""
-        if self.untyped:
-            return ()
-        return tuple(o.index for o in self.operands if o.kind.ir_type() is None)
-
-    def _find_or_add(
-        self, module: ir.Module, result: ir.Type, keys: Sequence[object]
-    ) -> ir.Function:
-        parameters = self.parameter_types(keys)
-        signature = self.signature(result, parameters)
-        name = first_name = self.callee_name(result, parameters)
-        numbers = count()
-        while (taken := module.globals.get(name)) is not None:
-            if isinstance(taken, ir.Function) and taken.ftype == signature:
-                return taken
-            # Only a `__type` suffix can take a number and still name the op.
-            if self.suffix is not Suffix.RESULT:
-                found = taken.ftype if isinstance(taken, ir.Function) else "a variable"
-                expected = f"@{name} to be declared as {signature}"
-                raise MismatchError(None, found, expected)
-            name = f"{first_name}_{next(numbers)}"
-        return self._add(module, name, signature)
-
-    def _add(
-        self, module: ir.Module, name: str, signature: ir.FunctionType
-    ) -> ir.Function:
-        callee = ir.Function(module, signature, name)
-        add_attributes(callee, *self.attributes)
-        for operand, parameter in zip(self.operands, callee.args, strict=False):
-            add_attributes(parameter, *self.value_attributes.get(operand.name, ()))
-        for result in self.results:
-            add_attributes(callee.return_value, *self.value_attributes.get(result, ()))
-        return callee
 
 
 def _spell(name: str, type_: ir.Type) -> str:

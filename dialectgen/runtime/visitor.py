@@ -1,12 +1,18 @@
-"""The base class of every dialect's visitor."""
+"""Walking IR, and calling handlers for the instructions in it."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
-from typing import TypeVar
+from typing import ClassVar, NamedTuple
 
-from dialectgen.runtime.op import Op
+from llvmlite import ir
 
-_Method = TypeVar("_Method")
+from dialectgen.ir.opcodes import OPCODES
+from dialectgen.runtime.errors import describe_argument
+from dialectgen.runtime.handlers import Handler, find_handlers
+from dialectgen.runtime.keys import Atom, Index, Key, dialects_of
+from dialectgen.runtime.registry import direct_callee, reclass, refresh
 
 
 class Walk(Enum):
@@ -17,15 +23,147 @@ class Walk(Enum):
     INTERRUPT = "end the whole walk"
 
 
-def hook(op_class: type[Op]) -> Callable[[_Method], _Method]:
-    """Marks a generated method whose overrides handle `op_class`."""
+class Order(Enum):
+    """The order in which a walk meets instructions."""
 
-    def mark(method: _Method) -> _Method:
-        vars(method)["_hook_for"] = op_class
-        return method
-
-    return mark
+    BY_INSTRUCTION = "functions, blocks and instructions as they are laid out"
+    BY_DECLARATION = "the calls of one callee together, callees as they are laid out"
 
 
 class Visitor:
-    """Calls a method for each op that it meets."""
+    """Calls a method for each instruction that it has one for.
+
+    A walk meets what was there when it began and is still there when its turn comes.
+    """
+
+    __handlers: ClassVar[list[Handler]] = []
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        cls.__handlers = find_handlers(cls)
+
+    def visit(
+        self,
+        target: ir.Module | ir.Function | ir.Instruction,
+        *,
+        order: Order = Order.BY_INSTRUCTION,
+    ) -> Walk:
+        """Returns INTERRUPT if a handler ended the walk, and otherwise CONTINUE."""
+        if not isinstance(order, Order):
+            raise TypeError(f"expected an Order, got {describe_argument(order)}")
+        table = _Table(self._bound_handlers())
+        work = table.select(_instructions(target, order))
+        if order is Order.BY_DECLARATION and not table.has_opcodes:
+            _group_by_callee(work)
+        for instruction in work:
+            if table.run(instruction) is Walk.INTERRUPT:
+                return Walk.INTERRUPT
+        return Walk.CONTINUE
+
+    def _bound_handlers(self) -> Iterator[tuple[Handler, Callable[..., object]]]:
+        for handler in self.__handlers:
+            member = vars(handler.owner)[handler.name]
+            bind = getattr(member, "__get__", None)
+            yield handler, bind(self, type(self)) if bind else member
+
+
+class _Combined(Visitor):
+    def __init__(self, visitors: tuple[Visitor, ...]) -> None:
+        self._visitors = visitors
+
+    def _bound_handlers(self) -> Iterator[tuple[Handler, Callable[..., object]]]:
+        for visitor in self._visitors:
+            yield from visitor._bound_handlers()
+
+
+def combine(*visitors: Visitor) -> Visitor:
+    """One visitor with the handlers of all of these, in this order."""
+    for visitor in visitors:
+        if not isinstance(visitor, Visitor):
+            raise TypeError(f"expected a Visitor, got {describe_argument(visitor)}")
+    return _Combined(visitors)
+
+
+class _Entry(NamedTuple):
+    method: Callable[..., object]
+    atom: Atom
+    key: Key
+
+
+class _Table:
+    """The bound handlers of one walk, by what they handle."""
+
+    def __init__(
+        self, handlers: Iterable[tuple[Handler, Callable[..., object]]]
+    ) -> None:
+        by_name: dict[str, list[_Entry]] = {}
+        for handler, method in handlers:
+            # Keys may overlap, and a method still runs once.
+            own = {
+                name: _Entry(method, atom, key) for name, atom, key in handler.atoms()
+            }
+            for name, entry in own.items():
+                by_name.setdefault(name, []).append(entry)
+        atoms = (entry.atom for entries in by_name.values() for entry in entries)
+        self._index = Index(by_name, dialects_of(atoms))
+        self.has_opcodes = not OPCODES.isdisjoint(by_name)
+
+    def select(self, instructions: Iterable[ir.Instruction]) -> list[ir.Instruction]:
+        """Those that have handlers. Every call takes its op class on the way."""
+        selected: list[ir.Instruction] = []
+        for instruction in instructions:
+            if isinstance(instruction, ir.CallInstr):
+                refresh(instruction)
+            elif not self.has_opcodes:
+                continue
+            if self._index.find(instruction):
+                selected.append(instruction)
+        return selected
+
+    def run(self, instruction: ir.Instruction) -> Walk:
+        for method, atom, key in self._index.find(instruction) or ():
+            if instruction not in instruction.parent.instructions:
+                break
+            if not isinstance(atom, str):
+                assert isinstance(instruction, ir.CallInstr)
+                reclass(instruction, atom)
+            elif isinstance(key, type) and not isinstance(instruction, key):
+                continue  # Some opcodes have two classes, such as `br`.
+            verdict = method(instruction)
+            if verdict is not None and verdict is not Walk.CONTINUE:
+                return _checked(verdict, method)
+        return Walk.CONTINUE
+
+
+def _checked(verdict: object, method: Callable[..., object]) -> Walk:
+    if not isinstance(verdict, Walk):
+        name = getattr(method, "__qualname__", "a handler")
+        found = describe_argument(verdict)
+        raise TypeError(f"{name} must return a Walk or None, and returned {found}")
+    return verdict
+
+
+def _instructions(target: object, order: Order) -> Iterator[ir.Instruction]:
+    if isinstance(target, ir.Instruction):
+        yield target
+        return
+    for function in _functions(target):
+        if function.is_declaration:
+            continue
+        for block in function.blocks:
+            yield from block.instructions
+
+
+def _functions(target: object) -> list[ir.Function]:
+    if isinstance(target, ir.Module):
+        return target.functions
+    if isinstance(target, ir.Function):
+        return [target]
+    found = describe_argument(target)
+    raise TypeError(f"expected a module, a function or an instruction, got {found}")
+
+
+def _group_by_callee(calls: list[ir.Instruction]) -> None:
+    if calls:
+        places = {callee: at for at, callee in enumerate(calls[0].module.functions)}
+        calls.sort(key=lambda call: places.get(direct_callee(call) or call.function, 0))

@@ -1,0 +1,207 @@
+"""Checking every op in a module against its definition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from llvmlite import ir
+
+from dialectgen.diagnostics import Diagnostic, Note, Severity
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.ir.calls import call_type
+from dialectgen.ir.constants import Poison
+from dialectgen.ir.locations import source_span
+from dialectgen.ir.types import with_opaque_pointers
+from dialectgen.runtime.callees import INTRINSIC_PREFIX, Suffix
+from dialectgen.runtime.dialect_type import type_faults
+from dialectgen.runtime.errors import MismatchError, OperandError, describe_argument
+from dialectgen.runtime.kinds import TYPE, is_in_scope, require_in_scope
+from dialectgen.runtime.op import Op, operand_keys
+from dialectgen.runtime.registry import (
+    active_dialects,
+    direct_callee,
+    op_class_of,
+    refresh,
+)
+
+_NEEDLESS_QUOTES = re.compile(r'([%@])"([-A-Za-z$._][-\w$.]*)"', re.ASCII)
+
+
+class _Finding(NamedTuple):
+    message: str
+    warning: str | None = None
+    """The code of a warning; None for an error."""
+    hint: str | None = None
+
+
+def verify(target: ir.Module | ir.Function) -> list[Diagnostic]:
+    """Errors and warnings about the ops of imported dialects, in layout order.
+
+    A bad op gives one error, its first. What LLVM checks is left to `verify_llvm`.
+    """
+    if not isinstance(target, ir.Module | ir.Function):
+        found = describe_argument(target)
+        raise TypeError(f"expected a module or a function, got {found}")
+    functions = target.functions if isinstance(target, ir.Module) else [target]
+    verifier = _Verifier()
+    return [
+        _diagnostic(finding, instruction, function)
+        for function in functions
+        for block in function.blocks
+        for instruction in block.instructions
+        if isinstance(instruction, ir.CallInstr)
+        for finding in verifier.findings(instruction, function)
+    ]
+
+
+class _Verifier:
+    """Remembers its findings, since most calls are like one before them."""
+
+    def __init__(self) -> None:
+        self._known: dict[object, list[_Finding]] = {}
+
+    def findings(self, call: ir.CallInstr, function: ir.Function) -> list[_Finding]:
+        key = _fingerprint(call, function)
+        found = self._known.get(key)
+        if found is None:
+            refresh(call)
+            found = list(_findings(call, function))
+            key = _fingerprint(call, function)
+            # A message may name an operand, which the fingerprint leaves out.
+            if key is not None and not (found and isinstance(call, Op)):
+                self._known[key] = found
+        return found
+
+
+def _fingerprint(call: ir.CallInstr, function: ir.Function) -> object:
+    """Equal for calls that the checks see alike. None if one needs a closer look."""
+    operands = call.operands
+    callee, spec = operands[0], getattr(call, "_spec", None)
+    key: list[object] = [type(call), id(callee)]
+    if spec is None:
+        return tuple(key)
+    if not isinstance(callee, ir.Function) or call_type(call) is not callee.ftype:
+        return None
+    if not spec.pure_checks or len(operands) <= len(spec.operands):
+        return None
+    key.append(call.type.__str__())
+    for operand in operands[1:]:
+        if not is_in_scope(operand, function):
+            return None
+        key.append(operand.type.__str__())
+    for position in spec.encoded_positions:
+        key.append(operands[position].get_reference())
+    return tuple(key)
+
+
+def _findings(call: ir.CallInstr, function: ir.Function) -> Iterator[_Finding]:
+    if not isinstance(call, Op):
+        yield from _near_misses(call)
+        return
+    try:
+        call.verify()
+        _check_call(call, function)
+    except MismatchError as mismatch:
+        yield _Finding(str(mismatch.of(call._spec.name)))
+    except OperandError as error:
+        yield _Finding(str(error))
+    else:
+        yield from _warnings(call)
+
+
+def _check_call(op: Op, function: ir.Function) -> None:
+    callee = direct_callee(op)
+    assert callee is not None
+    made_as = with_opaque_pointers(call_type(op))
+    if str(made_as) != str(with_opaque_pointers(callee.ftype)):
+        raise MismatchError(None, made_as, "a call of type {}", callee.ftype)
+    for name, operand in _named_operands(op):
+        require_in_scope(operand, name, function)
+
+
+def _named_operands(op: Op) -> Iterator[tuple[str, ir.Value]]:
+    fields = op._spec.operands
+    for index, operand in enumerate(op.operands[1:]):
+        yield (
+            fields[index].name if index < len(fields) else str(op._spec.varargs),
+            operand,
+        )
+
+
+def _warnings(op: Op) -> Iterator[_Finding]:
+    spec = op._spec
+
+    def warning(code: str, name: str | None, expected: str, got: object) -> _Finding:
+        return _Finding(str(OperandError(spec.name, name, expected, str(got))), code)
+
+    if not spec.results and not isinstance(op.type, ir.VoidType):
+        yield warning("value-from-void-op", None, "no result", op.type)
+    elif (expected := _expected_name(op)) is not None:
+        yield warning("wrong-suffix", None, f"@{expected}", op.callee.get_reference())
+    for field in spec.operands:
+        operand = op.operands[field.index + 1]
+        if field.kind is TYPE and not isinstance(operand, Poison):
+            found = describe_argument(operand)
+            yield warning("type-operand-not-poison", field.name, "poison", found)
+    for name, value in (*_named_operands(op), (", ".join(spec.results), op)):
+        for fault in type_faults(value.type):
+            yield _Finding(f"{spec.name}: '{name}': {fault}", "malformed-type")
+
+
+def _expected_name(op: Op) -> str | None:
+    """The name that a builder would give the callee, if it has another."""
+    spec, callee = op._spec, direct_callee(op)
+    assert callee is not None
+    parameters = spec.parameter_types(operand_keys(op))
+    try:
+        expected = spec.callee_name(with_opaque_pointers(op.type), parameters)
+    except MismatchError:
+        return None
+    # A builder numbers a name that is taken, and LLVM does so for unnamed structs.
+    number = r"(_\d+)?" if spec.suffix is Suffix.RESULT else r"(\.\d+)?"
+    return None if re.fullmatch(re.escape(expected) + number, callee.name) else expected
+
+
+def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
+    """Warnings about a call that looks like an op and is none."""
+    callee = call.callee
+    if not isinstance(callee, ir.Function):
+        return
+    if op_class := op_class_of(callee):
+        if isinstance(call, ir.InvokeInstr):
+            message = f"{op_class._spec.name}: expected a call, got an invoke"
+            yield _Finding(message, "invoked-op", "an invoke is never an op")
+        return
+    # Dialects of intrinsics declare only those that they need.
+    if not callee.is_declaration or callee.name.startswith(INTRINSIC_PREFIX):
+        return
+    owners = [d for d in active_dialects() if callee.name.startswith(f"{d.name}.")]
+    if owners:
+        dialect = max(owners, key=lambda owner: len(owner.name))
+        base_name = callee.name.partition("__")[0]
+        if base_name in dialect.ops:
+            suffix = dialect.ops[base_name]._spec.suffix
+            hint: str | None = f"after '{base_name}' comes {suffix.value}"
+        else:
+            hint = did_you_mean(base_name, dialect.ops)
+        message = f"dialect '{dialect.name}' has no op for @{callee.name}"
+        yield _Finding(message, "unknown-op", hint)
+
+
+def _diagnostic(
+    finding: _Finding, call: ir.CallInstr, function: ir.Function
+) -> Diagnostic:
+    span, text = source_span(call), _tidy(" ".join(str(call).split("\n")))
+    place = f"in @{function.name}"
+    # Without a line to show, the message has to hold the instruction.
+    message = f"{_tidy(finding.message)} ({place if span else f'{place}: {text}'})"
+    severity = Severity.WARNING if finding.warning else Severity.ERROR
+    notes = (Note(f"the call is: {text}"),) if span else ()
+    return Diagnostic(message, span, severity, notes, finding.hint, finding.warning)
+
+
+def _tidy(text: str) -> str:
+    """`text` without the quotes that llvmlite puts around every name."""
+    return _NEEDLESS_QUOTES.sub(r"\1\2", text)
