@@ -1,0 +1,93 @@
+"""From a module to LLVM IR, assembly, an object or an executable."""
+
+from collections.abc import Callable
+from typing import Literal, overload
+
+from llvmlite import ir
+
+from dialectgen.diagnostics import Diagnostic
+from dialectgen.diagnostics.messages import error
+from dialectgen.target.codegen import generate_code
+from dialectgen.target.entries import main_entry
+from dialectgen.target.lowering import lower, private_copy
+from dialectgen.target.support import link_executable, printing_routines
+from dialectgen.target.targets import AARCH64_LINUX, Target, find_target
+
+Emit = Literal["llvm", "asm", "obj", "exe"]
+EMITS: tuple[Emit, ...] = ("llvm", "asm", "obj", "exe")
+OnWarning = Callable[[Diagnostic], object]
+
+
+@overload
+def compile_module(
+    module: ir.Module | str,
+    *,
+    target: str,
+    emit: Literal["llvm", "asm"],
+    wave: int = ...,
+    opt_level: int = ...,
+    features: str = ...,
+    on_warning: OnWarning | None = ...,
+) -> str: ...
+
+
+@overload
+def compile_module(
+    module: ir.Module | str,
+    *,
+    target: str,
+    emit: Literal["obj", "exe"],
+    wave: int = ...,
+    opt_level: int = ...,
+    features: str = ...,
+    on_warning: OnWarning | None = ...,
+) -> bytes: ...
+
+
+def compile_module(
+    module: ir.Module | str,
+    *,
+    target: str,
+    emit: Emit,
+    wave: int = 32,
+    opt_level: int = 2,
+    features: str = "",
+    on_warning: OnWarning | None = None,
+) -> str | bytes:
+    """Lowers and compiles a module, or IR text, without changing it.
+
+    `features` adds LLVM features to the target's, as in `+sme-f16f16,+sme-b16b16`.
+    Raises DiagnosticError for anything that cannot be compiled.
+    """
+    machine = find_target(target, wave=wave, features=features)
+    check_request(machine, emit, opt_level)
+    copy = private_copy(module)
+    for warning in lower(copy, machine):
+        if on_warning:
+            on_warning(warning)
+    code = emit_lowered(copy, machine, emit, opt_level)
+    return code.decode() if emit in ("llvm", "asm") else code
+
+
+def check_request(target: Target, emit: Emit, level: int, stem: str = "kernel") -> None:
+    """Refuses what cannot be made. `stem` names the files of a suggested command."""
+    if emit not in EMITS:
+        raise error(f"cannot emit '{emit}'", hint=f"choose from {', '.join(EMITS)}")
+    if level not in range(4):
+        raise error(f"the optimisation level must be 0, 1, 2 or 3, not {level}")
+    if emit == "exe" and target.is_apple:
+        raise error(
+            "a macOS executable needs Apple's linker",
+            hint=f"emit an object and link it: clang -arch arm64 {stem}.o -o {stem}",
+        )
+    if emit == "exe" and target.triple != AARCH64_LINUX:
+        raise error(f"{target.name} has no executables", hint="emit an object")
+
+
+def emit_lowered(module: ir.Module, target: Target, emit: Emit, level: int) -> bytes:
+    if emit != "exe":
+        linked = printing_routines(module, target)
+        return generate_code(module, target, emit, level=level, linked=linked)
+    entry = generate_code(main_entry(module), target, "obj", level=0)
+    code = generate_code(module, target, "obj", level=level)
+    return link_executable(module, [code, entry]).content
