@@ -1,6 +1,11 @@
 """What llvmlite lacks."""
 
-from dialectgen.ir.attributes import add_attributes, string_attribute
+from dialectgen.ir.attributes import (
+    add_attributes,
+    string_attribute,
+    string_attribute_value,
+)
+from dialectgen.ir.calls import call_pointer
 from dialectgen.ir.constants import Poison
 from dialectgen.ir.locations import copy_location, source_span
 from dialectgen.ir.reader import parse_module, read_module
@@ -14,11 +19,13 @@ __all__ = [
     "TargetType",
     "TokenType",
     "add_attributes",
+    "call_pointer",
     "copy_location",
     "format_module",
     "parse_module",
     "read_module",
     "source_span",
     "string_attribute",
+    "string_attribute_value",
     "verify_llvm",
 ]

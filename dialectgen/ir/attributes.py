@@ -1,8 +1,14 @@
 """Attributes beyond llvmlite's allow-lists."""
 
+import re
+
 from llvmlite import ir
 
 from dialectgen.ir.constants import quoted
+from dialectgen.ir.spelling import unquoted
+
+_Attributed = ir.Function | ir.Argument | ir.ReturnValue | ir.CallInstr
+_KIND = re.compile(r'"[^"]*"|\w+')
 
 
 class _Open(ir.AttributeSet):
@@ -24,12 +30,31 @@ class OpenCallAttributes(_Open, ir.CallInstrAttributes):
     pass
 
 
-def add_attributes(
-    target: ir.Function | ir.Argument | ir.ReturnValue | ir.CallInstr, *attributes: str
-) -> None:
-    """Adds attributes as LLVM spells them, such as `memory(none)` or `"no-builtins"`."""
-    # llvmlite checks only in `add`, and prints whatever the set holds.
-    set.update(target.attributes, attributes)
+def add_attributes(target: _Attributed, *attributes: str) -> None:
+    """Adds attributes as LLVM spells them, such as `memory(none)` or `"no-builtins"`.
+
+    Each replaces any attribute of the same kind, such as `memory(read)`.
+    """
+    present = target.attributes
+    for attribute in attributes:
+        kind = _kind(attribute)
+        present.difference_update([other for other in present if _kind(other) == kind])
+        # llvmlite checks only in its own `add`, and prints whatever the set holds.
+        set.add(present, attribute)
+
+
+def _kind(attribute: str) -> str:
+    found = _KIND.match(attribute)
+    return found[0] if found else attribute
+
+
+def string_attribute_value(target: _Attributed, key: str) -> str | None:
+    """The value of `"key"="value"`; "" for a bare `"key"`, and None if it is absent."""
+    kind = quoted(key)
+    for attribute in target.attributes:
+        if _kind(attribute) == kind:
+            return "" if attribute == kind else unquoted(attribute[len(kind) :])
+    return None
 
 
 def string_attribute(key: str, value: str | None = None) -> str:

@@ -77,6 +77,30 @@ def call_type(call: ir.CallInstr) -> ir.FunctionType:
     )
 
 
+def call_pointer(
+    builder: ir.IRBuilder,
+    signature: ir.FunctionType,
+    pointer: ir.Value,
+    arguments: Sequence[ir.Value],
+    *,
+    name: str = "",
+) -> ir.CallInstr:
+    """Calls through a `ptr`. `IRBuilder.call` can only call through a typed pointer."""
+    if not isinstance(pointer.type, ir.PointerType):
+        raise TypeError(f"cannot call a value of type {pointer.type}: not a pointer")
+    given = tuple(value.type for value in arguments)
+    if (given[: len(signature.args)] if signature.var_arg else given) != signature.args:
+        raise TypeError(f"cannot call {signature} with ({', '.join(map(str, given))})")
+    call = object.__new__(Call)
+    operands = [pointer, *arguments]
+    ir.Instruction.__init__(
+        call, builder.block, signature.return_type, "call", operands, name
+    )
+    call.cconv, call._signature = None, signature
+    builder._insert(call)
+    return call
+
+
 def describe_call(call: ir.CallInstr, bundles: str) -> str:
     """The text of a call, from its tail marker to its operand bundles."""
     signature = call_type(call)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Note, Source, Span
 from dialectgen.ir.llvm_process import Verdict, ask_llvm
-from dialectgen.ir.outline import Entity, Outline, entity_key, matching_spans
+from dialectgen.ir.outline import Outline, entity_key, matching_spans
+from dialectgen.ir.spelling import with_safe_characters
 
 _PARSE_ERROR = re.compile(r"<string>:(\d+):(\d+): error: (.*)")
 _WORD = re.compile(r'[%@!]?"[^"\n]*"|[-\w.$%@!#]+|.?')
@@ -34,6 +35,8 @@ def diagnose(verdict: Verdict, source: Source) -> list[Diagnostic]:
         return _verifier_errors(verdict, source)
     if found := _PARSE_ERROR.search(verdict.message):
         return [_parse_error(found, source)]
+    if verdict.failure == "crash" and (span := _crash_site(verdict.message, source)):
+        return [Diagnostic(f"{verdict.message} while checking this function", span)]
     reason = verdict.message.strip().splitlines()[-1]
     return [Diagnostic(f"cannot read {source.path}: {reason}")]
 
@@ -42,8 +45,10 @@ def _parse_error(found: re.Match[str], source: Source) -> Diagnostic:
     line = source.line_span(int(found[1]))
     start, remaining = line.start, int(found[2]) - 1
     while remaining > 0 and start < line.end:
-        # LLVM counts bytes, and was given a stray byte as a three-character escape.
-        remaining -= len(source.text[start].encode(errors="surrogatepass"))
+        # LLVM counts the bytes that it was given.
+        remaining -= len(
+            with_safe_characters(source.text[start]).encode(errors="replace")
+        )
         start += 1
     word = _WORD.match(source.text, start)
     span = Span(source, start, word.end() if word else start)
@@ -86,20 +91,59 @@ def _plain(text: str) -> str:
     return _NUMBERING.sub("", text)
 
 
+class _Search:
+    """Finds the function at fault, by asking LLVM again with other bodies emptied."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self._retries = _MOST_RETRIES
+
+    def culprit(self, suspects: list[str], message: str) -> str:
+        while len(suspects) > 1 and self._retries:
+            self._retries -= 1
+            half = suspects[: len(suspects) // 2]
+            suspects = half if self.fails(half, message) else suspects[len(half) :]
+        return suspects[0]
+
+    def fails(self, keys: list[str], message: str) -> bool:
+        """Whether LLVM says `message` when only these functions keep their bodies."""
+        text, kept = self.outline.source.text, set(keys)
+        pieces, position = [], 0
+        for key, entity in self.outline.entities.items():
+            if entity.statements and key not in kept:
+                pieces += [text[position : entity.span.end], " { unreachable"]
+                position = entity.statements[-1].span.end
+        reduced = with_safe_characters("".join(pieces) + text[position:])
+        return message in ask_llvm(reduced, wants_text=False).message
+
+
+def _crash_site(message: str, source: Source) -> Span | None:
+    search = _Search(Outline(source))
+    functions = [
+        key for key, each in search.outline.entities.items() if each.statements
+    ]
+    if not functions or search.fails([], message):
+        return None
+    key = search.culprit(functions, message)
+    return search.outline.entities[key].span if search.fails([key], message) else None
+
+
 class _Finder:
     """Finds what the verifier quotes in LLVM's print, and from there in the source."""
 
     def __init__(self, printed: str, source: Source) -> None:
-        self._printed = printed
-        self._entities = Outline(Source("", printed)).entities
+        self._search = _Search(Outline(Source("", printed)))
+        self._entities = self._search.outline.entities
         self._written = Outline(source).entities
         self._path = source.path
-        self._retries = _MOST_RETRIES
         self._instructions: dict[str, dict[str, int]] = {}
         for key, entity in self._entities.items():
             for index, statement in enumerate(entity.statements):
                 users = self._instructions.setdefault(_plain(statement.span.text), {})
                 users.setdefault(key, index)
+            for index, label in entity.labels.items():
+                quotation = _plain(f"label %{label.text[:-1]}")
+                self._instructions.setdefault(quotation, {})[key] = index
 
     def diagnostic(self, sentence: str, quoted: tuple[str, ...]) -> Diagnostic:
         place, shown = self._place(sentence, quoted)
@@ -118,7 +162,7 @@ class _Finder:
         if instructions:
             users = [self._instructions[_plain(line)] for line in instructions]
             keys = [key for key in users[0] if all(key in others for others in users)]
-            key = self._culprit(keys or list(users[0]), sentence)
+            key = self._search.culprit(keys or list(users[0]), sentence)
             # A value that does not dominate its use is quoted before that use.
             index = -1 if "dominate" in sentence and key in users[-1] else 0
             return Place(key, users[index][key]), instructions[index]
@@ -140,28 +184,6 @@ class _Finder:
             if key[0] == "!" and _plain(entity.span.text) == text
         ]
         return Place(keys[0]) if len(keys) == 1 else None
-
-    def _culprit(self, keys: list[str], sentence: str) -> str:
-        """Of functions that hold the same instructions, the first that is at fault."""
-        suspects = keys
-        while len(suspects) > 1 and self._retries:
-            self._retries -= 1
-            half = suspects[: len(suspects) // 2]
-            kept = set(half)
-            others = [
-                entity for key, entity in self._entities.items() if key not in kept
-            ]
-            verdict = ask_llvm(self._without_bodies(others), wants_text=False)
-            suspects = half if sentence in verdict.message else suspects[len(half) :]
-        return suspects[0]
-
-    def _without_bodies(self, entities: list[Entity]) -> str:
-        pieces, position = [], 0
-        for entity in entities:
-            if entity.statements:
-                pieces += [self._printed[position : entity.span.end], " { unreachable"]
-                position = entity.statements[-1].span.end
-        return "".join(pieces) + self._printed[position:]
 
     def _span(self, place: Place) -> Span | None:
         written = self._written.get(place.key)

@@ -27,15 +27,15 @@ _START = (
 class Verdict(NamedTuple):
     """What LLVM made of a module. `text` is its own print, if that was asked for."""
 
-    failure: Literal["", "parse", "verify", "crash"]
+    failure: Literal["", "parse", "verify", "crash", "limit"]
     message: str
-    text: str
+    text: str = ""
 
 
 class _Child:
     def __init__(self) -> None:
         server = Path(__file__).with_name("llvm_server.py")
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `stop`)
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `stop`)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, str(server), *map(str, sys.path)],
             stdin=subprocess.PIPE,
@@ -60,7 +60,7 @@ class _Child:
             self._process.wait()
             self._log.seek(logged)
             last_words = self._log.read().decode(errors="replace")
-            return Verdict("crash", _cause(last_words, seconds, memory), "")
+            return _post_mortem(last_words, seconds, memory)
 
     def stop(self) -> None:
         self._process.kill()
@@ -68,15 +68,17 @@ class _Child:
             pass
 
 
-def _cause(last_words: str, seconds: int, memory: int) -> str:
+def _post_mortem(last_words: str, seconds: int, memory: int) -> Verdict:
     if "Timeout (" in last_words:
-        return f"LLVM ran past the limit of {seconds} seconds"
+        return Verdict("limit", f"LLVM ran past the limit of {seconds} seconds")
     if any(
         sign in last_words for sign in ("out of memory", "bad_alloc", "MemoryError")
     ):
-        return f"LLVM ran past the limit of {memory >> 20} MB of memory"
+        return Verdict(
+            "limit", f"LLVM ran past the limit of {memory >> 20} MB of memory"
+        )
     lines = last_words.strip().splitlines()
-    return f"LLVM stopped: {lines[-1]}" if lines else "LLVM crashed"
+    return Verdict("crash", f"LLVM stopped: {lines[-1]}" if lines else "LLVM crashed")
 
 
 class _Connection:

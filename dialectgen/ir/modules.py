@@ -3,11 +3,13 @@
 Fields that llvmlite lacks hold LLVM's spelling, and are empty when absent.
 """
 
+from collections.abc import Sequence
+
 from llvmlite import ir
 
 from dialectgen.ir.attributes import OpenFunctionAttributes
-from dialectgen.ir.constants import quoted
-from dialectgen.ir.layout import spaced, typed
+from dialectgen.ir.constants import ConstantExpression, quoted
+from dialectgen.ir.layout import hole, literal, spaced, typed
 from dialectgen.ir.spelling import with_safe_characters
 
 
@@ -77,6 +79,13 @@ class ReadVariable(ReadGlobal, ir.GlobalVariable):
     # The code model and sanitizer marks, such as `no_sanitize_address`.
     options: tuple[str, ...] = ()
     attributes: frozenset[str] = frozenset()
+
+    def gep(self, indices: Sequence[ir.Constant]) -> ir.Constant:
+        # llvmlite would look for `value_type` in a typed pointer.
+        operands: list[ir.Value] = []
+        holes = [hole(operands, self), *(hole(operands, index) for index in indices)]
+        layout = f"getelementptr ({literal(self.value_type)}, {', '.join(holes)})"
+        return ConstantExpression(self.type, layout, operands)
 
     def descr(self, buf: list[str]) -> None:
         initializer = self.initializer

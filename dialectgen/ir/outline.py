@@ -15,7 +15,7 @@ from dialectgen.ir.opcodes import FLAGS, OPCODES, TAIL_MARKERS, TERMINATORS
 from dialectgen.ir.spelling import name_of
 
 _TOKEN = re.compile(
-    r'(;[^\n]*|/\*.*?\*/)|[%@!$c]?"[^"]*":?|[-+\w.$\\]+:|[%@!#]?[-+\w.$\\]+|\S',
+    r'(;[^\n]*|/\*.*?(?:\*/|\Z))|[%@!$c]?"[^"]*":?|[-+\w.$\\]+:|[%@!#]?[-+\w.$\\]+|\S',
     re.DOTALL,
 )
 _OPENERS, _CLOSERS = frozenset("([{<"), frozenset(")]}>")
@@ -59,7 +59,7 @@ def entity_key(token: str) -> str:
 
 
 class Outline:
-    """The entities of some text that LLVM's parser accepts, found on first use."""
+    """The entities of some text, found on first use. Text that is not valid has fewer."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -86,8 +86,10 @@ class _Scanner:
         starts = [i for i in self._outermost(0, self._count) if self._starts_entity(i)]
         for start, end in zip(starts, [*starts[1:], self._count], strict=False):
             if words[start] in ("define", "declare"):
-                name = next(word for word in words[start:end] if word[0] == "@")
-                yield entity_key(name), self._function(start, end)
+                if name := next(
+                    (word for word in words[start:end] if word[0] == "@"), ""
+                ):
+                    yield entity_key(name), self._function(start, end)
             elif words[start][0] in "@!":
                 yield entity_key(words[start]), Entity(self._span(start, end))
 
@@ -110,11 +112,11 @@ class _Scanner:
                 depth -= 1
 
     def _function(self, start: int, end: int) -> Entity:
-        if self._words[start] == "declare":
+        body = max(filter(self._opens_body, self._outermost(start, end)), default=end)
+        last = max((i for i in range(body, end) if self._words[i] == "}"), default=None)
+        if self._words[start] == "declare" or last is None:
             return Entity(self._span(start, end))
-        body = max(i for i in self._outermost(start, end) if self._opens_body(i))
         entity = Entity(self._span(start, body))
-        last = max(i for i in range(body, end) if self._words[i] == "}")
         marks = list(self._marks(body + 1, last))
         ends = [*(first for first, _ in marks[1:]), last]
         for (first, opcode), stop in zip(marks, ends, strict=False):

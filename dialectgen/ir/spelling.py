@@ -23,7 +23,7 @@ def unquoted(literal: str) -> str:
 
 def name_of(token: str) -> str:
     """The name in `%a` or `@"a b"`. llvmlite names every value, so `%5` becomes `.5`."""
-    first = token[1]
+    first = token[1:2]
     if first == '"':
         return unquoted(token)
     return f".{token[1:]}" if first.isdigit() else token[1:]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import math
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 from llvmlite import ir
 
 from dialectgen.ir.constants import quoted
+
+_LARGEST_FLOAT = float.fromhex("0x1.fffffep127")
 
 
 class ScalableVectorType(ir.VectorType):
@@ -92,6 +95,13 @@ class X86AmxType(KeywordType):
     keyword = "x86_amx"
 
 
+class NumberedStructType(ir.IdentifiedStructType):
+    """A struct without a name, such as `%0`. llvmlite's would be named "0"."""
+
+    def _to_string(self) -> str:
+        return f"%{self.name}"
+
+
 class TargetType(ir.Type):
     """`target("name", types..., ints...)`."""
 
@@ -146,6 +156,8 @@ def _all_opaque(types: Sequence[ir.Type]) -> list[ir.Type]:
 
 def _bfloat_bits(value: float) -> int:
     """The upper half of the nearest float, rounded to even."""
+    if abs(value) > _LARGEST_FLOAT:
+        value = math.copysign(math.inf, value)
     bits: int = struct.unpack("<I", struct.pack("<f", value))[0]
     if math.isnan(value):
         return bits >> 16 | 0x40

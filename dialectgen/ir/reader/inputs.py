@@ -1,6 +1,5 @@
 """From a file or its contents to a module."""
 
-import codecs
 import gc
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError, Source, Span
+from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir.complaints import diagnose
 from dialectgen.ir.llvm_process import ask_llvm
@@ -26,8 +26,9 @@ def read_module(path: str | os.PathLike[str]) -> ir.Module:
     try:
         with Path(path).open("rb") as file:
             content = file.read(MOST_BYTES + 1)
-    except OSError as failure:
-        raise error(f"cannot read {name}: {failure.strerror}") from None
+    except (OSError, ValueError) as failure:
+        reason = getattr(failure, "strerror", None) or failure
+        raise error(f"cannot read {name}: {reason}") from None
     return parse_module(content, name=name)
 
 
@@ -50,20 +51,11 @@ def parse_module(content: str | bytes, *, name: str = "<string>") -> ir.Module:
 
 
 def _source(content: str | bytes, name: str) -> Source:
-    text = content if isinstance(content, str) else _decoded(content)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    source = Source(name, text)
-    if (index := text.find("\0")) >= 0:
+    source = Source(name, plain_text(content))
+    if (index := source.text.find("\0")) >= 0:
         message = "a NUL byte: this is neither LLVM text nor bitcode"
         raise error(message, Span(source, index, index + 1))
     return source
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    # LLVM's strings are bytes, so those that are not UTF-8 must reach it unchanged.
-    return data.decode(errors="surrogateescape")
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from dialectgen.ir.spelling import name_of, unquoted
 _GLOBAL_NAME = re.compile(r'"[^"]*"|(@"[^"]*"|@[-\w.$]+)')
 _NODE = re.compile(r"(!\d+) = (distinct )?!(\w*)")
 _INTEGER = re.compile(r"-?\d{1,40}")
+_NULL = ir.Constant(METADATA, None)
 _FIELD_WORDS = {"null": None, "true": True, "false": False}
 
 _Field = ir.Value | ir.DIToken | str | int | None
@@ -69,8 +70,7 @@ class _ModuleReader(GlobalReader):
 
     def read(self) -> ReadModule:
         lines = self._lines
-        for line in lines.pop("%", ()):
-            self._struct(line)
+        structs = {self._struct(line) for line in lines.pop("%", ())}
         for line in lines.pop("a", ()):
             self._attribute_group(line)
         for first in "stm$":
@@ -87,12 +87,18 @@ class _ModuleReader(GlobalReader):
         for scope in self.scopes.values():
             scope.name_values()
         self.origin = None
-        for first, others in lines.items():
-            if first != ";":
-                raise UnreadableError(f"'{others[0]}' is not supported")
+        self._check_nothing_is_lost(structs)
         return self.module
 
-    def _struct(self, line: str) -> None:
+    def _check_nothing_is_lost(self, structs: set[str]) -> None:
+        for first, others in self._lines.items():
+            if first != ";":
+                raise UnreadableError(f"'{others[0]}' is not supported")
+        if self.module.context.identified_types.keys() - structs:
+            raise UnreadableError("a struct that only metadata uses must have a name")
+
+    def _struct(self, line: str) -> str:
+        """Reads a struct's definition, and returns its name."""
         self.start(line)
         struct = self.struct(self.tokens.pop())
         self.expect("=", "type")
@@ -101,6 +107,7 @@ class _ModuleReader(GlobalReader):
             assert isinstance(body, ir.LiteralStructType)
             struct.elements, struct.packed = body.elements, body.packed
         self.finish()
+        return struct.name
 
     def _attribute_group(self, line: str) -> None:
         self.start(line)
@@ -201,9 +208,7 @@ class _ModuleReader(GlobalReader):
         if tokens[-2] in (",", ")"):
             return self._simple_field(tokens.pop())
         if tokens[-1] == "{":
-            operands: list[ir.Value] = []
-            holes = ", ".join(hole(operands, each) for each in self._node_operands())
-            return InlineMetadata(self.module, f"{{{{{holes}}}}}", operands)
+            return self._field_list()
         if tokens[-1][0] == "!" or self.at_type():
             value = self.metadata()
             if isinstance(value, ir.Constant | InlineMetadata):
@@ -213,6 +218,14 @@ class _ModuleReader(GlobalReader):
         while tokens[-1] not in (",", ")"):
             words.append(tokens.pop())
         return ir.DIToken(joined(words))
+
+    def _field_list(self) -> InlineMetadata:
+        operands: list[ir.Value] = []
+        items = [
+            "null" if each == _NULL else hole(operands, each)
+            for each in self._node_operands()
+        ]
+        return InlineMetadata(self.module, "{{" + ", ".join(items) + "}}", operands)
 
     def _simple_field(self, token: str) -> _Field:
         if token in self.nodes:

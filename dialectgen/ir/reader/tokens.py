@@ -27,8 +27,8 @@ class Cursor:
         self.tokens.reverse()
 
     def finish(self) -> None:
-        """Makes sure that nothing on the line was passed over."""
-        if self.tokens[-1]:
+        """Makes sure that nothing but a comment was passed over."""
+        if self.tokens[-1] not in ("", ";"):
             raise UnreadableError(f"'{self.tokens[-1]}' is not supported here")
 
     def accept(self, token: str) -> bool:

@@ -11,6 +11,7 @@ from dialectgen.ir.types import (
     BFloatType,
     Fp80Type,
     Fp128Type,
+    NumberedStructType,
     PpcFp128Type,
     ScalableVectorType,
     TargetType,
@@ -82,8 +83,12 @@ class TypeReader(Cursor):
     def struct(self, token: str) -> ir.IdentifiedStructType:
         struct = self._named.get(token)
         if not isinstance(struct, ir.IdentifiedStructType):
-            name = self._context.scope.deduplicate(name_of(token))
+            name = token[1:] if token[1].isdigit() else name_of(token)
+            if self._context.scope.is_used(name):
+                raise UnreadableError(f'both %{name} and %"{name}" name a struct')
             struct = self._named[token] = self._context.get_identified_type(name)
+            if token[1].isdigit():
+                struct.__class__ = NumberedStructType
         return struct
 
     def _composite(self, opening: str) -> ir.Type:
