@@ -138,12 +138,22 @@ def insert_call(
     call = object.__new__(call_class)
     call.parent = block
     call.type = callee.ftype.return_type
-    call._name = block.scope.register(name, True)
+    call._name = block.scope.register(name, True) if name else _number(block.scope)
     call.operands = operands
     call.metadata = {}
     call.cconv = callee.calling_convention
     builder._insert(call)
     return call
+
+
+def _number(scope: Any) -> str:
+    """`scope.register("", True)` without its chain of calls."""
+    scope._basenamemap[""] = number = scope._basenamemap[""] + 1
+    name = f".{number}"
+    if name in scope._useset:
+        return str(scope.register("", True))
+    scope._useset.add(name)
+    return name
 
 
 def add_function(

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeAlias, TypeVar
 
 from llvmlite import ir
 
 from dialectgen.ir.calls import insert_call
-from dialectgen.runtime.declarations import declare
+from dialectgen.runtime.declarations import Declaration, declare
 from dialectgen.runtime.errors import MismatchError, describe_argument
 from dialectgen.runtime.kinds import (
     TYPE,
@@ -19,27 +19,57 @@ from dialectgen.runtime.kinds import (
 )
 from dialectgen.runtime.op import Op
 from dialectgen.runtime.spec import Spec
-from dialectgen.runtime.state import module_state
+from dialectgen.runtime.state import ModuleCache, module_state
 
 _Op = TypeVar("_Op", bound=Op)
 
-_PLAN_LIMIT = 4096
+_MOST_PLANS = 256
 
 
-class _Plan(NamedTuple):
-    """How to call an op whose operands have been checked."""
-
-    callee: ir.Function
-    name: str
-    signature: ir.FunctionType
-    constants: tuple[tuple[int, ir.Value], ...]
+# How to call an op whose operands have been checked: its callee, and the constants
+# for its attributes, each with its place among the call's operands.
+_Plan: TypeAlias = tuple[Declaration, list[tuple[int, ir.Value]]]
 
 
-class _Plans(dict[tuple[object, ...], _Plan]):
-    """A module's plans, by all that an op's checks can see, so that each runs once."""
+class _Overload:
+    """An op with operands of certain types, and its plans by attribute values.
 
-    def __init__(self, module: ir.Module) -> None:
-        super().__init__()
+    The types are admitted once, and pure checks run once for the same attributes.
+    """
+
+    def __init__(
+        self, spec: Spec, given: Sequence[object], function: ir.Function
+    ) -> None:
+        self._spec = spec
+        self._result: ir.Type | None = None
+        if spec.explicit_result:
+            self._result, given = TYPE.admit(given[0], "result_type"), given[1:]
+        self._keys = []
+        for field, item in zip(spec.operands, given, strict=True):
+            self._keys.append(field.kind.admit(item, field.name))
+            if field.kind is VALUE:
+                require_in_scope(item, field.name, function)
+        self._latest: Declaration | None = None
+        self.plans: dict[tuple[object, ...], _Plan] = {}
+
+    def new_plan(self, given: Sequence[object], module: ir.Module) -> _Plan:
+        spec, keys = self._spec, self._keys.copy()
+        given = given[spec.explicit_result :]
+        for field in spec.encoded:
+            keys[field.index] = field.kind.admit(given[field.index], field.name)
+        result, latest = spec.result_type(keys, self._result), self._latest
+        if latest is None or latest.result is not result or not latest.is_in(module):
+            latest = self._latest = declare(spec, module, result, keys)
+        # Nothing can fail from here on, so a refusal leaves the module as it was.
+        constants = []
+        for field in spec.encoded:
+            constant = field.kind.encode(given[field.index], module)
+            constants.append((field.index + 1, constant))
+        return latest, constants
+
+
+class _Overloads(ModuleCache[_Overload]):
+    """Those that a module has needed."""
 
 
 class Builder:
@@ -65,65 +95,38 @@ class Builder:
             if spec.varargs:
                 rest = admit_values(given[-1], spec.varargs, block.parent)
                 given = given[:-1]
-            plan = _plan(spec, given, block.parent)
+            declaration, constants = _plan(spec, given, block.parent)
         except MismatchError as mismatch:
             raise mismatch.of(spec.name) from None
-        operands = [plan.callee, *given[spec.explicit_result :], *rest]
-        for position, constant in plan.constants:
+        operands = [declaration.callee, *given[spec.explicit_result :], *rest]
+        for position, constant in constants:
             operands[position] = constant
         return insert_call(self._builder, op_class, operands, name)
 
 
-def _plan(spec: Spec, given: tuple[object, ...], function: ir.Function) -> _Plan:
+def _plan(spec: Spec, given: Sequence[object], function: ir.Function) -> _Plan:
     module = function.parent
-    key = _fingerprint(spec, given, function) if spec.pure_checks else None
-    if key is None:
-        return _new_plan(spec, given, function)
-    plans = module_state(module, _Plans)
-    plan = plans.get(key)
-    if plan is not None:
-        callee, name, signature, _ = plan
-        if module.globals.get(name) is callee and callee.ftype is signature:
-            return plan
-    if len(plans) >= _PLAN_LIMIT:
-        plans.clear()
-    plan = plans[key] = _new_plan(spec, given, function)
-    return plan
-
-
-def _fingerprint(
-    spec: Spec, given: tuple[object, ...], function: ir.Function
-) -> tuple[object, ...] | None:
-    """Equal for arguments that the op takes alike. None if they need a closer look."""
     # Types hash slowly and badly, but they cache their text.
-    key: list[object] = [spec]
+    types: list[object] = [spec]
+    numbers: list[object] = []
     for item in given:
-        if isinstance(item, ir.Value):
-            if not is_in_scope(item, function):
-                return None
-            key.append(item.type.__str__())
+        if isinstance(item, ir.Value) and is_in_scope(item, function):
+            types.append(item.type.__str__())
         elif isinstance(item, int):
-            key.append((type(item), item))
+            types.append(int)
+            numbers += (type(item), item)
         elif isinstance(item, ir.Type):
-            key.append((str(item),))
-        else:
-            return None
-    return tuple(key)
-
-
-def _new_plan(spec: Spec, given: tuple[object, ...], function: ir.Function) -> _Plan:
-    result = None
-    if spec.explicit_result:
-        result, given = TYPE.admit(given[0], "result_type"), given[1:]
-    keys, attributes = [], []
-    for field, item in zip(spec.operands, given, strict=True):
-        keys.append(field.kind.admit(item, field.name))
-        if field.kind is VALUE:
-            require_in_scope(item, field.name, function)
-        else:
-            attributes.append((field, item))
-    module = function.parent
-    callee = declare(spec, module, spec.result_type(keys, result), keys)
-    # Nothing can fail from here on, so a refusal leaves the module as it was.
-    constants = [(f.index + 1, f.kind.encode(item, module)) for f, item in attributes]
-    return _Plan(callee, callee.name, callee.ftype, tuple(constants))
+            types.append((str(item),))
+        else:  # A string, which needs a new global each time, or a mistake.
+            return _Overload(spec, given, function).new_plan(given, module)
+    overloads, by_types = module_state(module, _Overloads), tuple(types)
+    overload = overloads.get(by_types)
+    if overload is None:
+        overload = overloads[by_types] = _Overload(spec, given, function)
+    plans, by_numbers = overload.plans, tuple(numbers)
+    plan = plans.get(by_numbers)
+    if plan is None or not plan[0].is_in(module):
+        plan = overload.new_plan(given, module)
+        if spec.pure_checks and len(plans) < _MOST_PLANS:
+            plans[by_numbers] = plan
+    return plan

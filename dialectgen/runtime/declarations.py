@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 from llvmlite import ir
 
@@ -11,29 +12,40 @@ from dialectgen.ir.types import TokenType, with_opaque_pointers
 from dialectgen.runtime.callees import INTRINSIC_PREFIX, Suffix
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.spec import Spec
-from dialectgen.runtime.state import module_state
+from dialectgen.runtime.state import ModuleCache, module_state
 
 
-class _Declarations(dict[tuple[object, ...], tuple[str, ir.FunctionType, ir.Function]]):
+class Declaration(NamedTuple):
+    """A callee, and what it was like when an op chose it."""
+
+    callee: ir.Function
+    name: str
+    signature: ir.FunctionType
+    result: ir.Type
+
+    def is_in(self, module: ir.Module) -> bool:
+        """False once a pass has removed, renamed or retyped the callee."""
+        callee = self.callee
+        return (
+            module.globals.get(self.name) is callee and callee.ftype is self.signature
+        )
+
+
+class _Declarations(ModuleCache[Declaration]):
     """The callees that a module's ops have needed, by op and overloaded types."""
-
-    def __init__(self, module: ir.Module) -> None:
-        super().__init__()
 
 
 def declare(
     spec: Spec, module: ir.Module, result: ir.Type, keys: Sequence[object]
-) -> ir.Function:
+) -> Declaration:
     """The module's declaration for these types, added if it is not there."""
     known = module_state(module, _Declarations)
     key = (spec, str(result), *[str(keys[index]) for index in spec.typed_operands])
-    if key in known:
-        name, signature, callee = known[key]
-        if module.globals.get(name) is callee and callee.ftype is signature:
-            return callee
-    callee = _find_or_add(spec, module, result, spec.parameter_types(keys))
-    known[key] = (callee.name, callee.ftype, callee)
-    return callee
+    found = known.get(key)
+    if found is None or not found.is_in(module):
+        callee = _find_or_add(spec, module, result, spec.parameter_types(keys))
+        found = known[key] = Declaration(callee, callee.name, callee.ftype, result)
+    return found
 
 
 def _find_or_add(

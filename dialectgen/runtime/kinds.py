@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from enum import IntEnum, IntFlag
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Generic, TypeVar
 
@@ -19,6 +19,7 @@ from dialectgen.runtime.registry import adopt
 _T = TypeVar("_T")
 _Member = TypeVar("_Member", bound=IntEnum | IntFlag)
 
+_MOST_CONSTANTS = 256
 _NOT_FIRST_CLASS = (ir.VoidType, ir.LabelType, ir.FunctionType)
 _WITHOUT_POISON = (*_NOT_FIRST_CLASS, ir.MetaDataType)
 
@@ -122,13 +123,23 @@ class NumberKind(Kind[_Number]):
     def __init__(self, width: int, signature: str) -> None:
         self.width = width
         self.signature = signature
+        self._type = ir.IntType(width)
+        self._constants: dict[int, ir.Constant] = {}
 
     @abstractmethod
     def from_bits(self, bits: int, name: str) -> _Number:
         """The Python value of the constant's bits, read as an unsigned number."""
 
     def encode(self, value: _Number, module: ir.Module) -> ir.Value:
-        return _integer_constant(self.width, value)
+        constant = self._constants.get(value)
+        if constant is None:
+            # The signed form is the one that LLVM prints.
+            half = 1 << (self.width - 1)
+            number = (int(value) + half) % (2 * half) - half
+            constant = ir.Constant(self._type, number if half > 1 else bool(number))
+            if len(self._constants) < _MOST_CONSTANTS:
+                self._constants[value] = constant
+        return constant
 
     def decode(self, operand: ir.Value, name: str) -> _Number:
         bits, type_ = unsigned_value(operand), operand.type
@@ -141,7 +152,7 @@ class NumberKind(Kind[_Number]):
         return self.from_bits(bits, name)
 
     def ir_type(self) -> ir.Type:
-        return ir.IntType(self.width)
+        return self._type
 
 
 class _BoolKind(NumberKind[bool]):
@@ -218,15 +229,6 @@ def require_in_scope(value: object, name: str, function: ir.Function) -> None:
         is_local = isinstance(value, ir.Instruction | ir.Argument)
         found = f"{describe_argument(value)} of another {'function' if is_local else 'module'}"
         raise MismatchError(name, found, f"a value that @{function.name} can use")
-
-
-@lru_cache(maxsize=4096)
-def _integer_constant(width: int, number: int) -> ir.Constant:
-    """The constant in the signed form that LLVM prints."""
-    if width == 1:
-        return ir.Constant(ir.IntType(1), bool(number))
-    half = 1 << (width - 1)
-    return ir.Constant(ir.IntType(width), (int(number) + half) % (2 * half) - half)
 
 
 VALUE: Kind[ir.Value] = _ValueKind()

@@ -101,9 +101,9 @@ class Spec:
         return tuple(o.index for o in self.operands if o.kind.ir_type() is None)
 
     @cached_property
-    def encoded_positions(self) -> tuple[int, ...]:
-        """Where attributes and types are among a call's operands, callee included."""
-        return tuple(o.index + 1 for o in self.operands if o.kind is not VALUE)
+    def encoded(self) -> tuple[ReadOnlyOperand[object], ...]:
+        """The attributes and the `type` operands."""
+        return tuple(o for o in self.operands if o.kind is not VALUE)
 
     def result_type(self, keys: Sequence[object], given: ir.Type | None) -> ir.Type:
         """Runs the op's checks on its operands' keys, and returns the result's type."""

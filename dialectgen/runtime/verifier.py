@@ -20,7 +20,9 @@ from dialectgen.runtime.errors import MismatchError, OperandError, describe_argu
 from dialectgen.runtime.kinds import TYPE, is_in_scope, require_in_scope
 from dialectgen.runtime.op import Op, operand_keys
 from dialectgen.runtime.registry import (
+    PLAIN_CALLS,
     active_dialects,
+    adopt,
     direct_callee,
     op_class_of,
     refresh,
@@ -56,50 +58,86 @@ def verify(target: ir.Module | ir.Function) -> list[Diagnostic]:
     ]
 
 
+class _Overload(NamedTuple):
+    """A callee and operand types that one call has shown to be free of faults."""
+
+    keys: list[object]
+    result: ir.Type
+    constants: set[tuple[int, ...]]
+    """The identities of attribute operands that passed the checks too."""
+
+
 class _Verifier:
-    """Remembers its findings, since most calls are like one before them."""
+    """Remembers what it has checked, since most calls are like one before them."""
 
     def __init__(self) -> None:
-        self._known: dict[object, list[_Finding]] = {}
+        self._other_calls: dict[tuple[type, int], list[_Finding]] = {}
+        self._overloads: dict[object, _Overload] = {}
 
     def findings(self, call: ir.CallInstr, function: ir.Function) -> list[_Finding]:
-        key = _fingerprint(call, function)
-        found = self._known.get(key)
-        if found is None:
-            refresh(call)
-            found = list(_findings(call, function))
-            key = _fingerprint(call, function)
-            # A message may name an operand, which the fingerprint leaves out.
-            if key is not None and not (found and isinstance(call, Op)):
-                self._known[key] = found
+        if type(call) in PLAIN_CALLS:
+            if (found := self._other_calls.get(_kind_of(call))) is not None:
+                return found
+            adopt(call)
+        if isinstance(call, Op):
+            overload = self._overloads.get(_fingerprint(call, function))
+            if overload is not None and _is_like(call, overload):
+                return []
+        return self._learn(call, function)
+
+    def _learn(self, call: ir.CallInstr, function: ir.Function) -> list[_Finding]:
+        refresh(call)
+        if not isinstance(call, Op):
+            found = self._other_calls[_kind_of(call)] = list(_near_misses(call))
+            return found
+        found, key = list(_findings(call, function)), _fingerprint(call, function)
+        if not found and key is not None:
+            result = with_opaque_pointers(call.type)
+            self._overloads[key] = _Overload(operand_keys(call), result, set())
         return found
 
 
-def _fingerprint(call: ir.CallInstr, function: ir.Function) -> object:
-    """Equal for calls that the checks see alike. None if one needs a closer look."""
-    operands = call.operands
-    callee, spec = operands[0], getattr(call, "_spec", None)
-    key: list[object] = [type(call), id(callee)]
-    if spec is None:
-        return tuple(key)
-    if not isinstance(callee, ir.Function) or call_type(call) is not callee.ftype:
+def _kind_of(call: ir.CallInstr) -> tuple[type, int]:
+    return type(call), id(call.callee)
+
+
+def _fingerprint(op: Op, function: ir.Function) -> object:
+    """Equal for ops that differ at most in attributes. None if one needs a closer look."""
+    callee, *arguments = op.operands
+    if not isinstance(callee, ir.Function) or call_type(op) is not callee.ftype:
         return None
-    if not spec.pure_checks or len(operands) <= len(spec.operands):
-        return None
-    key.append(call.type.__str__())
-    for operand in operands[1:]:
-        if not is_in_scope(operand, function):
+    key = [type(op), callee, op.type.__str__()]
+    for argument in arguments:
+        if not is_in_scope(argument, function):
             return None
-        key.append(operand.type.__str__())
-    for position in spec.encoded_positions:
-        key.append(operands[position].get_reference())
+        key.append(argument.type.__str__())
     return tuple(key)
 
 
-def _findings(call: ir.CallInstr, function: ir.Function) -> Iterator[_Finding]:
-    if not isinstance(call, Op):
-        yield from _near_misses(call)
-        return
+def _is_like(op: Op, overload: _Overload) -> bool:
+    """Whether the op's attributes are as good as those of the overload's first call."""
+    spec, operands = op._spec, op.operands
+    constants = tuple([id(operands[field.index + 1]) for field in spec.encoded])
+    if constants in overload.constants:
+        return True
+    keys, result = overload.keys.copy(), overload.result
+    try:
+        for field in spec.encoded:
+            operand = operands[field.index + 1]
+            if field.kind is TYPE and not isinstance(operand, Poison):
+                return False
+            keys[field.index] = field.kind.decode(operand, field.name)
+        expected = spec.result_type(keys, result)
+    except (MismatchError, OperandError):
+        return False
+    if expected is not result and expected != result:
+        return False
+    if spec.pure_checks:
+        overload.constants.add(constants)
+    return True
+
+
+def _findings(call: Op, function: ir.Function) -> Iterator[_Finding]:
     try:
         call.verify()
         _check_call(call, function)
