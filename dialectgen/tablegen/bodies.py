@@ -1,0 +1,215 @@
+"""The parts of a class or def: its parameters, parents and body."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dialectgen.diagnostics import Note
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.tablegen import scalar_operators, syntax
+from dialectgen.tablegen.aggregates import bits_of, make_bits
+from dialectgen.tablegen.conversions import folded
+from dialectgen.tablegen.environment import Environment
+from dialectgen.tablegen.expressions import Expressions
+from dialectgen.tablegen.operations import Operation, Operator
+from dialectgen.tablegen.prototypes import (
+    Check,
+    Class,
+    Parameter,
+    Prototype,
+    Template,
+    stored,
+)
+from dialectgen.tablegen.records import Value
+from dialectgen.tablegen.scopes import Names
+from dialectgen.tablegen.syntax import Token, span_of
+from dialectgen.tablegen.terms import (
+    ANONYMOUS_NAME,
+    UNSET,
+    FieldVariable,
+    Term,
+    Variable,
+    lift,
+)
+from dialectgen.tablegen.type_system import (
+    STRING,
+    BitsType,
+    Field,
+    RecordType,
+    bits_type,
+)
+
+
+class Assignment(NamedTuple):
+    """One `name = value` of a `let`. `bits` is most significant first."""
+
+    name: Token
+    bits: list[int] | None
+    value: Term
+
+
+class Bodies:
+    def __init__(self, names: Names, expressions: Expressions) -> None:
+        self._names = names
+        self._expressions = expressions
+
+    def parameters(
+        self, template: Template, declarations: list[syntax.Declaration]
+    ) -> None:
+        """Adds NAME and each parameter to `template` and to the current scope."""
+        names = self._names
+        assert names.scope
+        variables = names.scope.variables
+        variables["NAME"] = template.own_name
+        for declaration in declarations:
+            name, type = _declared_name(declaration), names.type_named(declaration.type)
+            if name.text in variables:
+                raise error(
+                    f"there is an argument '{name.text}' already", span_of(name)
+                )
+            variable = variables[name.text] = Variable(
+                template.prefix + name.text, type
+            )
+            default = None
+            if declaration.value:
+                term = self._expressions.term(declaration.value, type)
+                subject = f"argument '{name.text}'"
+                default = stored(term, type, subject, declaration.value, names.env)
+                if default is variable:
+                    raise error(f"{subject} cannot be its own default", span_of(name))
+            template.parameters.append(Parameter(variable, default, name))
+
+    def inherit(
+        self,
+        record: Prototype,
+        parent: Class,
+        given: dict[int, Value],
+        reference: syntax.ClassReference,
+        *,
+        is_class: bool = False,
+    ) -> None:
+        env = Environment(self._names.database, {}, record.places[0])
+        name = ANONYMOUS_NAME if record.is_anonymous else record.name
+        bindings = parent.bind(given, name, env, reference.name)
+        record.inherit(parent, bindings, reference.name, env, now=is_class)
+
+    def assignment(
+        self, binding: syntax.Binding, record: Prototype | None
+    ) -> Assignment:
+        """In a body, `record` is known, and so the type that the value should have."""
+        bits = self._expressions.indices(binding.bits) if binding.bits else None
+        wanted = _field(record, binding.name).type if record else None
+        if bits and isinstance(wanted, BitsType):
+            wanted = bits_type(len(bits))
+        return Assignment(
+            binding.name, bits, self._expressions.term(binding.value, wanted)
+        )
+
+    def assign(self, record: Prototype, assignment: Assignment) -> None:
+        name, bits, term = assignment
+        field, env = _field(record, name), self._names.env
+        if bits is None:
+            if isinstance(term, FieldVariable) and term.name == name.text:
+                raise error(f"field '{name.text}' is assigned to itself", span_of(name))
+        elif isinstance(field.type, BitsType):
+            term = self._merged(record.values[name.text], field.type, bits, assignment)
+        else:
+            message = (
+                f"field '{name.text}' has type '{field.type}', so it has no bits to set"
+            )
+            raise error(message, span_of(name))
+        record.assign(name.text, term, name, env)
+
+    def _merged(
+        self, old: Value, type: BitsType, indices: Sequence[int], assignment: Assignment
+    ) -> Term:
+        name, _, term = assignment
+        if len(set(indices)) < len(indices):
+            raise error(f"a bit of '{name.text}' is set twice", span_of(name))
+        if max(indices) >= type.width:
+            message = f"field '{name.text}' has type '{type}', so it has no bit {max(indices)}"
+            raise error(message, span_of(name))
+        subject = f"this part of field '{name.text}'"
+        new = stored(term, bits_type(len(indices)), subject, name, self._names.env)
+        bits = bits_of(old, type.width, name)
+        for index, bit in zip(
+            reversed(indices), bits_of(new, len(indices), name), strict=True
+        ):
+            bits[index] = bit
+        return lift(make_bits(bits, name), type)
+
+    def item(self, record: Prototype, item: syntax.Item) -> None:
+        if isinstance(item, syntax.Binding):
+            self.assign(record, self.assignment(item, record))
+        elif isinstance(item, syntax.Declaration):
+            self._declare(record, item)
+        elif isinstance(item, syntax.Defvar):
+            self.defvar(item)
+        else:
+            record.checks += (self.check(item),)
+
+    def _declare(self, record: Prototype, declaration: syntax.Declaration) -> None:
+        names = self._names
+        type, name = names.type_named(declaration.type), _declared_name(declaration)
+        if names.scope and name.text in names.scope.variables:
+            raise error(f"there is a variable '{name.text}' already", span_of(name))
+        # Declaring a field again resets it, and keeps its first type.
+        record.fields.setdefault(
+            name.text, Field(type, name, declaration.has_field_keyword)
+        )
+        unset = stored(UNSET, type, "", name, names.env)
+        record.assign(name.text, lift(unset, type), name, names.env)
+        if declaration.value:
+            term = self._expressions.term(declaration.value, type)
+            self.assign(record, Assignment(name, None, term))
+
+    def defvar(self, statement: syntax.Defvar) -> None:
+        names, name = self._names, statement.name
+        if names.scope is None:
+            self.refuse_global(name)
+        elif name.text in names.scope.variables:
+            raise error(f"there is a variable '{name.text}' already", span_of(name))
+        elif names.record and name.text in names.record.fields:
+            raise error(f"there is a field '{name.text}' already", span_of(name))
+        variables = names.scope.variables if names.scope else names.globals
+        variables[name.text] = self._expressions.term(statement.value)
+
+    def refuse_global(self, name: Token) -> None:
+        record = self._names.database.defs.get(name.text)
+        if record or name.text in self._names.globals:
+            notes = [Note("it is defined here", record.span)] if record else []
+            message = f"there is a def or global variable '{name.text}' already"
+            raise error(message, span_of(name), notes=notes)
+
+    def check(self, statement: syntax.Assert | syntax.Dump) -> Check:
+        if isinstance(statement, syntax.Assert):
+            condition = self._expressions.term(statement.condition).as_value()
+            message = self._expressions.term(statement.message)
+            return Check(
+                condition, message.as_value(), statement.condition, is_dump=False
+            )
+        message = self._expressions.term(statement.message)
+        if isinstance(message.type, RecordType):
+            shown = Operator("!repr", scalar_operators.represent)
+            message = folded(
+                Operation(shown, [message], STRING, statement), self._names.env
+            )
+        return Check(0, message.as_value(), statement.keyword, is_dump=True)
+
+
+def _declared_name(declaration: syntax.Declaration) -> Token:
+    if declaration.name.text == "NAME":
+        raise error("'NAME' is reserved", span_of(declaration.name))
+    return declaration.name
+
+
+def _field(record: Prototype, name: Token) -> Field:
+    if name.text not in record.fields:
+        hint = did_you_mean(name.text, record.fields)
+        notes = [Note("in this record", span_of(record.places[0]))]
+        raise error(
+            f"unknown field '{name.text}'", span_of(name), hint=hint, notes=notes
+        )
+    return record.fields[name.text]

@@ -1,0 +1,204 @@
+"""Unrolls loops and multiclasses, and turns finished prototypes into records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from dialectgen.diagnostics import DiagnosticError, Note
+from dialectgen.diagnostics.messages import error
+from dialectgen.tablegen.aggregates import BitOf, BitsTerm, items_of
+from dialectgen.tablegen.environment import Bindings, Database, Environment, add_note
+from dialectgen.tablegen.operations import Choice
+from dialectgen.tablegen.prototypes import Check, Prototype, Template, resolved
+from dialectgen.tablegen.records import Record, Value
+from dialectgen.tablegen.syntax import Place, Token, span_of
+from dialectgen.tablegen.terms import (
+    Constant,
+    FieldVariable,
+    Term,
+    Variable,
+    variables_in,
+)
+from dialectgen.tablegen.type_system import Type
+from dialectgen.tablegen.values import brief
+
+_STEPS_PER_TURN = 10
+
+
+class Loop(NamedTuple):
+    """A `foreach`, or a branch of an `if`, which runs once or never and has no variable."""
+
+    variable: Variable | None
+    items: Value
+    entries: list[Entry]
+    place: Place
+
+
+Entry: TypeAlias = Prototype | Loop | Check
+Sink: TypeAlias = Callable[[Entry], None]
+
+
+class Multiclass(Template):
+    def __init__(self, name: Token) -> None:
+        super().__init__(name, "::")
+        self.entries: list[Entry] = []
+
+
+class Defset(NamedTuple):
+    element_type: Type
+    name: Token
+    records: list[Record]
+
+
+def _least_steps(entries: Sequence[Entry]) -> int:
+    """A lower bound on the cost of expanding `entries`, to refuse huge loops at once."""
+    steps = _STEPS_PER_TURN
+    for entry in entries:
+        if isinstance(entry, Loop) and isinstance(entry.items, tuple):
+            steps += len(entry.items) * _least_steps(entry.entries)
+        elif isinstance(entry, Prototype):
+            steps += 80
+    return steps
+
+
+class Expander:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.defsets: list[Defset] = []
+
+    def expand(
+        self,
+        entries: Sequence[Entry],
+        bindings: Bindings,
+        sink: Sink,
+        *,
+        is_final: bool,
+    ) -> None:
+        """Unless `is_final`, a loop whose list is still unknown is passed on as a loop."""
+        for entry in entries:
+            if isinstance(entry, Prototype):
+                sink(entry.instance(bindings, self._database))
+            elif isinstance(entry, Loop):
+                self._unroll(entry, bindings, sink, is_final=is_final)
+            else:
+                self._database.spend(_STEPS_PER_TURN, entry.place)
+                sink(entry.substituted(Environment(self._database, bindings)))
+
+    def _unroll(
+        self, loop: Loop, bindings: Bindings, sink: Sink, *, is_final: bool
+    ) -> None:
+        database = self._database
+        env = Environment(database, bindings)
+        value = resolved(loop.items, env, loop.place)
+        if is_final and isinstance(value, Choice):
+            env.is_final = True
+            value = resolved(value, env, loop.place)
+        items = items_of(value)
+        if items is None:
+            if is_final:
+                shown = value.operands[0] if isinstance(value, Choice) else value
+                kind = (
+                    "list of this foreach" if loop.variable else "condition of this if"
+                )
+                raise error(
+                    f"cannot resolve the {kind}: {brief(shown)}", span_of(loop.place)
+                )
+            entries: list[Entry] = []
+            self.expand(loop.entries, bindings, entries.append, is_final=False)
+            sink(Loop(loop.variable, value, entries, loop.place))
+            return
+        if len(items) > 100:
+            database.require(len(items) * _least_steps(loop.entries), loop.place)
+        database.spend(_STEPS_PER_TURN * (len(items) + 1), loop.place)
+        for item in items:
+            inner = {**bindings, loop.variable: item} if loop.variable else bindings
+            try:
+                self.expand(loop.entries, inner, sink, is_final=is_final)
+            except DiagnosticError as failure:
+                if loop.variable:
+                    turn = (
+                        f"in this foreach, where {loop.variable.name} is {brief(item)}"
+                    )
+                    add_note(failure, turn, loop.place)
+                raise
+
+    def finish(self, entry: Entry) -> None:
+        """Carries out an entry that is in no loop or multiclass."""
+        if isinstance(entry, Loop):
+            self._unroll(entry, {}, self.finish, is_final=True)
+        elif isinstance(entry, Check):
+            entry.run(Environment(self._database, {}))
+        else:
+            try:
+                self._define(entry)
+            except DiagnosticError as failure:
+                for place in entry.places[1:]:
+                    add_note(failure, "in this defm", place)
+                raise
+
+    def _define(self, prototype: Prototype) -> None:
+        database, place = self._database, prototype.places[0]
+        name = self._name(prototype)
+        record, env = prototype.complete(name, database)
+        for field, value in record._values.items():
+            if (
+                isinstance(value, Term)
+                and not record._declared[field].has_field_keyword
+            ):
+                _check_resolved(record, field, value)
+        for check in prototype.checks:
+            check.run(env)
+        for defset in self.defsets:
+            if not record._type.is_a(defset.element_type):
+                message = (
+                    f"'{name}' is not a '{defset.element_type}', as its defset requires"
+                )
+                note = Note("the defset is here", span_of(defset.name))
+                raise error(message, span_of(place), notes=[note])
+            defset.records.append(record)
+        database.defs[name] = record
+
+    def _name(self, prototype: Prototype) -> str:
+        database, name, place = self._database, prototype.name, prototype.places[0]
+        if isinstance(name, Term):
+            env = prototype.environment(database)
+            env.is_final = True
+            name = name.resolve(env)
+        if not isinstance(name, str):
+            raise error(f"cannot resolve the name {brief(name)}", span_of(place))
+        if name not in database.defs:
+            return str(name)
+        if prototype.is_anonymous:
+            return database.anonymous_name()
+        first = database.defs[name]
+        notes = [Note("the first definition is here", first.span)]
+        notes += [
+            Note("which came from this defm", span) for span in first.instantiated_at
+        ]
+        raise error(f"'{name}' is defined already", span_of(place), notes=notes)
+
+
+def _is_field_bit(bit: Term) -> bool:
+    whole = bit.operands[0] if isinstance(bit, BitOf) else bit
+    return isinstance(whole, Constant | FieldVariable)
+
+
+def _check_resolved(record: Record, field: str, value: Term) -> None:
+    """Only bits may be left referring to other fields."""
+    if isinstance(value, BitsTerm) and all(map(_is_field_bit, value.operands)):
+        return
+    hint = None
+    for variable in variables_in(value):
+        if variable.name in record._values:
+            is_unset = record._values[variable.name] is None
+            problem = (
+                "is not set" if is_unset else "depends on itself or on an unset field"
+            )
+            hint = f"field '{variable.name}' {problem}"
+    raise error(
+        f"cannot resolve field '{field}' of '{record.name}': {brief(value)}",
+        record.span,
+        hint=hint,
+        notes=[Note("it gets its value here", record.field_span(field))],
+    )

@@ -1,0 +1,417 @@
+"""Checks the types of expressions and turns them into terms, folding what is constant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dialectgen.diagnostics import DiagnosticError, Note
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.tablegen import (
+    bangs,
+    container_operators,
+    limits,
+    scalar_operators,
+    syntax,
+)
+from dialectgen.tablegen.aggregates import (
+    DagShape,
+    DagTerm,
+    ListTerm,
+    bit_of,
+    bits_of,
+    make_bits,
+)
+from dialectgen.tablegen.conversions import STUCK, Cast, coerce, folded
+from dialectgen.tablegen.lexer import integer_value, string_value
+from dialectgen.tablegen.operations import FieldOf, Operation, Operator
+from dialectgen.tablegen.prototypes import Application, ClassValue, Template
+from dialectgen.tablegen.records import Record, Value
+from dialectgen.tablegen.scopes import Names, list_type
+from dialectgen.tablegen.syntax import Expression, Place, Token, first_token, span_of
+from dialectgen.tablegen.terms import UNSET, Constant, Term, lift
+from dialectgen.tablegen.type_system import (
+    BIT,
+    DAG,
+    INT,
+    STRING,
+    UNTYPED,
+    BitsType,
+    ListType,
+    RecordType,
+    Type,
+    bits_type,
+    common_type,
+)
+from dialectgen.tablegen.values import Bits, Code, DagPlaces, brief
+
+_INTEGERS = INT.list_of()
+_ELEMENT = Operator("[]", container_operators.element)
+_ELEMENTS = Operator("[]", container_operators.elements)
+_CLOSED_RANGE = Operator("!range", container_operators.closed_range)
+_JOIN_LISTS = Operator("!listconcat", container_operators.concatenate)
+_JOIN_STRINGS = Operator("!strconcat", scalar_operators.concatenate)
+_DAG_OPERATOR_STARTS = ("!cast", "!getdagop", "?")
+
+
+class Expressions:
+    """`wanted` is the type that the context expects. It is a hint, which `[]` needs."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self._literals: dict[str, Term] = {}
+        self._readers: dict[type, Callable[[Any, Type | None], Term]] = {
+            syntax.Strings: self._strings,
+            syntax.ClassReference: self._class_value,
+            syntax.ListLiteral: self._list,
+            syntax.Braces: self._bits,
+            syntax.DagLiteral: self._dag,
+            syntax.Bang: self._bang,
+            syntax.BitSelection: self._suffixed,
+            syntax.Slice: self._suffixed,
+            syntax.FieldAccess: self._suffixed,
+            syntax.Paste: self._paste,
+        }
+
+    def term(self, node: Expression, wanted: Type | None = None) -> Term:
+        if not isinstance(node, Token):
+            return self._readers[type(node)](node, wanted)
+        if node.type == "ID":
+            names = self.names
+            return (
+                names.local(node.text)
+                or names.global_value(node.text)
+                or self._self(node)
+            )
+        if node.text not in self._literals:
+            self._literals[node.text] = _literal(node)
+        return self._literals[node.text]
+
+    def name(self, node: Expression, wanted: Type | None = None) -> Term:
+        """As in a def's name, or right of `#`: a word that is not local is just text."""
+        if isinstance(node, Token) and node.type == "ID":
+            return self.names.local(node.text) or Constant(node.text, STRING)
+        if isinstance(node, syntax.Paste):
+            return self._paste(node, wanted, is_name=True)
+        if isinstance(node, syntax.BitSelection | syntax.Slice | syntax.FieldAccess):
+            return self._suffixed(node, wanted, is_name=True)
+        return self.term(node, wanted)
+
+    def _self(self, name: Token) -> Term:
+        names = self.names
+        if names.record is None or name.text != names.own_name:
+            raise names.unknown_value(name)
+        own_type, _ = names.database.ancestry(names.record.parents)
+        return Cast(None, (Constant(name.text, STRING),), own_type, name)
+
+    def _operation(
+        self, operator: Operator, operands: Sequence[Term], result: Type, place: Place
+    ) -> Term:
+        return folded(Operation(operator, operands, result, place), self.names.env)
+
+    def _strings(self, node: syntax.Strings, wanted: Type | None) -> Term:
+        return Constant(
+            "".join([string_value(part.text) for part in node.parts]), STRING
+        )
+
+    def _bang(self, node: syntax.Bang, wanted: Type | None) -> Term:
+        return bangs.read(node, wanted, self.names, self.term)
+
+    def arguments(
+        self, node: syntax.ClassReference, template: Template
+    ) -> dict[int, Value]:
+        """The arguments of a class or multiclass, by the position of their parameters."""
+        parameters, env = template.parameters, self.names.env
+        given: dict[int, Value] = {}
+        has_named = False
+        for index, argument in enumerate(node.arguments):
+            if index >= len(parameters):
+                raise _too_many_arguments(template, argument)
+            if isinstance(argument, syntax.NamedArgument):
+                has_named, index = True, self._position(argument, template)
+                if index in given:
+                    message = f"argument '{parameters[index].name.text}' is given twice"
+                    raise error(message, span_of(node.name))
+                argument = argument.value
+            elif has_named:
+                message = "a positional argument cannot follow a named one"
+                raise error(message, span_of(argument))
+            wanted = parameters[index].variable.type
+            term = self.term(argument, wanted)
+            if has_named and term.type is UNTYPED:
+                raise error("a named argument cannot be '?'", span_of(argument))
+            value = coerce(term, wanted, argument, env)
+            if value is STUCK:
+                name = parameters[index].name
+                raise error(
+                    f"argument '{name.text}' of '{template.name}' has type '{wanted}', "
+                    f"but {brief(term)} has type '{term.type}'",
+                    span_of(argument),
+                    notes=[Note("the argument is declared here", span_of(name))],
+                )
+            given[index] = value
+        return given
+
+    def _position(self, argument: syntax.NamedArgument, template: Template) -> int:
+        if isinstance(argument.name, Token) and argument.name.type == "ID":
+            name: Value = argument.name.text
+        else:
+            name = self.term(argument.name).as_value()
+        known = [parameter.name.text for parameter in template.parameters]
+        if not isinstance(name, str):
+            raise error("expected the name of an argument", span_of(argument.name))
+        if name not in known:
+            message = f"'{template.name}' has no argument '{name}'"
+            raise error(message, span_of(argument.name), hint=did_you_mean(name, known))
+        return known.index(name)
+
+    def _class_value(self, node: syntax.ClassReference, wanted: Type | None) -> Term:
+        template = self.names.class_named(node.name)
+        given = self.arguments(node, template)
+        named = [a for a in node.arguments if isinstance(a, syntax.NamedArgument)]
+        application = Application(template, tuple(given), len(named))
+        parameters = template.parameters
+        operands = [lift(v, parameters[i].variable.type) for i, v in given.items()]
+        value = ClassValue(application, operands, template.lineage.type, node)
+        return folded(value, self.names.env)
+
+    def _list(self, node: syntax.ListLiteral, wanted: Type | None) -> Term:
+        expected = wanted.element if isinstance(wanted, ListType) else None
+        if len(node.items) > limits.LIST_LENGTH.most:
+            raise limits.LIST_LENGTH.exceeded(span_of(node.open))
+        items = [self.term(item, expected) for item in node.items]
+        element: Type | None = None
+        for item, written in zip(items, node.items, strict=True):
+            if item.type is not element and item.type is not UNTYPED:
+                joined = common_type(element, item.type) if element else item.type
+                if joined is None:
+                    message = f"a list cannot hold both '{element}' and '{item.type}'"
+                    raise _list_error(message, node, written)
+                element = joined
+        if node.element_type:
+            stated = self.names.type_named(node.element_type)
+            if element and not element.converts_to(stated):
+                raise _list_error(
+                    f"a list of '{stated}' cannot hold '{element}'", node, node
+                )
+            element = stated
+        if element and expected and not element.converts_to(expected):
+            pairs = zip(items, node.items, strict=True)
+            culprit = next(
+                (
+                    w
+                    for i, w in pairs
+                    if i is not UNSET and not i.type.converts_to(expected)
+                ),
+                node,
+            )
+            message = f"this does not fit in a list of '{expected}'"
+            raise _list_error(message, node, culprit)
+        element = element or expected
+        if element is None:
+            hint = "give it one, as in []<int>"
+            raise error("this list has no element type", span_of(node), hint=hint)
+        return folded(
+            ListTerm(None, items, list_type(element, node), node), self.names.env
+        )
+
+    def _bits(self, node: syntax.Braces, wanted: Type | None) -> Term:
+        bits: list[Value] = []
+        for piece in node.pieces:
+            if isinstance(piece, syntax.Interval):
+                raise error("a range is not a bit", span_of(piece))
+            term = self.term(piece)
+            if isinstance(term.type, BitsType):
+                bits += reversed(bits_of(term.as_value(), term.type.width, piece))
+            elif (bit := coerce(term, BIT, piece, self.names.env)) is not STUCK:
+                bits.append(bit)
+            else:
+                raise error(f"{brief(term)} is not a bit", span_of(node.open))
+            if len(bits) > limits.BITS_WIDTH.most:
+                raise limits.BITS_WIDTH.exceeded(span_of(node.open))
+        return lift(make_bits(bits[::-1], node), UNTYPED)
+
+    def _dag(self, node: syntax.DagLiteral, wanted: Type | None) -> Term:
+        start = first_token(node.operator)
+        if start.type != "ID" and start.text not in _DAG_OPERATOR_STARTS:
+            hint = "parentheses always make a dag; they do not group"
+            raise error("expected the operator of a dag", span_of(start), hint=hint)
+        parts = [node.operator, *node.arguments]
+        operands = [self.term(part.value) if part.value else UNSET for part in parts]
+        names = tuple([part.name.text[1:] if part.name else None for part in parts])
+        shape = DagShape(names, DagPlaces(node, tuple(node.arguments)))
+        return folded(DagTerm(shape, operands, DAG, node), self.names.env)
+
+    def _suffixed(
+        self,
+        node: syntax.BitSelection | syntax.Slice | syntax.FieldAccess,
+        wanted: Type | None,
+        *,
+        is_name: bool = False,
+    ) -> Term:
+        subject = (
+            self.name(node.value, wanted) if is_name else self.term(node.value, wanted)
+        )
+        if isinstance(node, syntax.FieldAccess):
+            return self._field(subject, node)
+        if isinstance(node, syntax.Slice):
+            return self._slice(subject, node)
+        value, indices = subject.as_value(), self.indices(node.selection.pieces)
+        if isinstance(subject.type, BitsType):
+            width = subject.type.width
+        else:
+            width = 64 if isinstance(value, int) and subject.type is INT else 0
+        if (
+            not indices
+            or max(indices) >= width
+            or len(indices) > limits.BITS_WIDTH.most
+        ):
+            message = f"{brief(subject)} has type '{subject.type}' and lacks these bits"
+            raise error(message, span_of(node.selection))
+        bits = [bit_of(value, index, node) for index in reversed(indices)]
+        return lift(make_bits(bits, node), UNTYPED)
+
+    def _field(self, subject: Term, node: syntax.FieldAccess) -> Term:
+        name, value = node.field.text, subject.as_value()
+        if isinstance(value, Record):
+            tables = [value._declared]
+        elif isinstance(subject.type, RecordType):
+            tables = [lineage.fields for lineage in subject.type.classes]
+        else:
+            tables = []
+        for fields in tables:
+            if name in fields:
+                return folded(
+                    FieldOf(name, (subject,), fields[name].type, node), self.names.env
+                )
+        hint = did_you_mean(name, [other for fields in tables for other in fields])
+        if isinstance(node.value, Token) and value == node.value.text:
+            hint = "right of '#' and in a def's name, a global name is only text"
+        message = f"{brief(subject)} of type '{subject.type}' has no field '{name}'"
+        raise error(message, span_of(node.field), hint=hint)
+
+    def _slice(self, subject: Term, node: syntax.Slice) -> Term:
+        if not isinstance(subject.type, ListType):
+            message = f"only a list has elements, and {brief(subject)} has type '{subject.type}'"
+            raise error(message, span_of(node.open))
+        parts = [self._slice_piece(piece) for piece in node.pieces]
+        if len(parts) == 1 and parts[0].type is INT and not node.has_comma:
+            return self._operation(
+                _ELEMENT, (subject, parts[0]), subject.type.element, node
+            )
+        env = self.names.env
+        lists = [
+            folded(ListTerm(None, [part], _INTEGERS, node), env)
+            if part.type is INT
+            else part
+            for part in parts
+        ]
+        indices = self._operation(_JOIN_LISTS, lists, _INTEGERS, node)
+        return self._operation(_ELEMENTS, (subject, indices), subject.type, node)
+
+    def _slice_piece(self, piece: syntax.Piece) -> Term:
+        if not isinstance(piece, syntax.Interval):
+            return self._index(piece, (INT, _INTEGERS))
+        ends = self._index(piece.first, (INT,)), self._last(piece)
+        return self._operation(_CLOSED_RANGE, ends, _INTEGERS, piece)
+
+    def _index(self, node: Expression, allowed: tuple[Type, ...]) -> Term:
+        term = self.term(node)
+        if term.type not in allowed:
+            message = (
+                f"an index must be an int, but {brief(term)} has type '{term.type}'"
+            )
+            raise error(message, span_of(node))
+        return term
+
+    def _last(self, interval: syntax.Interval) -> Term:
+        last = self._index(interval.last, (INT,))
+        value = last.as_value()
+        if not (interval.is_hyphenated and isinstance(value, int)):
+            return last
+        if value > 0:
+            raise error(
+                "expected ',' or '...' before this number", span_of(interval.last)
+            )
+        return Constant(-value, INT)
+
+    def indices(self, pieces: Sequence[syntax.Piece]) -> list[int]:
+        """The numbers in a list of constant ranges, such as `7-4, 0`."""
+        indices: list[int] = []
+        for piece in pieces:
+            if isinstance(piece, syntax.Interval):
+                first = _natural(self._index(piece.first, (INT,)), piece.first)
+                last = _natural(self._last(piece), piece.last)
+            else:
+                first = last = _natural(self._index(piece, (INT,)), piece)
+            if len(indices) + abs(last - first) >= limits.LIST_LENGTH.most:
+                raise limits.LIST_LENGTH.exceeded(span_of(piece))
+            self.names.database.spend(abs(last - first), piece)
+            step = 1 if first <= last else -1
+            indices += range(first, last + step, step)
+        return indices
+
+    def _paste(
+        self, node: syntax.Paste, wanted: Type | None, *, is_name: bool = False
+    ) -> Term:
+        first, *rest = node.parts
+        head = self.name(first, wanted) if is_name else self.term(first, wanted)
+        if isinstance(head.type, ListType):
+            lists = [head, *[self.term(part, wanted) for part in rest]]
+            for part, operator in zip(lists[1:], node.operators, strict=False):
+                if not isinstance(part.type, ListType):
+                    message = f"cannot paste {brief(part)} to a list: it is not a list"
+                    raise error(message, span_of(operator))
+            return (
+                self._operation(_JOIN_LISTS, lists, head.type, node) if rest else head
+            )
+        parts = [head, *[self.name(part) for part in rest]]
+        for index, part in enumerate(parts):
+            if part.type is UNTYPED:
+                raise error(
+                    "cannot paste '?'", span_of(node.operators[max(index - 1, 0)])
+                )
+            if part.type is not STRING:
+                cast = Cast(None, (part,), STRING, node.parts[index])
+                parts[index] = folded(cast, self.names.env)
+        return self._operation(_JOIN_STRINGS, parts, STRING, node)
+
+
+def _literal(token: Token) -> Term:
+    kind, text = token.type, token.text
+    if kind == "QUOTED":
+        return Constant(string_value(text), STRING)
+    if kind == "CODE_BLOCK":
+        return Constant(Code(text[2:-2]), STRING)
+    if kind == "INTEGER":
+        return Constant(integer_value(text), INT)
+    if kind == "BINARY":
+        if len(text) - 2 > limits.BITS_WIDTH.most:
+            raise limits.BITS_WIDTH.exceeded(span_of(token))
+        return Constant(Bits(tuple(map(int, text[:1:-1]))), bits_type(len(text) - 2))
+    return UNSET if kind == "?" else Constant(int(kind == "true"), INT)
+
+
+def _natural(term: Term, place: Place) -> int:
+    value = term.as_value()
+    if not isinstance(value, int):
+        raise error(f"a range needs a constant, not {brief(term)}", span_of(place))
+    if value < 0:
+        raise error("a range cannot be negative", span_of(place))
+    return value
+
+
+def _list_error(
+    message: str, node: syntax.ListLiteral, culprit: Place
+) -> DiagnosticError:
+    return error(message, span_of(culprit))
+
+
+def _too_many_arguments(template: Template, first_extra: Place) -> DiagnosticError:
+    count = len(template.parameters)
+    return error(
+        f"too many arguments: '{template.name}' takes {count}",
+        span_of(first_extra),
+        notes=[Note(f"'{template.name}' is defined here", span_of(template.place))],
+    )

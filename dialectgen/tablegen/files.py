@@ -1,0 +1,141 @@
+"""Finding, reading and decoding source files."""
+
+import codecs
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from dialectgen.diagnostics import Source, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.tablegen import limits
+
+SHIPPED_DEFS = Path(__file__).parents[1] / "defs"
+
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Bytes that are not UTF-8 are taken as Windows-1252, which holds Latin-1's letters.
+_STRAY_BYTES = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte)
+    for byte in range(0x80, 0x100)
+}
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[0:200:2], data[1:200:2]
+    if odd.count(0) * 2 > len(odd) and 0 not in even[:1]:
+        return "utf-16-le"
+    if even.count(0) * 2 > len(even) and 0 not in odd[:1]:
+        return "utf-16-be"
+    return None
+
+
+def _decoded(data: bytes) -> str:
+    if encoding := _wide_encoding(data):
+        return data.decode(encoding, "replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(errors="surrogateescape").translate(_STRAY_BYTES)
+
+
+def make_source(path: str, data: str | bytes, included_at: Span | None) -> Source:
+    if len(data) > limits.FILE_SIZE.most:
+        (found,) = limits.FILE_SIZE.exceeded(included_at).diagnostics
+        raise limits.LimitError(found._replace(message=f"{path}: {found.message}"))
+    text = _decoded(data) if isinstance(data, bytes) else data
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(path, text, included_at)
+
+
+def _read_any_file(path: str) -> bytes:
+    with Path(path).open("rb") as file:
+        return file.read(limits.FILE_SIZE.most + 1)
+
+
+def _read_regular_file(path: str) -> bytes:
+    """Opening a pipe or reading a device could wait for ever."""
+    mode = Path(path).stat().st_mode
+    if not stat.S_ISREG(mode):
+        kind = "a directory" if stat.S_ISDIR(mode) else "not a regular file"
+        raise OSError(errno.EINVAL, f"it is {kind}")
+    return _read_any_file(path)
+
+
+def _reason(failure: OSError | ValueError) -> str:
+    return getattr(failure, "strerror", None) or str(failure)
+
+
+class Files:
+    """The files of one load."""
+
+    def __init__(
+        self,
+        include_dirs: Iterable[str | os.PathLike[str]],
+        read: Callable[[str], bytes] | None,
+    ) -> None:
+        self._include_dirs = [Path(folder) for folder in include_dirs]
+        self._read = read
+        self._includes = 0
+        self.paths: dict[str, None] = {}
+        self.characters = 0
+
+    def root(self, path: str, text: str | bytes | None) -> Source:
+        if text is None:
+            try:
+                text = (self._read or _read_any_file)(path)
+            except (OSError, ValueError) as failure:
+                message = f"cannot read '{path}': {_reason(failure)}"
+                raise error(message, hint=self._similar([Path(path)])) from None
+        return self._opened(path, text, None)
+
+    def include(self, name: str, at: Span) -> Source:
+        self._includes += 1
+        if self._includes > limits.INCLUDE_COUNT.most:
+            raise limits.INCLUDE_COUNT.exceeded(at)
+        beside = Path(at.source.path).parent
+        folders = [*self._include_dirs, beside, SHIPPED_DEFS, Path()]
+        candidates = list(dict.fromkeys(folder / name for folder in folders))
+        obstacle = None
+        for path in map(str, candidates):
+            try:
+                data = (self._read or _read_regular_file)(path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except (OSError, ValueError) as failure:
+                obstacle = obstacle or f"cannot include '{path}': {_reason(failure)}"
+                continue
+            return self._opened(path, data, at)
+        if obstacle:
+            raise error(obstacle, at)
+        hint = self._similar(candidates) or "name the folder that holds it with -I"
+        raise error(f"cannot find the include file '{name}'", at, hint=hint)
+
+    def _opened(self, path: str, data: str | bytes, at: Span | None) -> Source:
+        source = make_source(path, data, at)
+        self.paths[path] = None
+        self.characters += len(source.text)
+        if self.characters > limits.INPUT_SIZE.most:
+            raise limits.INPUT_SIZE.exceeded(at)
+        return source
+
+    def _similar(self, missing: list[Path]) -> str | None:
+        if self._read:
+            return None
+        try:
+            names = [
+                other.name for path in missing for other in path.parent.glob("*.td")
+            ]
+        except (OSError, ValueError):
+            return None
+        return did_you_mean(missing[0].name, names)

@@ -1,0 +1,85 @@
+"""The entry point: a file in, records out."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from types import MappingProxyType
+
+from dialectgen.diagnostics import DiagnosticError
+from dialectgen.diagnostics.messages import error
+from dialectgen.tablegen.environment import Database
+from dialectgen.tablegen.files import Files
+from dialectgen.tablegen.limits import LimitError
+from dialectgen.tablegen.parser import parse
+from dialectgen.tablegen.preprocessor import MACRO_NAME
+from dialectgen.tablegen.records import RecordClass, Records
+from dialectgen.tablegen.scopes import Names
+from dialectgen.tablegen.statements import Interpreter
+from dialectgen.tablegen.syntax import span_of
+
+_FRAMES = 50_000
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """Allows deep recursion and pauses the collector, which would double the time.
+
+    Evaluation recurses only through Python frames, which take no C stack. The lock keeps
+    threads from restoring each other's settings.
+    """
+    with _LOCK:
+        frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+        sys.setrecursionlimit(frames + _FRAMES)
+        gc.disable()
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(frames)
+            if was_collecting:
+                gc.enable()
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    defines: Iterable[str] = (),
+    text: str | bytes | None = None,
+    read: Callable[[str], bytes] | None = None,
+) -> Records:
+    """Evaluates a TableGen file. Raises a DiagnosticError that holds all of its errors.
+
+    `text` stands in for the content of `path`. `read` replaces all reading of files, and
+    raises OSError for one that is missing.
+    """
+    macros = list(defines)
+    for macro in macros:
+        if not MACRO_NAME.fullmatch(macro):
+            hint = "a macro has no value" if "=" in macro else None
+            raise error(f"'{macro}' is not a valid macro name", hint=hint)
+    files = Files(include_dirs, read)
+    with room_to_work():
+        statements = parse(files.root(os.fspath(path), text), files, macros)
+        database = Database(files.characters)
+        names = Names(database, has_includes=len(files.paths) > 1)
+        interpreter = Interpreter(names)
+        try:
+            interpreter.run(statements)
+        except LimitError as failure:
+            raise DiagnosticError(*database.diagnostics, *failure.diagnostics) from None
+    if interpreter.recovery.failure_count:
+        raise DiagnosticError(*database.diagnostics)
+    classes = {
+        name: RecordClass(name, span_of(one.place), one.lineage.superclasses)
+        for name, one in names.classes.items()
+    }
+    return Records(
+        MappingProxyType(database.defs),
+        MappingProxyType(classes),
+        tuple(files.paths),
+        tuple(database.diagnostics),
+    )
