@@ -1,1 +1,11 @@
-"""The shipped passes."""
+"""The shipped passes. Importing this package registers them."""
+
+from dialectgen.passes.canonicalize import Canonicalize
+from dialectgen.passes.cse import Cse
+from dialectgen.passes.dce import Dce
+
+__all__ = [
+    "Canonicalize",
+    "Cse",
+    "Dce",
+]

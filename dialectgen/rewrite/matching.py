@@ -1,0 +1,30 @@
+"""Lets `isinstance` and `match` see a finer class in one of llvmlite's values."""
+
+from functools import cache
+from typing import Any, cast
+
+from llvmlite import ir
+
+
+@cache
+def _combined(own: Any, finer: Any) -> Any:
+    if issubclass(finer, own):
+        return finer
+    # The value's own class comes first, since it may print more than llvmlite's.
+    return type(finer)(finer.__name__, (own, finer), {"__module__": finer.__module__})
+
+
+class Recogniser(type):
+    """A class that gives itself to each value that its `_recognises` accepts.
+
+    A class without fields has nothing to give, and leaves the value as it is.
+    """
+
+    def __instancecheck__(cls: Any, value: object) -> bool:
+        if issubclass(type(value), cls):
+            return True
+        if not isinstance(value, ir.Value) or not cls._recognises(value):
+            return False
+        if getattr(cls, "__match_args__", ()):
+            value.__class__ = _combined(cast(Any, type(value)), cls._class_for(value))
+        return True

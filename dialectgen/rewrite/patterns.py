@@ -1,0 +1,112 @@
+"""Rewrite patterns: which instructions each is for, and which a dialect counts canonical."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
+from weakref import WeakKeyDictionary
+
+from llvmlite import ir
+
+from dialectgen.rewrite.rewriter import Rewriter
+from dialectgen.runtime.registry import Dialect, active_dialects
+
+Pattern = Callable[[Any, Rewriter], ir.Value | None]
+"""A function of an instruction, whose annotation selects it, and a rewriter."""
+
+_Pattern = TypeVar("_Pattern", bound=Pattern)
+_Roots = tuple[type[ir.Instruction], ...]
+
+
+def pattern_name(pattern: Pattern) -> str:
+    if isinstance(pattern, partial):
+        return pattern_name(pattern.func)
+    return getattr(pattern, "__name__", type(pattern).__name__)
+
+
+def roots_of(pattern: Pattern) -> _Roots:
+    """The classes in the annotation of the pattern's first parameter."""
+    if not callable(pattern):
+        raise TypeError(f"a pattern must be a function, got {pattern!r}")
+    name = pattern_name(pattern)
+    first = next(iter(inspect.signature(pattern).parameters.values()), None)
+    if first is None or first.annotation is first.empty:
+        raise TypeError(
+            f"pattern {name} must annotate its first parameter with the op that it "
+            f"rewrites, as in `def {name}(op: MixOp, rw: Rewriter)`"
+        )
+    annotation = first.annotation
+    while isinstance(annotation, str):
+        annotation = _evaluated(annotation, pattern)
+    is_union = get_origin(annotation) in (Union, UnionType)
+    roots = get_args(annotation) if is_union else (annotation,)
+    for root in roots:
+        if not isinstance(root, type) or not issubclass(root, ir.Instruction):
+            raise TypeError(
+                f"pattern {name} is for {root!r}, which is not an instruction"
+            )
+    return roots
+
+
+def _evaluated(annotation: str, pattern: Pattern) -> object:
+    """Only this annotation: the others may name what is imported for type checkers."""
+    function: Any = pattern
+    while isinstance(function, partial):
+        function = function.func
+    function = inspect.unwrap(function)
+    if inspect.isroutine(function):
+        names = function.__globals__ | _closure(function)  # type: ignore[union-attr]
+    else:
+        names = vars(sys.modules[type(function).__module__])
+    try:
+        return eval(annotation, names)
+    except (NameError, AttributeError) as failure:
+        problem = f"cannot resolve the annotation of pattern {pattern_name(pattern)}"
+        raise TypeError(f"{problem}: {failure}") from None
+
+
+def _closure(function: Any) -> dict[str, object]:
+    return dict(inspect.getclosurevars(function).nonlocals)
+
+
+class PatternIndex:
+    """Finds the patterns for an instruction, in the order in which they were given."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._patterns = [(pattern, roots_of(pattern)) for pattern in patterns]
+        self._by_kind: dict[tuple[type, str], list[Pattern]] = {}
+
+    def patterns_for(self, instruction: ir.Instruction) -> list[Pattern]:
+        kind = type(instruction), instruction.opname
+        found = self._by_kind.get(kind)
+        if found is None:
+            found = [p for p, roots in self._patterns if isinstance(instruction, roots)]
+            # `isinstance` gives an instruction the class that it matched. Another of the
+            # old class must take this way too.
+            self._by_kind[type(instruction), instruction.opname] = found
+        return found
+
+
+_canonical: WeakKeyDictionary[Dialect, list[Pattern]] = WeakKeyDictionary()
+
+
+def canonicalization(dialect: Dialect) -> Callable[[_Pattern], _Pattern]:
+    """Adds a pattern to those that `canonicalize` applies while `dialect` is active."""
+    if not isinstance(dialect, Dialect):
+        raise TypeError("expected a dialect, as in `@canonicalization(demo.DIALECT)`")
+
+    def attach(pattern: _Pattern) -> _Pattern:
+        _canonical.setdefault(dialect, []).append(pattern)
+        return pattern
+
+    return attach
+
+
+def canonical_patterns() -> list[Pattern]:
+    return [
+        each for dialect in active_dialects() for each in _canonical.get(dialect, ())
+    ]
