@@ -51,7 +51,8 @@ def diagnostic_at(
     """Points at the text that `value` was read from, or else names its function."""
     span = source_span(value.parent if isinstance(value, ir.Argument) else value)
     if span is None:
-        message = f"{message} ({_whereabouts(value)})"
+        first, newline, rest = message.partition("\n")
+        message = f"{first} ({_whereabouts(value)}){newline}{rest}"
     return Diagnostic(message, span, severity, tuple(notes), hint)
 
 

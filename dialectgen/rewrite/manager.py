@@ -38,7 +38,7 @@ class PassManager:
         warnings: list[Diagnostic] = []
         try:
             if self._verify:
-                _verify_ops(module)
+                verify_ops(module)
             for each in self._passes:
                 self._run(each, module, warnings)
         except DiagnosticError as failure:
@@ -75,7 +75,7 @@ def _flattened(passes: Iterable[Pass | str]) -> Iterator[Pass]:
             )
 
 
-def _verify_ops(module: ir.Module) -> None:
+def verify_ops(module: ir.Module) -> None:
     errors = [each for each in verify(module) if each.severity is Severity.ERROR]
     if errors:
         raise DiagnosticError(*errors)
@@ -83,7 +83,7 @@ def _verify_ops(module: ir.Module) -> None:
 
 def _verify_result(module: ir.Module, pass_: Pass) -> None:
     try:
-        _verify_ops(module)
+        verify_ops(module)
         verify_llvm(module)
     except DiagnosticError as failure:
         name = pass_.name or type(pass_).__name__

@@ -42,6 +42,10 @@ class Pass(ABC):
         warning = diagnostic_at(value, message, severity=Severity.WARNING, hint=hint)
         warnings_of(self).append(warning)
 
+    def note(self, value: ir.Value, message: str) -> None:
+        """Reports something that the user asked to be told, such as a decision."""
+        warnings_of(self).append(diagnostic_at(value, message, severity=Severity.NOTE))
+
 
 class Pipeline(Pass):
     """A name for several passes. A pass manager runs, verifies and times each apart."""

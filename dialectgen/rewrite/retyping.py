@@ -232,7 +232,7 @@ class TypeConversion:
     def _declare(self, op: Op) -> ir.Function:
         spec = spec_of(op)
         try:
-            return declare(spec, op.module, *self._declarations[op])
+            return declare(spec, op.module, *self._declarations[op]).callee
         except MismatchError as mismatch:
             raise refusal(op, f"cannot convert {mismatch.of(spec.name)}") from None
 

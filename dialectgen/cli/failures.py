@@ -1,0 +1,57 @@
+"""An exception in the user's Python, as a diagnostic."""
+
+import linecache
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import llvmlite
+
+import dialectgen
+from dialectgen.diagnostics import DiagnosticError, Note, Source, Span
+from dialectgen.diagnostics.messages import error
+
+_MOST_CALLERS = 4
+_LIBRARIES = tuple(
+    str(Path(str(package.__file__)).parent / "_")[:-1]
+    for package in (dialectgen, llvmlite)
+)
+
+
+@contextmanager
+def reporting_failures(doing: str) -> Iterator[None]:
+    """Turns an exception into an error at the user's line, which begins with `doing`."""
+    try:
+        yield
+    except (DiagnosticError, BrokenPipeError):
+        raise
+    except Exception as failure:
+        reason = failure.msg if isinstance(failure, SyntaxError) else str(failure)
+        message = ": ".join(filter(None, (doing, type(failure).__name__, reason)))
+        place, *callers = _places(failure) or [None]
+        notes = [Note("called from here", span) for span in callers[:_MOST_CALLERS]]
+        raise error(message, place, notes=notes) from failure
+
+
+def _places(failure: Exception) -> list[Span | None]:
+    """The user's lines, innermost first; ours if the user's code is not involved."""
+    frames = traceback.extract_tb(failure.__traceback__)
+    lines = [(frame.filename, frame.lineno) for frame in frames]
+    if isinstance(failure, SyntaxError):
+        lines.append((failure.filename or "", failure.lineno))
+    lines = [
+        line for line in lines if "importlib" not in line[0] and line[0][:1] != "<"
+    ]
+    foreign = [line for line in lines if not line[0].startswith(_LIBRARIES)]
+    if not foreign and isinstance(failure, ImportError):
+        return []
+    return [_span(path, number) for path, number in reversed(foreign or lines)]
+
+
+def _span(path: str, line: int | None) -> Span | None:
+    text = "".join(linecache.getlines(path))
+    if not text or line is None:
+        return None
+    span = Source(path, text).line_span(line)
+    return span._replace(start=span.end - len(span.text.lstrip()))

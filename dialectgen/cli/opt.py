@@ -1,0 +1,113 @@
+"""`dialectgen opt`: verify a module and run passes over it."""
+
+import sys
+
+import click
+from llvmlite import ir
+
+from dialectgen.cli.failures import reporting_failures
+from dialectgen.cli.loading import load, load_shipped
+from dialectgen.cli.modules import module_options
+from dialectgen.cli.output import write_output
+from dialectgen.cli.report import report
+from dialectgen.diagnostics import DiagnosticError
+from dialectgen.ir import format_module
+from dialectgen.rewrite import Pass, PassManager
+from dialectgen.rewrite.manager import verify_ops
+from dialectgen.rewrite.options import default_text, placeholder
+from dialectgen.rewrite.passes import options_of, registry
+from dialectgen.rewrite.pipeline_text import parse_pipeline
+
+
+class _ListingPasses(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        load_shipped()
+        for name in ctx.params.get("loads", ()):
+            load(name)
+        rows = []
+        for name, pass_class in sorted(registry.items()):
+            rows.append((name, pass_class.summary))
+            for option in options_of(pass_class).values():
+                summary = f"{option.summary} [default: {default_text(option)}]"
+                rows.append((f"  {option.name}={placeholder(option)}", summary.strip()))
+        with formatter.section("Passes"):
+            formatter.write_dl(rows)
+
+
+class _Observer:
+    def __init__(self, module: ir.Module, printed: tuple[str, ...] | None) -> None:
+        self._module = module
+        self._printed = printed
+        self._times: list[tuple[str, float]] = []
+
+    def after_pass(self, pass_: Pass, seconds: float) -> None:
+        self._times.append((pass_.name or type(pass_).__name__, seconds))
+        name = self._times[-1][0]
+        if self._printed is None or name in self._printed:
+            click.echo(f"; *** IR after {name} ***\n{self._text()}", err=True)
+
+    def _text(self) -> str:
+        try:
+            return format_module(self._module)
+        except DiagnosticError:
+            return str(self._module)  # Invalid IR is what one most needs to see.
+
+    def print_times(self) -> None:
+        total = sum(seconds for _, seconds in self._times)
+        for name, seconds in [*self._times, ("total", total)]:
+            share = seconds / total if total else 1
+            click.echo(f"{seconds * 1000:10.2f} ms {share:7.1%}  {name}", err=True)
+
+
+def _parsed(pipelines: tuple[str, ...]) -> list[Pass]:
+    try:
+        return [each for text in pipelines for each in parse_pipeline(text)]
+    except DiagnosticError as failure:
+        report(failure.diagnostics)
+        sys.exit(click.UsageError.exit_code)
+
+
+@click.command(cls=_ListingPasses)
+@module_options
+@click.option(
+    "-p",
+    "--passes",
+    "pipelines",
+    metavar="PASS,PASS...",
+    multiple=True,
+    help="The passes to run, in order. Options go in braces: 'a{x=1 y},b'.",
+)
+@click.option("-o", "output", metavar="OUT.ll", default="-", help="Where to write.")
+@click.option("--print-after", metavar="PASS", multiple=True, help="Print IR after it.")
+@click.option("--print-after-all", is_flag=True, help="Print IR after each pass.")
+@click.option("--time-passes", is_flag=True, help="Print how long each pass took.")
+@click.option(
+    "--no-verify-each", is_flag=True, help="Verify only the input and the output."
+)
+def command(
+    module: ir.Module,
+    pipelines: tuple[str, ...],
+    output: str,
+    print_after: tuple[str, ...],
+    print_after_all: bool,
+    time_passes: bool,
+    no_verify_each: bool,
+) -> None:
+    """Verify a module, run passes over it, and print it.
+
+    IN.ll is LLVM text or bitcode; `-` is standard input.
+    """
+    printed = tuple(each.name for each in _parsed(print_after))
+    observer = _Observer(module, None if print_after_all else printed)
+    with reporting_failures("a pass failed"):
+        manager = PassManager(
+            _parsed(pipelines),
+            verify=not no_verify_each,
+            after_pass=observer.after_pass,
+        )
+        report(manager.run(module))
+    if no_verify_each:
+        verify_ops(module)
+    write_output(output, format_module(module))
+    if time_passes:
+        observer.print_times()
