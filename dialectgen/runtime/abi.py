@@ -27,6 +27,7 @@ from dialectgen.runtime.fields import (
 )
 from dialectgen.runtime.handlers import hook
 from dialectgen.runtime.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
+from dialectgen.runtime.metadata import MetadataStruct
 from dialectgen.runtime.op import Op
 from dialectgen.runtime.registry import Dialect
 from dialectgen.runtime.shapes import (
@@ -70,6 +71,7 @@ __all__ = [
     "DialectType",
     "EnumKind",
     "IntKind",
+    "MetadataStruct",
     "MismatchError",
     "NumberParameter",
     "Op",
