@@ -8,6 +8,8 @@ from typing import ClassVar, NamedTuple
 
 from llvmlite import ir
 
+from dialectgen.ir.blocks import is_placed, track
+from dialectgen.ir.cfg import reverse_post_order
 from dialectgen.ir.opcodes import OPCODES
 from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.handlers import Handler, find_handlers
@@ -28,6 +30,7 @@ class Order(Enum):
 
     BY_INSTRUCTION = "functions, blocks and instructions as they are laid out"
     BY_DECLARATION = "the calls of one callee together, callees as they are laid out"
+    REVERSE_POST_ORDER = "reachable blocks, each after those that dominate it"
 
 
 class Visitor:
@@ -122,7 +125,7 @@ class _Table:
 
     def run(self, instruction: ir.Instruction) -> Walk:
         for method, atom, key in self._index.find(instruction) or ():
-            if instruction not in instruction.parent.instructions:
+            if not _survives(instruction):
                 break
             if not isinstance(atom, str):
                 assert isinstance(instruction, ir.CallInstr)
@@ -135,6 +138,14 @@ class _Table:
         return Walk.CONTINUE
 
 
+def _survives(instruction: ir.Instruction) -> bool:
+    function = instruction.parent.parent
+    known = function.parent.globals
+    # Renaming a function leaves it under its old key.
+    is_kept = known.get(function.name) is function or function in known.values()
+    return is_kept and is_placed(instruction)
+
+
 def _checked(verdict: object, method: Callable[..., object]) -> Walk:
     if not isinstance(verdict, Walk):
         name = getattr(method, "__qualname__", "a handler")
@@ -145,12 +156,15 @@ def _checked(verdict: object, method: Callable[..., object]) -> Walk:
 
 def _instructions(target: object, order: Order) -> Iterator[ir.Instruction]:
     if isinstance(target, ir.Instruction):
+        track(target.function)
         yield target
         return
     for function in _functions(target):
         if function.is_declaration:
             continue
-        for block in function.blocks:
+        track(function)
+        in_layout = order is not Order.REVERSE_POST_ORDER
+        for block in function.blocks if in_layout else reverse_post_order(function):
             yield from block.instructions
 
 
