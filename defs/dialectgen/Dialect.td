@@ -53,6 +53,9 @@ def cond;
 // list, in any position: `(cond (where (eq $wide, 1)), I64, I32):$result`.
 def where;
 
+// On a TgPredicate: variables that its body may use besides its parameters.
+class Locals<list<string> names> { list<string> locals = names; }
+
 // A predicate that the generator knows by name.
 class NativePredicate<dag arguments_> : Predicate { let arguments = arguments_; }
 

@@ -1,1 +1,1 @@
-"""A dialect model to Python, Markdown or JSON."""
+"""A dialect model to Python, Markdown or JSON. Nothing here is public."""

@@ -1,1 +1,1 @@
-"""Records to a frozen, checked dialect model."""
+"""Records to a frozen, checked dialect model. Nothing here is public."""

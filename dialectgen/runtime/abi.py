@@ -18,6 +18,7 @@ from dialectgen.ir.types import (
 from dialectgen.runtime.builder import Builder
 from dialectgen.runtime.dialect_type import DialectType, NumberParameter, TypeParameter
 from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.expect import expect
 from dialectgen.runtime.fields import (
     Operand,
     ReadOnlyOperand,
@@ -87,6 +88,7 @@ __all__ = [
     "Visitor",
     "Walk",
     "bit_width",
+    "expect",
     "hook",
     "is_fixed_vector",
     "is_float",

@@ -130,7 +130,7 @@ def Ptr : TgConstant<(PointerType 0)>, Type;
 
 def ScalarOrFixedVector
     : TgPredicate<(args type:$self, type:$scalar_type),
-                  (eq $self, (or $scalar_type, (FixedVectorType $scalar_type, any)))>;
+                  (eq $self, (or (eq $scalar_type), (FixedVectorType $scalar_type, any)))>;
 
 // `target("<dialect>.<mnemonic>", <types>, <integers>)`.
 class DialectType<Dialect dialect_, string mnemonic_> : Type, Predicate {

@@ -1,0 +1,88 @@
+"""`[tool.dialectgen]` in the nearest pyproject.toml."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from dialectgen.diagnostics import Source, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+
+_LISTS = ("files", "include-dirs", "defines", "dialects", "disable")
+_STRINGS = ("output", "templates", "depfile")
+_PATHS = ("files", "include-dirs", *_STRINGS)
+
+
+class Config(NamedTuple):
+    """Its paths are relative to the working folder, wherever the file is."""
+
+    files: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    dialects: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    output: str | None = None
+    templates: str | None = None
+    depfile: str | None = None
+
+
+def project_config() -> Config:
+    folder = Path.cwd()
+    for candidate in (each / "pyproject.toml" for each in (folder, *folder.parents)):
+        if candidate.is_file():
+            text = candidate.read_text("utf-8-sig", errors="replace")
+            return _parse(os.path.relpath(candidate), text)
+    return Config()
+
+
+def _parse(path: str, text: str) -> Config:
+    if "tool.dialectgen" not in text:
+        return Config()
+    import tomllib  # Most runs have no table, and start faster without this.
+
+    source = Source(path, text)
+    try:
+        table = tomllib.loads(text).get("tool", {}).get("dialectgen", {})
+    except tomllib.TOMLDecodeError as failure:
+        line = re.search(r"at line (\d+)", str(failure))
+        raise error(
+            str(failure), source.line_span(int(line[1]) if line else 1)
+        ) from None
+    if not isinstance(table, dict):
+        raise error(
+            "tool.dialectgen must be a table", _place(source, "tool.dialectgen")
+        )
+    found = {key: _strings(key, value, source) for key, value in table.items()}
+    single = {key: found[key][0] for key in _STRINGS if key in found}
+    return Config(
+        files=found.get("files", ()),
+        include_dirs=found.get("include-dirs", ()),
+        defines=found.get("defines", ()),
+        dialects=found.get("dialects", ()),
+        disable=found.get("disable", ()),
+        output=single.get("output"),
+        templates=single.get("templates"),
+        depfile=single.get("depfile"),
+    )
+
+
+def _strings(key: str, value: object, source: Source) -> tuple[str, ...]:
+    keys = (*_LISTS, *_STRINGS)
+    if key not in keys:
+        hint = did_you_mean(key, keys) or f"the options are {', '.join(keys)}"
+        raise error(
+            f"[tool.dialectgen] has no option '{key}'", _place(source, key), hint=hint
+        )
+    items = value if isinstance(value, list) and key in _LISTS else [value]
+    if not all(isinstance(item, str) for item in items):
+        expected = "a list of strings" if key in _LISTS else "a string"
+        raise error(f"'{key}' must be {expected}", _place(source, key))
+    folder = Path(source.path).parent
+    return tuple(str(folder / i) if key in _PATHS else i for i in map(str, items))
+
+
+def _place(source: Source, key: str) -> Span:
+    table = source.text.find("tool.dialectgen")
+    start = max(source.text.find(key, table), table)
+    return Span(source, start, start + len(key))

@@ -1,0 +1,34 @@
+"""`dialectgen dump FILE.td`."""
+
+import sys
+
+import click
+
+from dialectgen import tablegen
+from dialectgen.cli.options import read_model, tablegen_options
+from dialectgen.cli.report import report
+from dialectgen.emit.json_model import emit_json
+from dialectgen.tablegen.json_dump import dump_records
+
+
+@click.command()
+@click.argument("file", metavar="FILE.td")
+@click.option(
+    "--records", is_flag=True, help="Print records as llvm-tblgen --dump-json does."
+)
+@tablegen_options
+def command(
+    *, file: str, records: bool, include_dirs: tuple[str, ...], defines: tuple[str, ...]
+) -> None:
+    """Print the dialect model as JSON."""
+    if records:
+        text = sys.stdin.buffer.read() if file == "-" else None
+        name = file if text is None else "<stdin>"
+        loaded = tablegen.load(
+            name, include_dirs=include_dirs, defines=defines, text=text
+        )
+        report(loaded.diagnostics)
+        document = dump_records(loaded)
+    else:
+        document = emit_json(read_model([file], include_dirs, defines))
+    sys.stdout.buffer.write(document.encode(errors="surrogateescape"))

@@ -1,0 +1,59 @@
+"""The options of every command that reads TableGen."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import ParamSpec
+
+import click
+
+from dialectgen.cli.config import project_config
+from dialectgen.cli.report import report
+from dialectgen.model.dialect import Model
+from dialectgen.model.load import load_model
+
+_Parameters = ParamSpec("_Parameters")
+
+
+def tablegen_options(
+    command: Callable[_Parameters, None],
+) -> Callable[_Parameters, None]:
+    """Adds `include_dirs` and `defines`, each followed by the project's own."""
+    include = click.option(
+        "-I",
+        "include_dirs",
+        multiple=True,
+        metavar="DIR",
+        help="Look for includes here first.",
+        callback=lambda _, __, given: (*given, *project_config().include_dirs),
+    )
+    define = click.option(
+        "-D",
+        "defines",
+        multiple=True,
+        metavar="NAME",
+        help="Define a preprocessor macro.",
+        callback=lambda _, __, given: (*given, *project_config().defines),
+    )
+    return include(define(command))
+
+
+def files_or_configured(files: Sequence[str]) -> Sequence[str]:
+    files = files or project_config().files
+    if not files:
+        raise click.UsageError("give a .td file, or set `files` in [tool.dialectgen]")
+    return files
+
+
+def read_model(
+    files: Sequence[str],
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+    only: Sequence[str] = (),
+) -> Model:
+    """Loads files, or standard input for `-`, and reports their warnings."""
+    stdin = sys.stdin.buffer.read() if "-" in files else None
+    model = load_model(
+        files, include_dirs=include_dirs, defines=defines, only=only, stdin=stdin
+    )
+    report(model.warnings)
+    return model

@@ -1,0 +1,151 @@
+"""A plan as the statements of a `_check` function, each failure with its message."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dialectgen.emit.expressions import Expressions, merged
+from dialectgen.emit.layout import Node, Statement, call, dictionary, literal
+from dialectgen.model.dialect import Operand
+from dialectgen.model.formulas import (
+    FALSE,
+    TRUE,
+    Equal,
+    Foreign,
+    Formula,
+    any_of,
+    atoms,
+    negation,
+    variables_in,
+)
+from dialectgen.model.plans import Assign, Branch, Clause, Plan, Require, Step
+from dialectgen.model.terms import Part, Sort, Term, Var, is_constant
+from dialectgen.model.words import Wording, subject_of
+
+
+class CheckWriter:
+    """Without `user_predicates`, every check that calls a user's function is left out."""
+
+    def __init__(
+        self, plan: Plan, operands: Sequence[Operand], *, user_predicates: bool = True
+    ) -> None:
+        self._plan = plan
+        self._operands = operands
+        self._user_predicates = user_predicates
+        self.expressions = Expressions(operands)
+        self.functions: set[str] = set()
+
+    def checks(self) -> list[Statement]:
+        return list(self._statements(self._plan.steps, TRUE))
+
+    def result(self) -> Statement:
+        return Statement("return ", self.expressions.value(self._plan.result))
+
+    def _statements(
+        self, steps: Iterable[Step], entered: Formula
+    ) -> Iterator[Statement]:
+        """`entered` is why these steps run, which a certain failure among them blames."""
+        for step in _merge_steps(steps):
+            if isinstance(step, Assign):
+                name = self.expressions.name(step.variable)
+                yield Statement(f"{name} = ", self.expressions.value(step.value))
+            elif isinstance(step, Branch):
+                yield from self._branch(step)
+            elif step.condition == FALSE:
+                yield self._raise(negation(entered), step.clause)
+            elif self._can_call(step.condition):
+                yield self._require(step)
+
+    def _can_call(self, condition: Formula) -> bool:
+        functions = [
+            a.function
+            for a in atoms(condition)
+            if isinstance(a, Foreign) and a.function
+        ]
+        if self._user_predicates:
+            self.functions.update(functions)
+        return self._user_predicates or not functions
+
+    def _branch(self, branch: Branch) -> Iterator[Statement]:
+        for variable, sort in branch.outputs:
+            annotation = "ir.Type" if sort is Sort.TYPE else "int"
+            yield Statement(f"{self.expressions.name(variable)}: {annotation}")
+        for index, (test, steps) in enumerate(branch.arms):
+            body = tuple(self._statements(steps, test)) or (Statement("pass"),)
+            node = self.expressions.condition(test) if self._can_call(test) else "True"
+            yield Statement("elif " if index else "if ", node, ":", body)
+        missed = negation(any_of(test for test, _ in branch.arms))
+        if otherwise := tuple(self._statements(branch.otherwise, missed)):
+            yield Statement("else:", body=otherwise)
+
+    def _require(self, step: Require) -> Statement:
+        condition = self._facing_input(step.condition)
+        if isinstance(condition, Equal) and condition.left in self._plan.inputs:
+            subject, expected = condition.left, condition.right
+            assert isinstance(subject, Var)
+            name = self.expressions.name(subject)
+            arguments = [literal(name), name, self.expressions.value(expected, subject)]
+            if isinstance(expected, Part) or expected in self._plan.inputs:
+                arguments.append(literal(Wording(self._operands).term(expected)))
+            return Statement("", call("rt.expect", *arguments))
+        failure = self.expressions.failure(condition)
+        return Statement("if ", failure, ":", (self._raise(condition, step.clause),))
+
+    def _facing_input(self, condition: Formula) -> Formula:
+        """An equality with what the caller gave on its left, so that it gets the blame."""
+        if isinstance(condition, Equal):
+            left, right = condition.left, condition.right
+            if self._root(left) is None and self._root(right) is not None:
+                return Equal(right, left)
+        return condition
+
+    def _root(self, term: Term | None) -> Var | None:
+        """The input that `term` is, or is a part of."""
+        while isinstance(term, Part):
+            term = term.whole
+        return term if isinstance(term, Var) and term in self._plan.inputs else None
+
+    def _raise(self, condition: Formula, clause: Clause) -> Statement:
+        return Statement(
+            "raise ", call("rt.MismatchError", *self._message(condition, clause))
+        )
+
+    def _message(self, condition: Formula, clause: Clause) -> list[Node]:
+        """The operand to blame, what it was, and what it should have been."""
+        wording, name_of = Wording(self._operands), self.expressions.name
+        subject = subject_of(condition)
+        root, named = self._root(subject), list(dict.fromkeys(variables_in(condition)))
+        phrase = None if subject is None else wording.phrase(subject, condition)
+        if root is not None and subject is not None and phrase is not None:
+            shown: list[Node] = []
+            if isinstance(condition, Equal) and not is_constant(condition.right):
+                phrase, shown = (
+                    f"{phrase} ({{}})",
+                    [self.expressions.value(condition.right)],
+                )
+            if subject != root:
+                phrase = f"{wording.term(subject)} to be {phrase}"
+            if shown or named == [root]:
+                return [literal(name_of(root)), name_of(root), literal(phrase), *shown]
+        inputs = [each for each in named if each in self._plan.inputs]
+        blamed = (
+            clause.subject
+            if clause.subject in inputs
+            else root or next(iter(inputs), None)
+        )
+        got = dictionary((name_of(each), name_of(each)) for each in named)
+        operand = "None" if blamed is None else literal(name_of(blamed))
+        return [operand, got, literal(f"that {wording.sentence(condition)}")]
+
+
+def _merge_steps(steps: Iterable[Step]) -> list[Step]:
+    result: list[Step] = []
+    for step in steps:
+        last = result[-1] if result else None
+        both = None
+        if isinstance(last, Require) and isinstance(step, Require):
+            both = merged(last.condition, step.condition)
+        if both is None:
+            result.append(step)
+        else:
+            assert isinstance(last, Require)
+            result[-1] = Require(both, last.clause)
+    return result

@@ -1,0 +1,253 @@
+"""Builds the model of one dialect from evaluated records."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from dialectgen.diagnostics import Note, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.model import names
+from dialectgen.model.callee import callee_of, fixed_type
+from dialectgen.model.catalog import Catalog
+from dialectgen.model.constraints import ConstraintReader
+from dialectgen.model.dags import Entry, definition_of, list_entries, text_field
+from dialectgen.model.deduction import plan_checks
+from dialectgen.model.dialect import (
+    Dialect,
+    DialectType,
+    EnumType,
+    Op,
+    OpClass,
+    Operand,
+    Role,
+    Traits,
+)
+from dialectgen.model.findings import AlreadyReportedError, Findings
+from dialectgen.model.scope import Scope
+from dialectgen.model.signature import SignatureReader, own_arguments, superclasses_of
+from dialectgen.model.terms import POINTER, VOID, Shape, Sort, Term
+from dialectgen.model.traits import POINTER_ATTRIBUTES, read_traits
+from dialectgen.tablegen import Record, Records
+
+_DOTTED_NAME = re.compile(r"[A-Za-z0-9_$-]+(\.[A-Za-z0-9_$-]+)*")
+
+
+class DialectBuilder:
+    """Whatever is broken is reported to `findings` and left out of the dialect."""
+
+    def __init__(self, records: Records, findings: Findings) -> None:
+        self._records = records
+        self._findings = findings
+        self._catalog = Catalog(records, self._constant_type)
+        self._op_classes: dict[Record, OpClass | None] = {}
+
+    def build(self, dialect: Record) -> Dialect:
+        name = _dotted_name(dialect, "name")
+        types, ops = [], []
+        for record in members_of(dialect, self._records, "DialectType"):
+            with self._findings.recovering(record):
+                types.append(self._type(record, name))
+        self._op_classes = {}
+        for record in members_of(dialect, self._records, "OpClass"):
+            with self._findings.recovering(record):
+                self._op_class(record)
+        op_records = members_of(dialect, self._records, "Op")
+        for record in op_records:
+            with self._findings.recovering(record):
+                ops.append(self._op(record, name))
+        op_classes = tuple(filter(None, self._op_classes.values()))
+        operands = chain(
+            *(each.parameters for each in types),
+            *(each.operands for each in op_classes),
+            *(each.operands for each in ops),
+        )
+        enums = {o.enum.definition.record: o.enum for o in operands if o.enum}
+        built = Dialect(
+            definition_of(dialect, _module_name(dialect, name)),
+            name,
+            tuple(enums.values()),
+            tuple(types),
+            op_classes,
+            tuple(ops),
+        )
+        _check_names(built, self._findings)
+        return built
+
+    def _constant_type(self, type_: Record, span: Span) -> Term | None:
+        scope = Scope()
+        operand = Operand("type", "type", Role.TYPE, span)
+        reader = ConstraintReader(self._catalog, scope, self._findings)
+        constraint = reader.on(operand.variable, [Entry(type_, None, span)])
+        found = fixed_type(operand._replace(constraint=constraint), scope.sorts)
+        return None if found == VOID else found
+
+    def _type(self, record: Record, dialect_name: str) -> DialectType:
+        name = f"{dialect_name}.{_dotted_name(record, 'mnemonic')}"
+        reader = SignatureReader(self._catalog, self._findings, names.parameter_name)
+        with self._findings.all_or_nothing():
+            reader.declare(
+                [each.entry for each in self._catalog.parameters(record)[1:]]
+            )
+        with self._findings.all_or_nothing():
+            parameters = [_as_parameter(each) for each in reader.constrained()]
+        for capture, spans in reader.scope.captures.items():
+            raise error(f"'${capture}' is not a parameter of '{record.name}'", spans[0])
+        plan = plan_checks(
+            parameters, (), (), reader.scope.sorts, explicit_result=False
+        )
+        return DialectType(definition_of(record), name, tuple(parameters), plan)
+
+    def _op_class(self, record: Record) -> OpClass:
+        if record not in self._op_classes:
+            superclass = self._superclass(record)
+            self._op_classes[record] = None
+            reader = self._declared(record)
+            with self._findings.all_or_nothing():
+                operands = tuple(reader.constrained())
+            hook = names.hook_name(record.name)
+            self._op_classes[record] = OpClass(
+                definition_of(record), hook, superclass, operands
+            )
+        op_class = self._op_classes[record]
+        if op_class is None:
+            raise AlreadyReportedError
+        return op_class
+
+    def _superclass(self, record: Record) -> OpClass | None:
+        above = superclasses_of(record)
+        return self._op_class(above[-1]) if above else None
+
+    def _declared(self, record: Record) -> SignatureReader:
+        reader = SignatureReader(self._catalog, self._findings, names.operand_name)
+        with self._findings.all_or_nothing():
+            for owner in (*superclasses_of(record), record):
+                with self._findings.recovering():
+                    reader.declare(own_arguments(owner))
+            if record.is_a("Op"):
+                reader.declare(list_entries(record, "results", "outs"), results=True)
+        return reader
+
+    def _op(self, record: Record, dialect_name: str) -> Op:
+        definition, mnemonic = definition_of(record), _dotted_name(record, "mnemonic")
+        superclass, reader = self._superclass(record), self._declared(record)
+        scope, findings = reader.scope, self._findings
+        with findings.all_or_nothing():
+            traits = read_traits(
+                record, superclasses_of(record), scope.declared, findings
+            )
+            with findings.all_or_nothing():
+                declared, verifier = reader.constrained(), reader.verifier(record)
+            scope.finish(findings)
+        operands = tuple(each for each in declared if each.role is not Role.RESULT)
+        results = tuple(declared[len(operands) :])
+        explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
+        plan = plan_checks(
+            operands, results, verifier, scope.sorts, explicit_result=explicit
+        )
+        callee = callee_of(record, operands, results, verifier, scope.sorts)
+        if callee.untyped:  # `(...)` has no parameters to mark.
+            on_results = {
+                r.name: traits.values[r.name]
+                for r in results
+                if r.name in traits.values
+            }
+            traits = traits._replace(values=on_results)
+        _check_pointer_traits(traits, declared, scope)
+        return Op(
+            definition=definition,
+            name=f"{dialect_name}.{mnemonic}",
+            mnemonic=mnemonic,
+            method=names.method_name(mnemonic),
+            hook=names.hook_name(mnemonic),
+            superclass=superclass,
+            operands=operands,
+            results=results,
+            verifier=tuple(verifier),
+            explicit_result=len(plan.inputs)
+            > sum(o.role is not Role.VARARGS for o in operands),
+            plan=plan,
+            callee=callee,
+            traits=traits,
+            captures=scope.captures,
+        )
+
+
+def members_of(dialect: Record, records: Records, class_name: str) -> list[Record]:
+    return [
+        r
+        for r in records.derived_from(class_name)
+        if r.fields.get("dialect") is dialect
+    ]
+
+
+def _dotted_name(record: Record, field: str) -> str:
+    name = record.string(field)
+    if not _DOTTED_NAME.fullmatch(name):
+        span = record.field_span(field) if field == "name" else record.span
+        hint = "use letters, digits, `_`, `$` and `-`, with dots between words"
+        raise error(f'"{name}" is not a valid {field}', span, hint=hint)
+    return name
+
+
+def _module_name(dialect: Record, name: str) -> str:
+    chosen = text_field(dialect, "pythonModule")
+    if chosen and chosen != names.escaped(chosen):
+        message = f'"{chosen}" is not the name of a Python module'
+        raise error(message, dialect.field_span("pythonModule"))
+    return chosen or names.escaped(name)
+
+
+def _as_parameter(operand: Operand) -> Operand:
+    attribute = operand.attribute
+    if attribute and (attribute.signed or not attribute.width):
+        raise error(
+            "a type's attributes must be unsigned integers or enums", operand.span
+        )
+    return operand if attribute else operand._replace(role=Role.TYPE)
+
+
+def _check_pointer_traits(
+    traits: Traits, declared: Sequence[Operand], scope: Scope
+) -> None:
+    for operand in declared:
+        for trait in POINTER_ATTRIBUTES.intersection(
+            traits.values.get(operand.name, ())
+        ):
+            type_ = fixed_type(operand, scope.sorts)
+            is_other_type = isinstance(type_, Shape) and type_.head != POINTER
+            if is_other_type or operand.sort is Sort.NUMBER:
+                message = (
+                    f"'${operand.name}' is not a pointer, so it cannot be `{trait}`"
+                )
+                raise error(message, operand.span)
+
+
+def _check_names(dialect: Dialect, findings: Findings) -> None:
+    classes, hooks = names.Namespace("Python name"), names.Namespace("visitor method")
+    mnemonics, type_names = names.Namespace("mnemonic"), names.Namespace("name")
+    methods = names.Namespace("builder method")
+    things: Iterable[EnumType | DialectType | OpClass | Op]
+    things = (*dialect.enums, *dialect.types, *dialect.op_classes, *dialect.ops)
+    for thing in things:
+        record, python_name, _, _ = thing.definition
+        with findings.recovering(record):
+            classes.claim(python_name, record.name, record.span)
+            if isinstance(thing, DialectType):
+                type_names.claim(thing.name, record.name, record.span)
+            if isinstance(thing, Op):
+                mnemonics.claim(thing.mnemonic, record.name, record.span)
+                methods.claim(thing.method, record.name, record.span)
+                _check_shadowing(thing)
+            if isinstance(thing, Op | OpClass):
+                hooks.claim(thing.hook, record.name, record.span)
+
+
+def _check_shadowing(op: Op) -> None:
+    """An operand is a variable in code that also names the op's class and enums."""
+    used = [op.definition, *(o.enum.definition for o in op.operands if o.enum)]
+    for definition in used:
+        for operand in (*op.operands, *op.results):
+            if operand.python_name == definition.python_name:
+                note = Note("the class is here", definition.span)
+                message = f"'${operand.name}' has the same Python name as a class that it needs"
+                raise error(message, operand.span, notes=[note])

@@ -1,0 +1,213 @@
+"""The model of a dialect: frozen, checked, and tied to its source."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from dialectgen.diagnostics import Diagnostic, Span
+from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
+from dialectgen.model.plans import Clause, Plan
+from dialectgen.model.terms import Sort, Term, Var
+from dialectgen.tablegen import Record, Records
+
+
+class Definition(NamedTuple):
+    """What every named thing has: its record, its Python name and its text."""
+
+    record: Record
+    python_name: str
+    summary: str
+    description: str
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def span(self) -> Span:
+        return self.record.span
+
+
+class EnumCase(NamedTuple):
+    name: str
+    python_name: str
+    value: int
+    summary: str
+    span: Span
+
+
+class EnumType(NamedTuple):
+    definition: Definition
+    cases: tuple[EnumCase, ...]
+    is_flags: bool
+
+    def case_with(self, value: object) -> EnumCase | None:
+        return next((case for case in self.cases if case.value == value), None)
+
+    @property
+    def all_bits(self) -> int:
+        bits = 0
+        for case in self.cases:
+            bits |= case.value
+        return bits
+
+
+class Attribute(NamedTuple):
+    """An integer of `width` bits, or a string if `width` is 0."""
+
+    width: int
+    signed: bool = False
+    enum: EnumType | None = None
+    immutable: bool = False
+
+    @property
+    def least(self) -> int:
+        return -(1 << (self.width - 1)) if self.signed else 0
+
+    @property
+    def most(self) -> int:
+        return self.least + (1 << self.width) - 1
+
+    def holds(self, number: int) -> bool:
+        if self.enum is None:
+            return self.least <= number <= self.most
+        if self.enum.is_flags:
+            return not number & ~self.enum.all_bits
+        return self.enum.case_with(number) is not None
+
+    def domain(self, variable: Term) -> Formula:
+        """What the runtime checks before any constraint. For flags, a little more may hold."""
+        if not self.width:
+            return TRUE
+        if self.enum and not self.enum.is_flags:
+            return any_of(Equal(variable, case.value) for case in self.enum.cases)
+        most = self.enum.all_bits if self.enum else self.most
+        return all_of(
+            (Compare(">=", variable, self.least), Compare("<=", variable, most))
+        )
+
+
+class Role(Enum):
+    VALUE = "value"
+    TYPE = "type"
+    ATTRIBUTE = "attribute"
+    VARARGS = "varargs"
+    RESULT = "result"
+
+
+class Operand(NamedTuple):
+    """An operand or a result of an op, or a parameter of a type."""
+
+    name: str
+    python_name: str
+    role: Role
+    span: Span
+    constraint: Formula = TRUE
+    attribute: Attribute | None = None
+    default: int | str | None = None
+
+    @property
+    def variable(self) -> Var:
+        return Var(self.name)
+
+    @property
+    def sort(self) -> Sort:
+        if self.attribute is None:
+            return Sort.TYPE
+        return Sort.NUMBER if self.attribute.width else Sort.STRING
+
+    @property
+    def enum(self) -> EnumType | None:
+        return self.attribute.enum if self.attribute else None
+
+
+class DialectType(NamedTuple):
+    definition: Definition
+    name: str
+    """The target type's name: the dialect's, a dot and the mnemonic."""
+    parameters: tuple[Operand, ...]
+    """As declared. In IR the types go before the numbers."""
+    plan: Plan
+
+
+class OpClass(NamedTuple):
+    definition: Definition
+    hook: str
+    superclass: OpClass | None
+    operands: tuple[Operand, ...]
+    """The inherited ones first."""
+
+
+class Callee(NamedTuple):
+    """How an op's declaration is named and typed."""
+
+    result_suffix: bool = False
+    """The name ends in `__` and the result's type."""
+    untyped: bool = False
+    """The parameters are `(...)`."""
+    overloads: tuple[str, ...] = ()
+    """The results and operands that each add `.type` to the name."""
+
+
+class Traits(NamedTuple):
+    """An op's LLVM attributes, as IR spells them."""
+
+    function: tuple[str, ...]
+    values: Mapping[str, tuple[str, ...]]
+    """By the name of the operand or result."""
+
+    @property
+    def memory(self) -> str | None:
+        return next((a for a in self.function if a.startswith("memory(")), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    definition: Definition
+    name: str
+    """The callee's base name: the dialect's name, a dot and the mnemonic."""
+    mnemonic: str
+    method: str
+    hook: str
+    superclass: OpClass | None
+    operands: tuple[Operand, ...]
+    """The inherited ones first, and varargs last."""
+    results: tuple[Operand, ...]
+    verifier: tuple[Clause, ...]
+    explicit_result: bool
+    """If so, the plan's first input is the result type."""
+    plan: Plan
+    callee: Callee
+    traits: Traits
+    captures: Mapping[str, tuple[Span, ...]]
+    """Where each variable that is no operand or result is written."""
+
+    @property
+    def fixed_operands(self) -> tuple[Operand, ...]:
+        return tuple(o for o in self.operands if o.role is not Role.VARARGS)
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    definition: Definition
+    """Its `python_name` is the module's."""
+    name: str
+    enums: tuple[EnumType, ...]
+    types: tuple[DialectType, ...]
+    op_classes: tuple[OpClass, ...]
+    """Each after its superclass."""
+    ops: tuple[Op, ...]
+
+
+class Model(NamedTuple):
+    dialects: tuple[Dialect, ...]
+    warnings: tuple[Diagnostic, ...]
+    records: tuple[Records, ...]
+    """One set for each root file."""
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(file for each in self.records for file in each.files))

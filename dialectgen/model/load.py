@@ -1,0 +1,125 @@
+"""From .td files to the model of every dialect in them."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dialectgen import tablegen
+from dialectgen.diagnostics import DiagnosticError, Note
+from dialectgen.diagnostics.messages import error, has_errors
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.build import DialectBuilder, members_of
+from dialectgen.model.dialect import Model
+from dialectgen.model.findings import Findings
+from dialectgen.model.names import Namespace
+from dialectgen.tablegen import Record, Records
+
+_MEMBER_CLASSES = ("DialectType", "OpClass", "Op")
+
+
+class _Found(NamedTuple):
+    """A dialect, as one root file has it."""
+
+    dialect: Record
+    records: Records
+    members: frozenset[str]
+
+
+def load_model(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    include_dirs: Sequence[str] = (),
+    defines: Sequence[str] = (),
+    only: Sequence[str] = (),
+    read: Callable[[str], bytes] | None = None,
+    stdin: bytes | None = None,
+) -> Model:
+    """Each path is a root of its own; `-` is `stdin`. `only` picks dialects by name."""
+    findings, loaded = Findings(), []
+    for path in paths:
+        text = stdin if path == "-" else None
+        with findings.recovering():
+            records = tablegen.load(
+                path if text is None else "<stdin>",
+                include_dirs=include_dirs,
+                defines=defines,
+                text=text,
+                read=read,
+            )
+            loaded.append(records)
+    return build_model(loaded, only=only, findings=findings)
+
+
+def build_model(
+    loaded: Sequence[Records],
+    *,
+    only: Sequence[str] = (),
+    findings: Findings | None = None,
+) -> Model:
+    """Raises DiagnosticError with every error, and every warning, if there is an error."""
+    findings = findings or Findings()
+    complete = not has_errors(findings.diagnostics)
+    found: dict[str, _Found] = {}
+    for records in loaded:
+        for diagnostic in records.diagnostics:
+            findings.add(diagnostic)
+        _check_owners(records, findings)
+        for dialect in records.derived_from("Dialect"):
+            with findings.recovering(dialect):
+                _keep_fullest(found, dialect, records)
+    for name in only:
+        if name not in found and complete:
+            known = f"the dialects are: {', '.join(found)}" if found else None
+            hint = did_you_mean(name, found) or known
+            findings.add(
+                error(f"no dialect is named '{name}'", hint=hint).diagnostics[0]
+            )
+    builders: dict[int, DialectBuilder] = {}
+    dialects, modules = [], Namespace("module")
+    for name, (record, records, _) in found.items():
+        if name in only or not only:
+            with findings.recovering(record):
+                if id(records) not in builders:
+                    builders[id(records)] = DialectBuilder(records, findings)
+                dialects.append(builders[id(records)].build(record))
+                # Some file systems do not tell cases apart.
+                modules.claim(
+                    dialects[-1].definition.python_name.lower(), name, record.span
+                )
+    if has_errors(findings.diagnostics):
+        raise DiagnosticError(*findings.diagnostics)
+    return Model(tuple(dialects), findings.diagnostics, tuple(loaded))
+
+
+def _check_owners(records: Records, findings: Findings) -> None:
+    """A def whose dialect is unset would otherwise vanish without a word."""
+    for class_name in _MEMBER_CLASSES:
+        for record in records.derived_from(class_name):
+            if not isinstance(record.fields.get("dialect"), Record):
+                with findings.recovering(record):
+                    raise error(f"'{record.name}' belongs to no dialect", record.span)
+
+
+def _keep_fullest(found: dict[str, _Found], dialect: Record, records: Records) -> None:
+    """Several roots may include one dialect, and one of them may add to it."""
+    name = dialect.string("name")
+    members = (r.name for c in _MEMBER_CLASSES for r in members_of(dialect, records, c))
+    new = _Found(dialect, records, frozenset(members))
+    old = found.setdefault(name, new)
+    if old is new:
+        return
+    note = Note("the other is here", old.dialect.span)
+    if _identity(old.dialect) != _identity(dialect):
+        raise error(f"two dialects are named '{name}'", dialect.span, notes=[note])
+    if new.members > old.members:
+        found[name] = new
+    elif not new.members <= old.members:
+        roots = f"{old.records.files[0]} and {records.files[0]}"
+        hint = "give one root file that includes both"
+        raise error(f"{roots} each add to dialect '{name}'", dialect.span, hint=hint)
+
+
+def _identity(dialect: Record) -> tuple[str, str]:
+    # The shipped defs can be reached both as a root and through the package.
+    return dialect.name, Path(dialect.span.source.path).name

@@ -1,0 +1,163 @@
+"""Traits, as the LLVM attributes of an op's declaration."""
+
+from collections.abc import Iterable, Mapping
+
+from dialectgen.diagnostics import Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.dags import Entry, dags_in, entries, show
+from dialectgen.model.dialect import Operand, Role, Traits
+from dialectgen.model.findings import Findings
+from dialectgen.tablegen import Dag, Record, Value
+
+# The attributes whose keyword is not their enumerator in lower case.
+_KEYWORDS = {
+    "DeadOnReturn": "dead_on_return",
+    "DeadOnUnwind": "dead_on_unwind",
+    "NoCapture": "captures(none)",
+    "NoCfCheck": "nocf_check",
+    "NullPointerIsValid": "null_pointer_is_valid",
+    "OptimizeForSize": "optsize",
+    "OptimizeNone": "optnone",
+    "ReturnsTwice": "returns_twice",
+    "SExt": "signext",
+    "SpeculativeLoadHardening": "speculative_load_hardening",
+    "StackProtect": "ssp",
+    "StackProtectReq": "sspreq",
+    "StackProtectStrong": "sspstrong",
+    "ZExt": "zeroext",
+}
+POINTER_ATTRIBUTES = frozenset(
+    {"captures(none)", "noalias", "nonnull", "readnone", "readonly", "writeonly"}
+)
+# In the order that LLVM prints them. It prints `Other` as the default.
+_LOCATIONS = {
+    "Other": "",
+    "ArgMem": "argmem",
+    "InaccessibleMem": "inaccessiblemem",
+    "ErrnoMem": "errnomem",
+    "TargetMem0": "target_mem0",
+    "TargetMem1": "target_mem1",
+}
+_ACCESSES = (
+    "none",
+    "read",
+    "write",
+    "readwrite",
+)  # A union of two is their bitwise or.
+_PLACES = {
+    "FnTrait": "among an op's traits",
+    "ParamTrait": "in `value_traits` on an operand",
+    "RetTrait": "in `value_traits` on the result",
+}
+
+
+def read_traits(
+    op: Record,
+    classes: Iterable[Record],
+    targets: Mapping[str, Operand],
+    findings: Findings,
+) -> Traits:
+    """The traits of `op`, and the value traits of its op `classes`."""
+    span = op.field_span("traits")
+    function: set[str] = set()
+    accesses: dict[str, int] | None = None
+    for trait in op.records("traits"):
+        with findings.recovering():
+            _check_place(trait, "FnTrait", _mention(trait, op) or span)
+            if trait.is_a("Memory"):
+                accesses = _add_effects(trait, accesses or dict.fromkeys(_LOCATIONS, 0))
+            else:
+                function.add(_keyword(trait))
+    if accesses is not None:
+        function.add(_memory_attribute(accesses))
+    values: dict[str, set[str]] = {}
+    for record in (*classes, op):
+        for item in dags_in(record, "value_traits"):
+            with findings.recovering():
+                name, keyword = _value_trait(item, targets)
+                values.setdefault(name, set()).add(keyword)
+    by_name = {name: tuple(sorted(values[name])) for name in targets if name in values}
+    return Traits(tuple(sorted(function)), by_name)
+
+
+def _mention(trait: Record, op: Record) -> Span | None:
+    """Where the head of the op's def names the trait. Lists keep no places of their own."""
+    source, start = op.span.source, op.span.end
+    found = source.text.find(trait.name, start, source.text.find(";", start))
+    return Span(source, found, found + len(trait.name)) if found >= 0 else op.span
+
+
+def _check_place(trait: Record, place: str, span: Span) -> None:
+    allowed = [each.name for each in trait.records("Properties")]
+    if place not in allowed:
+        places = " or ".join(_PLACES[name] for name in allowed if name in _PLACES)
+        hint = f"it belongs {places}" if places else None
+        raise error(f"'{show(trait)}' cannot stand {_PLACES[place]}", span, hint=hint)
+
+
+def _keyword(trait: Record) -> str:
+    if not trait.is_a("LlvmEnumAttributeTrait"):
+        message = (
+            f"trait '{show(trait)}' is neither an LlvmEnumAttributeTrait nor Memory"
+        )
+        raise error(message, trait.span)
+    enumerator = trait.string("llvmEnum")
+    if not (enumerator.isascii() and enumerator.isidentifier()):
+        raise error(f"'{enumerator}' is not the name of an LLVM attribute", trait.span)
+    return _KEYWORDS.get(enumerator, enumerator.lower())
+
+
+def _add_effects(memory: Record, accesses: dict[str, int]) -> dict[str, int]:
+    for effect, _, span in dags_in(memory, "effects"):
+        verb = show(effect.operator) if isinstance(effect, Dag) else show(effect)
+        if not isinstance(effect, Dag) or verb not in _ACCESSES[1:]:
+            raise error(
+                f"a memory effect is read, write or readwrite, not '{verb}'", span
+            )
+        locations = [
+            _location(entry.value, entry.span) for entry in entries(effect, span)
+        ]
+        for location in locations or _LOCATIONS:
+            accesses[location] |= _ACCESSES.index(verb)
+    return accesses
+
+
+def _location(value: Value, span: Span) -> str:
+    if isinstance(value, Record) and value.is_a("LlvmMemoryLocation"):
+        name = value.string("name")
+        if name in _LOCATIONS:
+            return name
+    hint = "use ArgMem, InaccessibleMem or Other"
+    raise error(f"'{show(value)}' is not a memory location", span, hint=hint)
+
+
+def _memory_attribute(accesses: Mapping[str, int]) -> str:
+    default = accesses["Other"]
+    parts = [
+        f"{keyword}: {_ACCESSES[accesses[location]]}"
+        for location, keyword in _LOCATIONS.items()
+        if accesses[location] != default
+    ]
+    if default or not parts:
+        parts.insert(0, _ACCESSES[default])
+    return f"memory({', '.join(parts)})"
+
+
+def _value_trait(item: Entry, targets: Mapping[str, Operand]) -> tuple[str, str]:
+    dag = item.value
+    if not isinstance(dag, Dag) or dag.args != (None,) or dag.names[0] is None:
+        raise error("a value trait must be `(Trait $name)`", item.span)
+    trait, name, span = dag.operator, dag.names[0], entries(dag, item.span)[0].span
+    if not isinstance(trait, Record) or not trait.is_a("Trait"):
+        raise error(f"'{show(trait)}' is not a Trait", item.span)
+    if name not in targets:
+        message = f"'${name}' is not an operand or a result"
+        raise error(message, span, hint=did_you_mean(name, targets))
+    role = targets[name].role
+    results = sum(target.role is Role.RESULT for target in targets.values())
+    if role is Role.VARARGS or (role is Role.RESULT and results > 1):
+        what = "varargs" if role is Role.VARARGS else "one of several results"
+        raise error(f"LLVM has no place for a trait on {what}", span)
+    _check_place(trait, "RetTrait" if role is Role.RESULT else "ParamTrait", item.span)
+    return name, _keyword(trait)
