@@ -31,6 +31,7 @@ class CheckWriter:
         self._operands = operands
         self._user_predicates = user_predicates
         self.expressions = Expressions(operands)
+        self._declared: set[Var] = set()
         self.functions: set[str] = set()
 
     def checks(self) -> list[Statement]:
@@ -66,8 +67,10 @@ class CheckWriter:
 
     def _branch(self, branch: Branch) -> Iterator[Statement]:
         for variable, sort in branch.outputs:
-            annotation = "ir.Type" if sort is Sort.TYPE else "int"
-            yield Statement(f"{self.expressions.name(variable)}: {annotation}")
+            if variable not in self._declared:
+                self._declared.add(variable)
+                annotation = "ir.Type" if sort is Sort.TYPE else "int"
+                yield Statement(f"{self.expressions.name(variable)}: {annotation}")
         for index, (test, steps) in enumerate(branch.arms):
             body = tuple(self._statements(steps, test)) or (Statement("pass"),)
             node = self.expressions.condition(test) if self._can_call(test) else "True"

@@ -17,6 +17,7 @@ from dialectgen.emit.layout import (
     tuple_of,
 )
 from dialectgen.model import names
+from dialectgen.model.deduction import RESULT_TYPE
 from dialectgen.model.dialect import Operand
 from dialectgen.model.formulas import (
     All,
@@ -107,10 +108,8 @@ class Expressions:
 
     def name(self, variable: Var) -> str:
         if variable not in self._names:
-            name = (
-                "chosen" if variable.is_temporary else names.operand_name(variable.name)
-            )
-            if variable.name == "%result_type":
+            name = names.operand_name(variable.hint or "chosen")
+            if variable == RESULT_TYPE:
                 name = "result_type"
             while name in self._names.values():
                 name += "_"

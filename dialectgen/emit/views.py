@@ -30,6 +30,7 @@ from dialectgen.model.dialect import (
     Operand,
     Role,
 )
+from dialectgen.model.names import snake_case
 from dialectgen.model.words import Wording
 
 ABI = 1
@@ -84,6 +85,7 @@ class ModuleView:
             "DIALECT = ", call("rt.Dialect", literal(dialect.name))
         )
         self.enums = [_enum(enum) for enum in dialect.enums]
+        self.constants = _flag_defaults(dialect.ops)
         self.types = [self._type(type_) for type_ in dialect.types]
         self.op_classes = [_op_class(op_class) for op_class in dialect.op_classes]
         self.ops = [self._op(op) for op in dialect.ops]
@@ -237,8 +239,23 @@ def _default(operand: Operand) -> str:
         return "" if default is None else f" = {literal(default)}"
     text = flat(Expressions([operand]).value(default, operand.variable))
     if operand.enum and not operand.enum.case_with(default):
-        text = f"{operand.enum.definition.python_name}({text})"
+        text = _flags_constant(operand.enum, default)
     return f" = {text}"
+
+
+def _flags_constant(enum: EnumType, bits: int) -> str:
+    return f"_{snake_case(enum.definition.python_name).upper()}_{bits}"
+
+
+def _flag_defaults(ops: Sequence[Op]) -> list[Statement]:
+    """A constant for each default that is no single member, as linters want of a call."""
+    constants = {
+        _flags_constant(o.enum, o.default): call(o.enum.definition.python_name, str(o.default))
+        for op in ops
+        for o in op.operands
+        if o.enum and isinstance(o.default, int) and not o.enum.case_with(o.default)
+    }
+    return [Statement(f"{name} = ", value) for name, value in constants.items()]
 
 
 def _key_type(operand: Operand) -> str:

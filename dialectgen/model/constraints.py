@@ -173,14 +173,14 @@ class ConstraintReader:
         return all_of(members)
 
     def _term(
-        self, entry: Entry, sort: Sort | None, needer: str, context: _Context
+        self, entry: Entry, parameter: Parameter, needer: str, context: _Context
     ) -> tuple[Term, Formula]:
         """A term for an argument, and whatever else the argument says of that term."""
-        value, name, span = entry
+        (value, name, span), (hint, sort, _) = entry, parameter
         if name is not None:
             named = self._variable(name, span, context)
             if isinstance(named, _Deferred):
-                term, rest = self._term(named.entry, sort, needer, named.context)
+                term, rest = self._term(named.entry, parameter, needer, named.context)
             else:
                 term, rest = named, TRUE
                 self._scope.expect(term, sort, span, needer)
@@ -189,7 +189,7 @@ class ConstraintReader:
                     (rest, self._constrain(Entry(value, None, span), term, context))
                 )
             return term, rest
-        temporary = self._scope.fresh()
+        temporary = self._scope.fresh(hint=hint)
         term, rest = _without(temporary, self._constrain(entry, temporary, context))
         self._scope.expect(term, sort, span, needer)
         return term, rest
@@ -219,7 +219,7 @@ class ConstraintReader:
             assert written is not None
             subject, *written = written
             position, rest = self._term(
-                subject, first.sort, f"'{name}'", context._replace(captures=False)
+                subject, first, f"'{name}'", context._replace(captures=False)
             )
             said.append(rest)
         else:
@@ -264,7 +264,7 @@ class ConstraintReader:
                 arguments.append(_Deferred(entry, context))
                 continue
             needer = f"'${parameter.name}' of '{show(predicate)}'"
-            term, rest = self._term(entry, parameter.sort, needer, context)
+            term, rest = self._term(entry, parameter, needer, context)
             arguments.append(term)
             said.append(rest)
         return arguments

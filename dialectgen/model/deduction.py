@@ -17,10 +17,10 @@ from dialectgen.model.formulas import (
     variables_in,
 )
 from dialectgen.model.planner import Planner
-from dialectgen.model.plans import Clause, Plan, Require, Step, passes, requirements
+from dialectgen.model.plans import Clause, Plan, Require, Step, passes, requirements, without_dead_assignments
 from dialectgen.model.signature import clauses_of
 from dialectgen.model.solver import Search
-from dialectgen.model.terms import VOID, Sort, Term, Var, struct
+from dialectgen.model.terms import VOID, Sort, Term, Var, struct, variables
 
 RESULT_TYPE = Var("%result_type")
 """The struct that an op with several results returns, when its builder is given it."""
@@ -57,7 +57,8 @@ def plan_checks(
         _refuse_stuck(planner)
     if returned not in inputs:
         returned = _returned([planner.values[result.variable] for result in results])
-    return Plan(tuple(inputs), tuple(planner.steps), returned)
+    steps = without_dead_assignments(planner.steps, set(variables(returned)))
+    return Plan(tuple(inputs), steps, returned)
 
 
 def _returned(results: Sequence[Term]) -> Term:

@@ -15,8 +15,9 @@ from dialectgen.model.formulas import (
     all_of,
     any_of,
     negation,
+    variables_in,
 )
-from dialectgen.model.terms import Sort, Term, Var
+from dialectgen.model.terms import Sort, Term, Var, variables
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,28 @@ def requirements(steps: Sequence[Step]) -> Iterator[Require]:
         elif isinstance(step, Branch):
             for _, body in _arms(step):
                 yield from requirements(body)
+
+
+def without_dead_assignments(steps: Sequence[Step], live: set[Var]) -> tuple[Step, ...]:
+    """`live` holds the variables read after `steps`, and gains those read within them."""
+    kept: list[Step] = []
+    for step in reversed(steps):
+        if isinstance(step, Require):
+            live.update(variables_in(step.condition))
+        elif isinstance(step, Assign):
+            if step.variable not in live or step.value == step.variable:
+                continue
+            live.update(variables(step.value))
+        else:
+            outputs = tuple(output for output in step.outputs if output[0] in live)
+            bodies = [*(body for _, body in step.arms), step.otherwise]
+            reads = [set(live) for _ in bodies]
+            *pruned, otherwise = map(without_dead_assignments, bodies, reads)
+            tests = [test for test, _ in step.arms]
+            live.update(*reads, *map(variables_in, tests))
+            step = Branch(tuple(zip(tests, pruned, strict=True)), otherwise, outputs)
+        kept.append(step)
+    return tuple(reversed(kept))
 
 
 def passes(steps: Sequence[Step]) -> Formula:

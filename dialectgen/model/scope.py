@@ -38,8 +38,8 @@ class Scope:
         self._uses.setdefault(name, []).append(use)
         return Var(name)
 
-    def fresh(self, sort: Sort | None = None) -> Var:
-        variable = Var(f"%{next(self._numbers)}")
+    def fresh(self, sort: Sort | None = None, *, hint: str = "") -> Var:
+        variable = Var(f"%{next(self._numbers)}:{hint}")
         if sort:
             self.sorts[variable] = sort
         return variable

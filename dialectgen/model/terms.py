@@ -36,6 +36,11 @@ class Var:
     def is_temporary(self) -> bool:
         return self.name.startswith("%")
 
+    @property
+    def hint(self) -> str:
+        """The name, or for a temporary what its predicate calls it, which may be nothing."""
+        return self.name.partition(":")[2] if self.is_temporary else self.name
+
 
 @dataclass(frozen=True, slots=True)
 class Head:
