@@ -293,7 +293,7 @@ def MulAddOp : WaveOp<"muladd"> {
   let results = (outs (eq $c):$result);
   let verifier = [
     (cond (eq $factor_type, (or Float16, BFloat16)),
-          (and (eq $accumulator_type, (or Float32, $factor_type)), (eq $saturate, 0)),
+          (and (eq $accumulator_type, (or Float32, (eq $factor_type))), (eq $saturate, 0)),
           (eq $factor_type, (or Int8, Int4)),
           (eq $accumulator_type, Int32))
   ];

@@ -11,7 +11,8 @@ def VectorGroup : TgPredicate<(args type:$self, type:$element, AttrI32:$count),
     (and (cond (StructType $self, any, any),
                (and (StructType $self, $vector, $vector), (eq $count, 2)),
                (and (StructType $self, $vector, $vector, $vector, $vector), (eq $count, 4))),
-         (FullVector $vector, $element), (LaneElement $element))>;
+         (FullVector $vector, $element), (LaneElement $element))>,
+    Locals<["vector"]>;
 
 // The same, for a result whose type is to be deduced.
 def GroupOf : TgPredicate<(args type:$self, type:$vector, AttrI32:$count),

@@ -250,7 +250,9 @@ def _flags_constant(enum: EnumType, bits: int) -> str:
 def _flag_defaults(ops: Sequence[Op]) -> list[Statement]:
     """A constant for each default that is no single member, as linters want of a call."""
     constants = {
-        _flags_constant(o.enum, o.default): call(o.enum.definition.python_name, str(o.default))
+        _flags_constant(o.enum, o.default): call(
+            o.enum.definition.python_name, str(o.default)
+        )
         for op in ops
         for o in op.operands
         if o.enum and isinstance(o.default, int) and not o.enum.case_with(o.default)

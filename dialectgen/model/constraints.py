@@ -27,7 +27,7 @@ from dialectgen.model.formulas import (
 )
 from dialectgen.model.primitives import primitive, target_shape
 from dialectgen.model.scope import Scope, Use
-from dialectgen.model.terms import Sort, Term, Var, variables
+from dialectgen.model.terms import Term, Var, variables
 from dialectgen.tablegen import Dag, Record, Value
 
 DEEPEST_CONSTRAINT = 48

@@ -17,7 +17,15 @@ from dialectgen.model.formulas import (
     variables_in,
 )
 from dialectgen.model.planner import Planner
-from dialectgen.model.plans import Clause, Plan, Require, Step, passes, requirements, without_dead_assignments
+from dialectgen.model.plans import (
+    Clause,
+    Plan,
+    Require,
+    Step,
+    passes,
+    requirements,
+    without_dead_assignments,
+)
 from dialectgen.model.signature import clauses_of
 from dialectgen.model.solver import Search
 from dialectgen.model.terms import VOID, Sort, Term, Var, struct, variables
