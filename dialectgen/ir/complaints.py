@@ -1,8 +1,10 @@
 """Turns LLVM's messages into diagnostics that point at the input."""
 
+import heapq
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Note, Source, Span
@@ -19,7 +21,7 @@ _QUOTATION = re.compile(r"\s|[!@%$<\[{;#]|(ptr|label|i\d+|declare|define) |$")
 _NUMBERING = re.compile(r"[!#]\d+|\s+")
 _MOST_COMPLAINTS = 20
 _MOST_NOTES = 4
-_MOST_RETRIES = 12
+_MOST_RETRIES = 24
 
 
 class Place(NamedTuple):
@@ -35,8 +37,12 @@ def diagnose(verdict: Verdict, source: Source) -> list[Diagnostic]:
         return _verifier_errors(verdict, source)
     if found := _PARSE_ERROR.search(verdict.message):
         return [_parse_error(found, source)]
-    if verdict.failure == "crash" and (span := _crash_site(verdict.message, source)):
-        return [Diagnostic(f"{verdict.message} while checking this function", span)]
+    search = _Search(Outline(source))
+    if verdict.failure == "crash" and (
+        key := search.function_at_fault(verdict.message)
+    ):
+        heading = search.outline.entities[key].span
+        return [Diagnostic(f"cannot check this function: {verdict.message}", heading)]
     reason = verdict.message.strip().splitlines()[-1]
     return [Diagnostic(f"cannot read {source.path}: {reason}")]
 
@@ -91,6 +97,10 @@ def _plain(text: str) -> str:
     return _NUMBERING.sub("", text)
 
 
+def _node_words(text: str) -> set[str]:
+    return {"!", *re.findall(r'"[^"]*"|\w+', re.sub(r"!\d+", "", text))}
+
+
 class _Search:
     """Finds the function at fault, by asking LLVM again with other bodies emptied."""
 
@@ -98,15 +108,24 @@ class _Search:
         self.outline = outline
         self._retries = _MOST_RETRIES
 
+    def function_at_fault(self, message: str) -> str | None:
+        """The function whose body makes LLVM say `message`, if a body does."""
+        entities = self.outline.entities
+        functions = [key for key, entity in entities.items() if entity.statements]
+        if not (functions and self._retries > 0) or self._fails([], message):
+            return None
+        key = self.culprit(functions, message)
+        return key if self._fails([key], message) else None
+
     def culprit(self, suspects: list[str], message: str) -> str:
-        while len(suspects) > 1 and self._retries:
-            self._retries -= 1
+        while len(suspects) > 1 and self._retries > 0:
             half = suspects[: len(suspects) // 2]
-            suspects = half if self.fails(half, message) else suspects[len(half) :]
+            suspects = half if self._fails(half, message) else suspects[len(half) :]
         return suspects[0]
 
-    def fails(self, keys: list[str], message: str) -> bool:
+    def _fails(self, keys: list[str], message: str) -> bool:
         """Whether LLVM says `message` when only these functions keep their bodies."""
+        self._retries -= 1
         text, kept = self.outline.source.text, set(keys)
         pieces, position = [], 0
         for key, entity in self.outline.entities.items():
@@ -115,17 +134,6 @@ class _Search:
                 position = entity.statements[-1].span.end
         reduced = with_safe_characters("".join(pieces) + text[position:])
         return message in ask_llvm(reduced, wants_text=False).message
-
-
-def _crash_site(message: str, source: Source) -> Span | None:
-    search = _Search(Outline(source))
-    functions = [
-        key for key, each in search.outline.entities.items() if each.statements
-    ]
-    if not functions or search.fails([], message):
-        return None
-    key = search.culprit(functions, message)
-    return search.outline.entities[key].span if search.fails([key], message) else None
 
 
 class _Finder:
@@ -148,6 +156,9 @@ class _Finder:
     def diagnostic(self, sentence: str, quoted: tuple[str, ...]) -> Diagnostic:
         place, shown = self._place(sentence, quoted)
         span = self._span(place) if place else None
+        if not span and (key := self._search.function_at_fault(sentence)):
+            place, shown = place or Place(key), ""
+            span = self._span(Place(key))
         notes = [Note(line.strip()) for line in quoted if not span or line != shown]
         if not span:
             function = place and place.statement is not None and f" in {place.key}"
@@ -176,14 +187,21 @@ class _Finder:
         return next((Place(key) for key in named if key in self._entities), None), ""
 
     def _node(self, line: str) -> Place | None:
-        """LLVM numbers metadata afresh, so look for the only node that reads the same."""
-        text = _plain(line)
-        keys = [
-            key
-            for key, entity in self._written.items()
-            if key[0] == "!" and _plain(entity.span.text) == text
+        """LLVM numbers and spells metadata afresh, so look for the node most like it."""
+        number, words = line.split()[0], _node_words(line)
+        scores = [
+            (len(words & other) / len(words | other), key == number, key)
+            for key, other in self._nodes.items()
         ]
-        return Place(keys[0]) if len(keys) == 1 else None
+        best, second = [*heapq.nlargest(2, scores), (0, False, ""), (0, False, "")][:2]
+        return Place(best[2]) if best[0] >= 0.5 and best[:2] > second[:2] else None
+
+    @cached_property
+    def _nodes(self) -> dict[str, set[str]]:
+        entities = self._written.items()
+        return {
+            key: _node_words(each.span.text) for key, each in entities if key[0] == "!"
+        }
 
     def _span(self, place: Place) -> Span | None:
         written = self._written.get(place.key)

@@ -8,6 +8,7 @@ first use, serves every later request, and ends when this process closes its inp
 import atexit
 import marshal
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -77,7 +78,8 @@ def _post_mortem(last_words: str, seconds: int, memory: int) -> Verdict:
         return Verdict(
             "limit", f"LLVM ran past the limit of {memory >> 20} MB of memory"
         )
-    lines = last_words.strip().splitlines()
+    # A failed assertion comes after a path and a C++ signature, which help nobody.
+    lines = re.sub(r".*: (?=Assertion)", "", last_words).strip().splitlines()
     return Verdict("crash", f"LLVM stopped: {lines[-1]}" if lines else "LLVM crashed")
 
 
@@ -115,6 +117,7 @@ def ask_llvm(content: str | bytes, *, wants_text: bool) -> Verdict:
 
 
 @atexit.register
-def _close() -> None:
+def stop_llvm() -> None:
+    """Ends the child. A later request starts another."""
     if connection := _connections.get(os.getpid()):
         connection.close()

@@ -171,8 +171,10 @@ def matching_spans(
     position = 0
     while len(spans) < len(printed):
         added, dropped = _next_agreement(printed, len(spans), written, position)
-        here = written[min(position, len(written) - 1)]
-        spans += [here.span] * added
+        blamed = min(position, len(written) - 1)
+        if blamed and written[blamed].opcode != "call":
+            blamed -= 1  # These follow what is left of the call.
+        spans += [written[blamed].span] * added
         position += dropped
         if len(spans) < len(printed):
             spans.append(written[min(position, len(written) - 1)].span)
