@@ -133,7 +133,7 @@ class _Search:
                 pieces += [text[position : entity.span.end], " { unreachable"]
                 position = entity.statements[-1].span.end
         reduced = with_safe_characters("".join(pieces) + text[position:])
-        return message in ask_llvm(reduced, wants_text=False).message
+        return message in ask_llvm(reduced, "verdict").message
 
 
 class _Finder:

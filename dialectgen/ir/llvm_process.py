@@ -24,6 +24,8 @@ _START = (
     "runpy.run_path(sys.argv[1], run_name='__main__')"
 )
 
+Wants = Literal["verdict", "text", "numbered text"]
+
 
 class Verdict(NamedTuple):
     """What LLVM made of a module. `text` is its own print, if that was asked for."""
@@ -47,14 +49,14 @@ class _Child:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, content: str | bytes, wants_text: bool) -> Verdict:
+    def ask(self, content: str | bytes, wants: Wants) -> Verdict:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         seconds = _BASE_SECONDS + _SECONDS_PER_MEGABYTE * (len(content) >> 20)
         memory = _BASE_MEMORY + _MEMORY_PER_BYTE * len(content)
         logged = self._log.tell()
         try:
-            marshal.dump((content, wants_text, seconds, memory), requests)
+            marshal.dump((content, wants, seconds, memory), requests)
             requests.flush()
             return Verdict(*marshal.load(replies))
         except (EOFError, OSError):
@@ -90,13 +92,13 @@ class _Connection:
         self._lock = threading.Lock()
         self._child: _Child | None = None
 
-    def ask(self, content: str | bytes, wants_text: bool) -> Verdict:
+    def ask(self, content: str | bytes, wants: Wants) -> Verdict:
         with self._lock:
             if self._child is None or not self._child.is_running():
                 self.close()
                 self._child = _Child()
             try:
-                return self._child.ask(content, wants_text)
+                return self._child.ask(content, wants)
             except BaseException:
                 self.close()  # Or its late reply would answer the next request.
                 raise
@@ -111,9 +113,9 @@ class _Connection:
 _connections: dict[int, _Connection] = {}
 
 
-def ask_llvm(content: str | bytes, *, wants_text: bool) -> Verdict:
+def ask_llvm(content: str | bytes, wants: Wants) -> Verdict:
     """Parses and verifies text, or bitcode if `content` is bytes."""
-    return _connections.setdefault(os.getpid(), _Connection()).ask(content, wants_text)
+    return _connections.setdefault(os.getpid(), _Connection()).ask(content, wants)
 
 
 @atexit.register

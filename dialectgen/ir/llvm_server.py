@@ -16,13 +16,14 @@ from llvmlite import binding
 if sys.platform != "win32":
     import resource
 
+_MADE_UP_NAME = re.compile(r"(\.\d+)+")
 _METADATA_LINE = re.compile(r"^!.*%.*", re.MULTILINE)
 _TYPE_DEFINITION = re.compile(r'^(%"[^"]*"|%\S+) = type ', re.MULTILINE)
 _TYPE_NAME = re.compile(r'(%"[^"]*"|%[-\w.$]+)|"[^"]*"')
 _ESCAPE = re.compile(rb"\\([0-9A-F]{2}|\\)")
 
 
-def answer(content: str | bytes, wants_text: bool) -> tuple[str, str, str]:
+def answer(content: str | bytes, wants: str) -> tuple[str, str, str]:
     """The stage that failed ("" if none), LLVM's message, and the module as LLVM prints it."""
     with binding.create_context() as context:
         try:
@@ -33,15 +34,33 @@ def answer(content: str | bytes, wants_text: bool) -> tuple[str, str, str]:
         except (RuntimeError, UnicodeDecodeError) as failure:
             return "parse", _message(failure), ""
         with module:
+            stage = message = ""
             try:
                 module.verify()
             except (RuntimeError, UnicodeDecodeError) as failure:
-                return (
-                    "verify",
-                    _message(failure),
-                    _printed(module) if wants_text else "",
-                )
-            return "", "", _printed(module) if wants_text else ""
+                stage, message = "verify", _message(failure)
+            if wants == "numbered text" and not stage:
+                _drop_made_up_names(module)
+            return stage, message, "" if wants == "verdict" else _printed(module)
+
+
+def _drop_made_up_names(module: binding.ModuleRef) -> None:
+    for value in (*module.global_variables, *module.functions):
+        if value.linkage in (binding.Linkage.private, binding.Linkage.internal):
+            _drop_made_up_name(value)
+    for function in module.functions:
+        for argument in function.arguments:
+            _drop_made_up_name(argument)
+        for block in function.blocks:
+            _drop_made_up_name(block)
+            for instruction in block.instructions:
+                _drop_made_up_name(instruction)
+
+
+def _drop_made_up_name(value: binding.ValueRef) -> None:
+    with suppress(UnicodeDecodeError):
+        if _MADE_UP_NAME.fullmatch(value.name):
+            value.name = ""
 
 
 def _message(failure: Exception) -> str:
@@ -89,10 +108,10 @@ def serve() -> None:
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError):
         while True:
-            content, wants_text, seconds, memory = marshal.load(sys.stdin.buffer)
+            content, wants, seconds, memory = marshal.load(sys.stdin.buffer)
             _limit_memory(memory)
             faulthandler.dump_traceback_later(seconds, exit=True)
-            reply = answer(content, wants_text)
+            reply = answer(content, wants)
             faulthandler.cancel_dump_traceback_later()
             marshal.dump(reply, replies)
             replies.flush()

@@ -4,7 +4,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source, Span
 from dialectgen.ir.complaints import diagnose
-from dialectgen.ir.llvm_process import ask_llvm
+from dialectgen.ir.llvm_process import Wants, ask_llvm
 from dialectgen.ir.locations import source_span
 from dialectgen.ir.outline import Outline
 from dialectgen.ir.spelling import with_safe_characters
@@ -16,24 +16,27 @@ def verify_llvm(module: ir.Module) -> None:
     An error points at the line that the faulty instruction was read from, if there is
     one, and otherwise into `str(module)`.
     """
-    _check(module, wants_text=False)
+    _check(module, "verdict")
 
 
 def format_module(module: ir.Module) -> str:
-    """The module as LLVM itself prints it. Verifies it, as `verify_llvm` does."""
-    lines = _check(module, wants_text=True).splitlines(keepends=True)
+    """The module as LLVM itself prints it. Verifies it, as `verify_llvm` does.
+
+    The names that llvmlite makes up, such as `.5`, give way to LLVM's numbers.
+    """
+    lines = _check(module, "numbered text").splitlines(keepends=True)
     # llvmlite gives LLVM this name for all text.
     unnamed = ("; ModuleID = '<string>'\n", 'source_filename = "<string>"\n')
     return "".join(line for line in lines if line not in unnamed).lstrip("\n")
 
 
-def _check(module: ir.Module, *, wants_text: bool) -> str:
+def _check(module: ir.Module, wants: Wants) -> str:
     text = with_safe_characters(str(module))
-    verdict = ask_llvm(text, wants_text=wants_text)
+    verdict = ask_llvm(text, wants)
     if not verdict.failure:
         return verdict.text
-    if verdict.failure == "verify" and not wants_text:
-        verdict = ask_llvm(text, wants_text=True)
+    if verdict.failure == "verify" and wants == "verdict":
+        verdict = ask_llvm(text, "text")
     source = Source(f"<printed {module.name or 'module'}>", text)
     outline = Outline(source)
     found = diagnose(verdict, source)

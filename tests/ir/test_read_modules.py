@@ -170,7 +170,7 @@ def test_a_made_up_name_does_not_take_a_real_one():
           ret i8 %.0
         }""")
     assert module.globals[".0"].initializer.constant == 2
-    assert "%.0 = add i8 %.0.1, 1" in format_module(module)
+    assert '%".0" = add i8 %".0.1", 1' in str(module)
 
 
 def test_modules_do_not_share_struct_names():

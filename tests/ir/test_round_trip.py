@@ -36,8 +36,8 @@ def llvm_print(text):
 
 
 def assert_round_trip(text):
-    printed = str(parse_module(text))
-    assert comparable(llvm_print(printed)) == comparable(llvm_print(text))
+    module, expected = parse_module(text), llvm_print(text)
+    assert comparable(llvm_print(str(module))) == comparable(expected)
 
 
 def instructions(module):
@@ -53,6 +53,14 @@ def compile_to(kind, name, *options):
 @pytest.mark.parametrize("name", ["globals.ll", "instructions.ll"])
 def test_every_kind_of_syntax(name):
     assert_round_trip((SAMPLES / name).read_text())
+
+
+@pytest.mark.parametrize("name", ["globals.ll", "instructions.ll"])
+def test_format_module_gives_llvms_own_text_with_its_numbers(name):
+    text = (SAMPLES / name).read_text()
+    formatted = format_module(parse_module(text))
+    heading = llvm_print(text).removesuffix(formatted).strip().splitlines()
+    assert all("<string>" in line for line in heading)
 
 
 def test_the_sample_holds_every_opcode_that_needs_its_own_code():

@@ -40,10 +40,10 @@ def parse_module(content: str | bytes, *, name: str = "<string>") -> ir.Module:
         )
     if isinstance(content, bytes) and content.startswith(_BITCODE_MARKS):
         source = Source(name, "")
-        verdict = ask_llvm(content, wants_text=True)
+        verdict = ask_llvm(content, "text")
     else:
         source = _source(content, name)
-        verdict = ask_llvm(with_safe_characters(source.text), wants_text=True)
+        verdict = ask_llvm(with_safe_characters(source.text), "text")
     if verdict.failure:
         raise DiagnosticError(*diagnose(verdict, source))
     with _collector_paused():

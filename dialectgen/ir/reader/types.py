@@ -142,6 +142,7 @@ class TypeReader(Cursor):
         tokens = self.tokens
         word = tokens.pop()
         if word in ("align", "cc"):
+            self.accept("=")
             return f"{word} {tokens.pop()}"
         if self.accept("="):
             # Only a group may say `alignstack=8`.

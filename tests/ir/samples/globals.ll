@@ -63,7 +63,7 @@ target:
   indirectbr ptr %0, []
 }
 
-attributes #0 = { "bss-section"="b" }
+attributes #0 = { align=2 "bss-section"="b" }
 attributes #1 = { nounwind allocsize(1) memory(read, argmem: readwrite) uwtable(sync) vscale_range(1,16) "aarch64_new_za" "a b"="c" }
 
 !named = !{!0, !2, !3}
