@@ -1,6 +1,7 @@
 """The shipped passes. Importing this package registers them."""
 
 from dialectgen.passes.canonicalize import Canonicalize
+from dialectgen.passes.coopmatrix import LowerToAmdgpu
 from dialectgen.passes.cse import Cse
 from dialectgen.passes.dce import Dce
 
@@ -8,4 +9,5 @@ __all__ = [
     "Canonicalize",
     "Cse",
     "Dce",
+    "LowerToAmdgpu",
 ]

@@ -41,7 +41,13 @@ TARGETS = {
         Target("sme2", AARCH64_LINUX, "generic", _SME2, "", True),
         Target("apple-m4", "arm64-apple-macosx15.0.0", "apple-m4", _SME2, "", True),
         Target("neon", AARCH64_LINUX, "generic", "+neon", "", True),
-        Target("gfx1100", "amdgcn-amd-amdhsa", "gfx1100", "+wavefrontsize{wave}", ""),
+        Target(
+            "gfx1100",
+            "amdgcn-amd-amdhsa",
+            "gfx1100",
+            "+wavefrontsize{wave}",
+            "lower-to-amdgpu{wave={wave}}",
+        ),
     )
 }
 

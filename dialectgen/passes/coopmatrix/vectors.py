@@ -1,0 +1,48 @@
+"""Taking fixed vectors apart and putting them together."""
+
+from collections.abc import Iterable, Sequence
+
+from llvmlite import ir
+
+from dialectgen.ir import Poison
+from dialectgen.passes.coopmatrix.wave import I32
+from dialectgen.rewrite import Rewriter
+
+
+def vector_type(vector: ir.Value) -> ir.VectorType:
+    assert isinstance(vector.type, ir.VectorType)
+    return vector.type
+
+
+def elements(rw: Rewriter, vector: ir.Value) -> list[ir.Value]:
+    count = vector_type(vector).count
+    return [rw.extract_element(vector, I32(index)) for index in range(count)]
+
+
+def vector_of(rw: Rewriter, values: Sequence[ir.Value]) -> ir.Value:
+    vector: ir.Value = Poison(ir.VectorType(values[0].type, len(values)))
+    for index, value in enumerate(values):
+        vector = rw.insert_element(vector, value, I32(index))
+    return vector
+
+
+def pick(
+    rw: Rewriter,
+    first: ir.Value,
+    indices: Iterable[int],
+    second: ir.Value | None = None,
+) -> ir.Value:
+    """Elements of `first` followed by `second`, which is zeros if left out."""
+    mask = [I32(index) for index in indices]
+    if second is None:
+        second = ir.Constant(first.type, None)
+    mask_type = ir.VectorType(I32, len(mask))
+    return rw.shuffle_vector(first, second, ir.Constant(mask_type, mask))
+
+
+def resize(rw: Rewriter, vector: ir.Value, count: int) -> ir.Value:
+    """Drops elements from the end, or adds zeros."""
+    present = vector_type(vector).count
+    if count == present:
+        return vector
+    return pick(rw, vector, (min(index, present) for index in range(count)))
