@@ -4,10 +4,12 @@ from dialectgen.passes.canonicalize import Canonicalize
 from dialectgen.passes.coopmatrix import LowerToAmdgpu
 from dialectgen.passes.cse import Cse
 from dialectgen.passes.dce import Dce
+from dialectgen.passes.sme import LowerToSme
 
 __all__ = [
     "Canonicalize",
     "Cse",
     "Dce",
     "LowerToAmdgpu",
+    "LowerToSme",
 ]

@@ -37,9 +37,16 @@ class Target(NamedTuple):
 TARGETS = {
     target.name: target
     for target in (
-        Target("sme", AARCH64_LINUX, "generic", _SME, "", True),
-        Target("sme2", AARCH64_LINUX, "generic", _SME2, "", True),
-        Target("apple-m4", "arm64-apple-macosx15.0.0", "apple-m4", _SME2, "", True),
+        Target("sme", AARCH64_LINUX, "generic", _SME, "lower-to-sme", True),
+        Target("sme2", AARCH64_LINUX, "generic", _SME2, "lower-to-sme{sme2}", True),
+        Target(
+            "apple-m4",
+            "arm64-apple-macosx15.0.0",
+            "apple-m4",
+            _SME2,
+            "lower-to-sme{sme2}",
+            True,
+        ),
         Target("neon", AARCH64_LINUX, "generic", "+neon", "", True),
         Target(
             "gfx1100",

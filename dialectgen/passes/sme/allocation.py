@@ -1,0 +1,106 @@
+"""Finds each tile value a place in ZA.
+
+ZA is one square array, seen as 1 tile of bytes, 2 of 16-bit elements, and so on up to 16
+of 128-bit elements. An instruction names its tile by an immediate, so tiles are allocated
+like registers that overlap. Each value's place is written as `!sme.tile` or `!sme.spill`.
+"""
+
+from llvmlite import ir
+
+from dialectgen.dialects import sme
+from dialectgen.ir.blocks import defined_functions, instructions_in
+from dialectgen.passes.sme.attributes import changes_za
+from dialectgen.passes.sme.chart import draw_live_ranges
+from dialectgen.passes.sme.colouring import Places, choose_places
+from dialectgen.passes.sme.copies import check_tile_uses, insert_copies
+from dialectgen.passes.sme.liveness import Tiles, live_after
+from dialectgen.passes.sme.places import place_of, set_place
+from dialectgen.passes.sme.streaming import is_za_intrinsic
+from dialectgen.passes.sme.tiles import element_of, is_tile
+from dialectgen.passes.sme.webs import Web, Webs
+from dialectgen.rewrite import (
+    Option,
+    Pass,
+    Rewriter,
+    error_at,
+    register_pass,
+    remove_unused_declarations,
+)
+from dialectgen.runtime import Op
+from dialectgen.runtime.registry import op_name
+
+
+@register_pass
+class AllocateTiles(Pass):
+    name = "allocate-tiles"
+    summary = "give each tile value a place in ZA, or on the stack when ZA is full"
+    chart = Option(False, "draw each function's live ranges in a note")
+
+    def run(self, module: ir.Module) -> None:
+        functions = defined_functions(module)
+        for function in functions:
+            check_tile_uses(function)
+        for function in functions:
+            if any(
+                is_tile(i) or isinstance(i, sme.TileUse)
+                for i in instructions_in(function)
+            ):
+                self._allocate(function)
+        remove_unused_declarations(module)
+
+    def _allocate(self, function: ir.Function) -> None:
+        insert_copies(function)
+        live = live_after(function)
+        webs = Webs(function, live)
+        _refuse_intrinsics(live)
+        crossing = {
+            webs.of[tile]: call
+            for call in live
+            if changes_za(call)
+            for tile in live[call]
+        }
+        places = choose_places(webs.all(), crossing)
+        self._report_spills(places, crossing)
+        for tile, web in webs.of.items():
+            set_place(tile, places[web])
+        _erase_needless_copies(function)
+        if self.chart and places:
+            chart = draw_live_ranges(function)
+            self.note(
+                function, f"live ranges of the tiles in @{function.name}\n{chart}"
+            )
+
+    def _report_spills(
+        self, places: Places, crossing: dict[Web, ir.Instruction]
+    ) -> None:
+        for web, place in places.items():
+            if not place.spilled:
+                continue
+            first = next((t for t in web.tiles if isinstance(t, Op)), web.tiles[0])
+            reason = (
+                "it is live across a call that shares ZA"
+                if web in crossing
+                else "ZA is full"
+            )
+            self.warn(
+                first,
+                f"{reason}, so this tile of {element_of(first)} is kept in memory, "
+                "and each op on it is slow",
+            )
+
+
+def _refuse_intrinsics(live: dict[ir.Instruction, Tiles]) -> None:
+    for each, tiles in live.items():
+        if tiles and isinstance(each, Op) and is_za_intrinsic(each):
+            raise error_at(
+                each,
+                f"{op_name(each)} uses ZA directly while a tile value is live",
+                hint="use the sme dialect's op, or store the tile first",
+            )
+
+
+def _erase_needless_copies(function: ir.Function) -> None:
+    rw = Rewriter()
+    for op in list(instructions_in(function)):
+        if isinstance(op, sme.CopyTileOp) and place_of(op) == place_of(op.tile):
+            rw.replace(op, op.tile)

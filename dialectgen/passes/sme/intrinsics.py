@@ -1,0 +1,226 @@
+"""Replaces SME ops on allocated tiles by intrinsics that name those tiles."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_aarch64_sme, sme
+from dialectgen.ir import Poison
+from dialectgen.ir.blocks import defined_functions, instructions_in
+from dialectgen.passes.sme import selection
+from dialectgen.passes.sme.attributes import shares_za
+from dialectgen.passes.sme.copies import check_tile_uses
+from dialectgen.passes.sme.groups import GroupLowering
+from dialectgen.passes.sme.places import Place, allocated_place, tile_number
+from dialectgen.passes.sme.preconditions import check_lowerable
+from dialectgen.passes.sme.rows import RowMover, streaming_lanes
+from dialectgen.passes.sme.selection import Pair
+from dialectgen.passes.sme.streaming import uses_za
+from dialectgen.passes.sme.tiles import (
+    I64,
+    all_lanes,
+    byte_width,
+    element_of,
+    is_all_lanes,
+    is_tile,
+    vector_type,
+)
+from dialectgen.rewrite import (
+    BitCast,
+    Option,
+    Pass,
+    Rewriter,
+    check_legal,
+    register_pass,
+    remove_unused_declarations,
+)
+
+Za = llvm_aarch64_sme.Builder
+
+# ZERO names the eight 64-bit tiles, so it cannot clear a single 128-bit one.
+_WIDEST_ZERO = 8
+
+
+@register_pass
+class SmeToIntrinsics(Pass):
+    name = "sme-to-intrinsics"
+    summary = "replace SME ops on allocated tiles by LLVM's intrinsics"
+    sme2 = Option(False, "the target has SME2")
+    half_products = Option(False, "the target multiplies into half and bfloat tiles")
+
+    def run(self, module: ir.Module) -> None:
+        functions = defined_functions(module)
+        for function in functions:
+            check_tile_uses(function)
+            check_lowerable(function, sme2=self.sme2, half_products=self.half_products)
+        for function in functions:
+            _lower(function)
+        check_legal(module, illegal=[sme.DIALECT])
+        remove_unused_declarations(module)
+
+
+def _lower(function: ir.Function) -> None:
+    rw = Rewriter()
+    mover = RowMover(rw)
+    zeros = dict(group for block in function.blocks for group in _zero_groups(block))
+    runs = [run for block in function.blocks for run in _spilled_runs(block)]
+    for slot, ops in runs:
+        rw.position_before(ops[0])
+        mover.swap_with_tile_zero(slot)
+        rw.position_after(ops[-1])
+        mover.swap_with_tile_zero(slot)
+    _TileLowering(rw, mover, zeros).visit(function)
+    GroupLowering(rw).visit(function)
+    rw.erase(*filter(is_tile, instructions_in(function)))
+
+
+def _places(op: ir.Instruction) -> list[Place]:
+    """The places that an SME op reads or writes."""
+    tiles = [op.tile] if isinstance(op, sme.TileUse) else []
+    return [allocated_place(tile) for tile in filter(is_tile, (op, *tiles))]
+
+
+def _za_traffic(block: ir.Block) -> Iterator[ir.Instruction]:
+    for each in block.instructions:
+        if isinstance(each, ir.PhiInstr | sme.GetTileOp):
+            continue
+        if uses_za(each) or shares_za(each):
+            yield each
+
+
+def _spilled_runs(block: ir.Block) -> Iterator[tuple[Place, Sequence[ir.Instruction]]]:
+    """Ops on one spilled tile with no other use of ZA between them, which share a swap."""
+
+    def slot_of(op: ir.Instruction) -> Place | None:
+        if isinstance(op, sme.CopyTileOp):
+            return None
+        return next((place for place in _places(op) if place.spilled), None)
+
+    for slot, ops in groupby(_za_traffic(block), slot_of):
+        if slot is not None:
+            yield slot, list(ops)
+
+
+def _zero_groups(block: ir.Block) -> Iterator[tuple[ir.Instruction, int]]:
+    """The ZA rows that each `sme.zero` clears: its own and later ones', or none."""
+    rows: dict[ir.Instruction, int] = {}
+    leader, touched = None, 0
+    for op in _za_traffic(block):
+        places = _places(op)
+        if isinstance(op, sme.ZeroOp):
+            (place,) = places
+            if place.spilled:
+                rows[op], leader = Place(0, place.width).rows, None
+            elif place.width > _WIDEST_ZERO:
+                touched |= place.rows
+            elif leader is None or place.rows & touched:
+                rows[op], leader, touched = place.rows, op, 0
+            else:
+                rows[op] = 0
+                rows[leader] |= place.rows
+        elif not places:
+            leader = None
+        else:
+            for place in places:
+                touched |= place.rows
+    yield from rows.items()
+
+
+class _TileLowering(sme.Visitor):
+    """Ops that give a tile are left in place, to say where it lies."""
+
+    def __init__(
+        self, rw: Rewriter, mover: RowMover, zeros: dict[ir.Instruction, int]
+    ) -> None:
+        self._rw = rw
+        self._mover = mover
+        self._zeros = zeros
+
+    def _before(self, op: ir.Instruction) -> Za:
+        self._rw.position_before(op)
+        return Za(self._rw)
+
+    def visit_streaming_vl(self, op: sme.StreamingVlOp) -> None:
+        self._rw.position_before(op)
+        self._rw.replace(op, streaming_lanes(self._rw, 1 << op.size))
+
+    def visit_zero(self, op: sme.ZeroOp) -> None:
+        za, width = self._before(op), byte_width(element_of(op))
+        if width > _WIDEST_ZERO:
+            self._mover.clear(Place(tile_number(op), width))
+        elif rows := self._zeros[op]:
+            za.zero(rows % (1 << _WIDEST_ZERO))
+
+    def visit_copy_tile(self, op: sme.CopyTileOp) -> None:
+        self._rw.position_before(op)
+        self._mover.copy(allocated_place(op.tile), allocated_place(op))
+
+    def visit_load_tile_slice(self, op: sme.LoadTileSliceOp) -> None:
+        za, element = self._before(op), element_of(op)
+        if op.layout == sme.Layout.Vertical and not is_all_lanes(op.mask):
+            # QEMU keeps some inactive lanes of a column, where the hardware clears them.
+            self._write_slice(op, ir.Constant(vector_type(_carrier(element)), None))
+        load = selection.SLICE_LOADS[byte_width(element)][op.layout]
+        load(za, op.mask, op.address, tile_number(op), op.index)
+
+    def visit_store_tile_slice(self, op: sme.StoreTileSliceOp) -> None:
+        store = selection.SLICE_STORES[byte_width(element_of(op.tile))][op.layout]
+        store(self._before(op), op.mask, op.address, tile_number(op.tile), op.index)
+        self._rw.erase(op)
+
+    def visit_insert_tile_slice(self, op: sme.InsertTileSliceOp) -> None:
+        self._rw.position_before(op)
+        vector, carrier = op.vector, vector_type(_carrier(element_of(op)))
+        if vector.type != carrier and isinstance(vector, BitCast):
+            vector = vector.value
+        self._write_slice(op, self._rw.bitcast(vector, carrier))
+
+    def _write_slice(
+        self, op: sme.LoadTileSliceOp | sme.InsertTileSliceOp, vector: ir.Value
+    ) -> None:
+        za, element = Za(self._rw), element_of(op)
+        forms: Pair = (za.write_horiz, za.write_vert)
+        if _carrier(element) != element:
+            forms = (za.writeq_horiz, za.writeq_vert)
+        forms[op.layout](
+            tile_number(op), op.index, all_lanes(_carrier(element)), vector
+        )
+
+    def visit_extract_tile_slice(self, op: sme.ExtractTileSliceOp) -> None:
+        za, element = self._before(op), element_of(op)
+        carrier = _carrier(element)
+        forms: Pair = (za.read_horiz, za.read_vert)
+        if carrier != element:
+            forms = (za.readq_horiz, za.readq_vert)
+        inactive, tile = Poison(vector_type(carrier)), tile_number(op.tile)
+        vector = forms[op.layout](inactive, all_lanes(carrier), tile, op.index)
+        self._rw.replace(op, self._rw.bitcast(vector, op.type))
+
+    def visit_outerproduct(self, op: sme.OuterProductOp) -> None:
+        mask = all_lanes(element_of(op))
+        self._product(op, mask, mask)
+
+    def visit_outerproduct_masked(self, op: sme.MaskedOuterProductOp) -> None:
+        self._product(op, op.lhs_mask, op.rhs_mask)
+
+    def _product(
+        self,
+        op: sme.OuterProductOp | sme.MaskedOuterProductOp,
+        lhs_mask: ir.Value,
+        rhs_mask: ir.Value,
+    ) -> None:
+        za = self._before(op)
+        build = za.mopa if op.kind == sme.CombiningKind.Add else za.mops
+        build(tile_number(op), lhs_mask, rhs_mask, op.lhs, op.rhs)
+
+    def visit_widening_outer_product(self, op: sme.WideningOuterProduct) -> None:
+        build = selection.WIDENING_PRODUCTS[op]
+        build(
+            self._before(op), tile_number(op), op.lhs_mask, op.rhs_mask, op.lhs, op.rhs
+        )
+
+
+def _carrier(element: ir.Type) -> ir.Type:
+    """The lanes in which a slice travels. LLVM has no registers for vectors of i128."""
+    return I64 if byte_width(element) > byte_width(I64) else element

@@ -1,0 +1,222 @@
+"""Expands ops on whole tiles that have no instruction into loops over slices.
+
+An instruction names its slice as a register plus a small immediate, and its address as a
+register plus another. So a loop is unrolled as far as the immediate reaches, and moves its
+pointer once a trip.
+"""
+
+from collections.abc import Callable, Sequence
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_aarch64_sve, llvm_intrinsics, sme
+from dialectgen.passes.sme.tiles import (
+    BF16,
+    F16,
+    I32,
+    I64,
+    all_lanes,
+    byte_width,
+    element_of,
+    lanes,
+    mask_type,
+    side,
+    vector_type,
+)
+from dialectgen.rewrite import (
+    Option,
+    Pass,
+    Rewriter,
+    Undef,
+    Zero,
+    apply_patterns,
+    register_pass,
+    remove_unused_declarations,
+)
+
+_MAX_UNROLL = 4
+
+# Takes a slice's number and address and the tiles so far, and returns the new tiles.
+_SliceStep = Callable[[ir.Value, ir.Value, Sequence[ir.Value]], Sequence[ir.Value]]
+_Load = sme.TileLoadOp | sme.MaskedTileLoadOp
+_Store = sme.TileStoreOp | sme.MaskedTileStoreOp
+
+
+@register_pass
+class TilesToLoops(Pass):
+    name = "tiles-to-loops"
+    summary = (
+        "expand tile loads and stores, and products without an instruction, to loops"
+    )
+    half_products = Option(False, "the target multiplies into half and bfloat tiles")
+
+    def run(self, module: ir.Module) -> None:
+        def expand_product(op: sme.OuterProduct, rw: Rewriter) -> ir.Value | None:
+            if has_instruction(op, half_products=self.half_products):
+                return None
+            return _product_by_rows(op, rw)
+
+        apply_patterns(module, [_expand_load, _expand_store, expand_product])
+        remove_unused_declarations(module)
+
+
+def has_instruction(op: sme.OuterProduct, *, half_products: bool) -> bool:
+    element = element_of(op)
+    if element in (F16, BF16):
+        return half_products
+    return not isinstance(element, ir.IntType)
+
+
+def _expand_load(op: sme.TileLoadOp | sme.MaskedTileLoadOp, rw: Rewriter) -> ir.Value:
+    build, element = sme.Builder(rw), element_of(op)
+    padding = op.padding if isinstance(op, sme.MaskedTileLoadOp) else None
+    blank = (
+        build.zero(op.type) if isinstance(padding, Zero) else build.get_tile(op.type)
+    )
+    mask = _column_mask(rw, op, element)
+
+    def load(
+        index: ir.Value, address: ir.Value, tiles: Sequence[ir.Value]
+    ) -> Sequence[ir.Value]:
+        return [build.load_tile_slice(tiles[0], index, address, mask, op.layout)]
+
+    (tile,) = _each_row(rw, op, element, load, [blank])
+    if isinstance(op, sme.MaskedTileLoadOp) and not isinstance(padding, Zero | Undef):
+        return _pad(rw, op, tile)
+    return tile
+
+
+def _expand_store(op: sme.TileStoreOp | sme.MaskedTileStoreOp, rw: Rewriter) -> None:
+    element = element_of(op.tile)
+    mask = _column_mask(rw, op, element)
+
+    def store(
+        index: ir.Value, address: ir.Value, tiles: Sequence[ir.Value]
+    ) -> Sequence[ir.Value]:
+        sme.Builder(rw).store_tile_slice(op.tile, index, address, mask, op.layout)
+        return tiles
+
+    _each_row(rw, op, element, store, [])
+    rw.erase(op)
+
+
+def _column_mask(rw: Rewriter, op: _Load | _Store, element: ir.Type) -> ir.Value:
+    if isinstance(op, sme.TileLoadOp | sme.TileStoreOp):
+        return all_lanes(element)
+    llvm = llvm_intrinsics.Builder(rw)
+    columns = llvm.smax(op.columns, I64(0))
+    return llvm.get_active_lane_mask(
+        mask_type(element), I64(0), columns, name="columns"
+    )
+
+
+def _clamped(rw: Rewriter, count: ir.Value, element: ir.Type) -> ir.Value:
+    llvm = llvm_intrinsics.Builder(rw)
+    return rw.trunc(llvm.smin(llvm.smax(count, I64(0)), side(rw, element)), I32)
+
+
+def _each_row(
+    rw: Rewriter,
+    op: _Load | _Store,
+    element: ir.Type,
+    step: _SliceStep,
+    tiles: Sequence[ir.Value],
+) -> Sequence[ir.Value]:
+    """Runs `step` on each row in memory that `op` accesses."""
+    unroll = min(lanes(element), _MAX_UNROLL)
+    state = [op.base, *tiles]
+    if isinstance(op, sme.TileLoadOp | sme.TileStoreOp):
+        rows = (I32(0), rw.trunc(side(rw, element), I32))
+        return _row_loop(rw, rows, unroll, element, op.stride, step, state)[1:]
+    end = _clamped(rw, op.rows, element)
+    whole = rw.and_(end, I32(-unroll)) if unroll > 1 else I32(0)
+    if unroll > 1:
+        state = _row_loop(rw, (I32(0), whole), unroll, element, op.stride, step, state)
+    return _row_loop(rw, (whole, end), 1, element, op.stride, step, state)[1:]
+
+
+def _row_loop(
+    rw: Rewriter,
+    rows: tuple[ir.Value, ir.Value],
+    unroll: int,
+    element: ir.Type,
+    stride: ir.Value,
+    step: _SliceStep,
+    state: Sequence[ir.Value],
+) -> list[ir.Value]:
+    """`state` and the result are the next row's address, then the tiles."""
+    offsets = [stride, *(rw.mul(stride, I64(n)) for n in range(2, unroll + 1))]
+    with rw.for_range(*rows, unroll, carried=state, name="row") as loop:
+        first, *carried = loop.carried
+        index, address = loop.index, first
+        tiles: Sequence[ir.Value] = carried
+        for done, offset in enumerate(offsets, start=1):
+            tiles = step(index, address, tiles)
+            address = rw.gep(first, [offset], source_etype=element)
+            if done < unroll:
+                index = rw.add(loop.index, I32(done))
+        loop.carry(address, *tiles)
+    return list(loop.results)
+
+
+def _pad(rw: Rewriter, op: sme.MaskedTileLoadOp, tile: ir.Value) -> ir.Value:
+    """Overwrites the slices past the last row, then those across them past the last column."""
+    element = element_of(op)
+    vector = _splat(rw, op.padding)
+    end = rw.trunc(side(rw, element), I32)
+    across = sme.Layout(1 - op.layout)
+    for count, layout in ((op.rows, op.layout), (op.columns, across)):
+        start = _clamped(rw, count, element)
+        with rw.for_range(start, end, carried=[tile], name="pad") as loop:
+            (tile,) = loop.carried
+            loop.carry(
+                sme.Builder(rw).insert_tile_slice(tile, loop.index, vector, layout)
+            )
+        (tile,) = loop.results
+    return tile
+
+
+def _splat(rw: Rewriter, scalar: ir.Value) -> ir.Value:
+    if byte_width(scalar.type) <= byte_width(I64):
+        return rw.splat(scalar, vector_type(scalar.type))
+    # LLVM cannot select a splat of i128.
+    high = rw.lshr(scalar, ir.Constant(scalar.type, 64))
+    halves = (
+        rw.splat(rw.trunc(half, I64), vector_type(I64)) for half in (scalar, high)
+    )
+    return rw.bitcast(
+        llvm_aarch64_sve.Builder(rw).zip1(*halves), vector_type(scalar.type)
+    )
+
+
+def _product_by_rows(op: sme.OuterProduct, rw: Rewriter) -> ir.Value:
+    assert isinstance(op, sme.OuterProductOp | sme.MaskedOuterProductOp)
+    build = sme.Builder(rw)
+    end = rw.trunc(side(rw, element_of(op)), I32)
+    with rw.for_range(I32(0), end, carried=[op.tile], name="row") as loop:
+        (tile,) = loop.carried
+        old = build.extract_tile_slice(tile, loop.index)
+        factor = rw.splat(
+            rw.extract_element(op.lhs, loop.index), vector_type(element_of(op))
+        )
+        new = _multiply_add(rw, op.kind, factor, op.rhs, old)
+        if isinstance(op, sme.MaskedOuterProductOp):
+            row_is_active = rw.extract_element(op.lhs_mask, loop.index)
+            new = rw.select(row_is_active, rw.select(op.rhs_mask, new, old), old)
+        loop.carry(build.insert_tile_slice(tile, loop.index, new))
+    return loop.results[0]
+
+
+def _multiply_add(
+    rw: Rewriter,
+    kind: sme.CombiningKind,
+    lhs: ir.Value,
+    rhs: ir.Value,
+    addend: ir.Value,
+) -> ir.Value:
+    subtract = kind == sme.CombiningKind.Sub
+    if isinstance(element_of(lhs), ir.IntType):
+        return (rw.sub if subtract else rw.add)(addend, rw.mul(lhs, rhs))
+    return llvm_intrinsics.Builder(rw).fma(
+        rw.fneg(lhs) if subtract else lhs, rhs, addend
+    )

@@ -1,0 +1,190 @@
+"""Marks the functions that need streaming mode or the ZA array.
+
+SME's instructions run only in streaming mode, which has its own vector length, and most
+need ZA switched on. LLVM makes both switches from function attributes.
+"""
+
+from enum import Enum
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_aarch64_sme, llvm_intrinsics, sme
+from dialectgen.ir import (
+    ScalableVectorType,
+    TargetType,
+    add_attributes,
+    string_attribute,
+)
+from dialectgen.ir.blocks import defined_functions, instructions_in
+from dialectgen.ir.operands import operands_of
+from dialectgen.passes.sme import attributes
+from dialectgen.passes.sme.tiles import is_tile
+from dialectgen.rewrite import Option, Pass, error_at, register_pass
+from dialectgen.runtime import OpSet
+
+_INTRINSICS = OpSet([llvm_aarch64_sme.DIALECT])
+_OPS = OpSet([sme.DIALECT, llvm_aarch64_sme.DIALECT, llvm_intrinsics.DIALECT])
+SME2_OPS = OpSet(
+    [
+        *(sme.SMopa2WayOp, sme.SMops2WayOp, sme.UMopa2WayOp, sme.UMops2WayOp),
+        *(sme.MultiAllOp, sme.MultiMaskOp, sme.MultiLoadOp, sme.MultiStoreOp),
+        *(sme.MultiInsertOp, sme.MultiExtractOp, sme.MultiUnary, sme.MultiBinary),
+        *(sme.ZaReadOp, sme.ZaWriteOp, sme.ZaAddOp, sme.ZaMultiplyAdd),
+    ]
+)
+_COUNTER = TargetType("aarch64.svcount")
+
+
+class StreamingMode(Enum):
+    """What a function that needs streaming mode asks of its callers."""
+
+    LOCALLY = "locally"
+    STREAMING = "streaming"
+    COMPATIBLE = "compatible"
+
+
+class ZaMode(Enum):
+    """Whether a function that needs ZA has its own, or works in its caller's."""
+
+    NEW = "new"
+    SHARED = "shared"
+
+
+@register_pass
+class EnableStreaming(Pass):
+    name = "enable-streaming"
+    summary = "give streaming mode and ZA to the functions that need them"
+    mode = Option(StreamingMode.LOCALLY, "who switches to streaming mode")
+    za = Option(ZaMode.NEW, "whose ZA a function uses")
+    everywhere = Option(False, "mark every function, whether it needs it or not")
+
+    def run(self, module: ir.Module) -> None:
+        functions = defined_functions(module)
+        for function in functions:
+            if self.everywhere or _needs_streaming(function):
+                self._enable_streaming(function)
+            if self.everywhere or any(map(uses_za, instructions_in(function))):
+                self._enable_za(function)
+        for function in functions:
+            _own_za_for_callees(function)
+        for function in functions:
+            _harden(function)
+
+    def _enable_streaming(self, function: ir.Function) -> None:
+        if attributes.is_streaming(function):
+            return
+        # Vectors cannot cross a switch of mode, which may change their length.
+        signature = (function.ftype.return_type, *function.ftype.args)
+        takes_vectors = any(map(_is_scalable, signature))
+        if attributes.COMPATIBLE_INTERFACE in function.attributes:
+            # Plain vector code is valid in either mode, as the attribute promises.
+            if any(map(needs_sme_mode, instructions_in(function))):
+                add_attributes(function, attributes.STREAMING_BODY)
+        elif takes_vectors or self.mode is StreamingMode.STREAMING:
+            _change_interface(function, attributes.STREAMING_INTERFACE)
+        else:
+            add_attributes(function, attributes.STREAMING_BODY)
+            if self.mode is StreamingMode.COMPATIBLE:
+                add_attributes(function, attributes.COMPATIBLE_INTERFACE)
+
+    def _enable_za(self, function: ir.Function) -> None:
+        promises = (attributes.PRESERVES_ZA, attributes.AGNOSTIC_ZA)
+        broken = next((each for each in promises if each in function.attributes), None)
+        tile = next(filter(is_tile, instructions_in(function)), None)
+        if broken and tile:
+            raise error_at(
+                tile,
+                f"@{function.name} makes a tile, but is marked {broken}",
+                hint="remove the attribute: tiles overwrite ZA",
+            )
+        if broken or attributes.has_za(function):
+            return
+        if self.za is ZaMode.SHARED:
+            _change_interface(function, attributes.INOUT_ZA)
+        else:
+            add_attributes(function, attributes.NEW_ZA)
+
+
+def uses_za(instruction: ir.Instruction) -> bool:
+    return (
+        is_tile(instruction)
+        or isinstance(instruction, sme.TileUse)
+        or is_za_intrinsic(instruction)
+    )
+
+
+def is_za_intrinsic(instruction: ir.Instruction) -> bool:
+    return instruction in _INTRINSICS and not isinstance(
+        instruction, llvm_aarch64_sme.CntsdOp
+    )
+
+
+def needs_sme_mode(instruction: ir.Instruction) -> bool:
+    return uses_za(instruction) or instruction in SME2_OPS
+
+
+def _needs_streaming(function: ir.Function) -> bool:
+    """Scalable vectors count, because a CPU with SME may have them in no other mode."""
+    return any(
+        uses_za(each)
+        or isinstance(each, llvm_intrinsics.VscaleOp)
+        or any(map(_holds_scalable, (each, *operands_of(each))))
+        for each in instructions_in(function)
+    )
+
+
+def _holds_scalable(value: ir.Value) -> bool:
+    return _is_scalable(value.type)
+
+
+def _is_scalable(type_: ir.Type) -> bool:
+    if isinstance(type_, ir.BaseStructType):
+        return any(map(_is_scalable, type_.elements or ()))
+    return isinstance(type_, ScalableVectorType) or type_ == _COUNTER
+
+
+def _change_interface(function: ir.Function, attribute: str) -> None:
+    """Direct calls follow their callee's attributes. One through a pointer cannot."""
+    for caller in defined_functions(function.module):
+        for user in instructions_in(caller):
+            passed = user.args if isinstance(user, ir.CallInstr) else operands_of(user)
+            if any(value is function for value in passed):
+                raise error_at(
+                    user,
+                    f"@{function.name} cannot become {attribute}: its address is taken",
+                    hint="write the attribute on the function, and on each call to it",
+                )
+    add_attributes(function, attribute)
+
+
+def _own_za_for_callees(function: ir.Function) -> None:
+    if attributes.has_za(function):
+        return
+    call = next(filter(attributes.shares_za, instructions_in(function)), None)
+    if call is None:
+        return
+    if attributes.AGNOSTIC_ZA in function.attributes:
+        raise error_at(
+            call,
+            f"this call shares ZA, but @{function.name} is marked {attributes.AGNOSTIC_ZA}",
+        )
+    add_attributes(function, attributes.NEW_ZA)
+
+
+def _harden(function: ir.Function) -> None:
+    """Steers LLVM away from a miscompile, and from support routines."""
+    if attributes.NEW_ZA in function.attributes:
+        # Without a frame, LLVM 22 lets the call that saves a caller's ZA clobber x30.
+        add_attributes(function, string_attribute("frame-pointer", "all"))
+    if attributes.is_streaming(function):
+        # A loop that became memset would call __arm_sc_memset, which few libraries have.
+        add_attributes(function, string_attribute("no-builtins"))
+        # Unwind tables for a switch of mode call __arm_get_current_vg.
+        if not any(map(_may_unwind, instructions_in(function))):
+            add_attributes(function, "nounwind")
+
+
+def _may_unwind(instruction: ir.Instruction) -> bool:
+    if isinstance(instruction, ir.CallInstr):
+        return not (instruction in _OPS or attributes.call_has(instruction, "nounwind"))
+    return instruction.opname == "resume"
