@@ -688,15 +688,11 @@ class LengthOp(rt.Op):
                 ElementType.Float16,
                 ElementType.BFloat16,
                 ElementType.Int16,
-            ):
-                pass
-            elif element_type in (
                 ElementType.Int8,
                 ElementType.Float8,
                 ElementType.BFloat8,
+                ElementType.Int4,
             ):
-                pass
-            elif element_type == ElementType.Int4:
                 pass
             else:
                 raise rt.MismatchError(
@@ -730,15 +726,12 @@ class LengthOp(rt.Op):
                     "Float16, BFloat16 or Int16",
                 )
         elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                pass
-            elif element_type in (
+            if element_type in (
+                ElementType.Float32,
+                ElementType.Int32,
                 ElementType.Float16,
                 ElementType.BFloat16,
                 ElementType.Int16,
-            ):
-                pass
-            elif element_type in (
                 ElementType.Int8,
                 ElementType.Float8,
                 ElementType.BFloat8,

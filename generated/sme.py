@@ -2767,7 +2767,7 @@ class MultiAllOp(rt.Op):
 
     @staticmethod
     def _check(group: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(group, 2):
             if group.elements[1] != group.elements[0]:
                 raise rt.MismatchError(
@@ -2776,7 +2776,7 @@ class MultiAllOp(rt.Op):
                     "the member 2 of group to be the member 1 of group ({})",
                     group.elements[0],
                 )
-            chosen = group.elements[0]
+            vector = group.elements[0]
         else:
             if not rt.is_struct(group, 4):
                 raise rt.MismatchError("group", group, "a struct of 4 members")
@@ -2801,35 +2801,35 @@ class MultiAllOp(rt.Op):
                     "the member 4 of group to be the member 1 of group ({})",
                     group.elements[0],
                 )
-            chosen = group.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = group.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -2841,7 +2841,7 @@ class MultiAllOp(rt.Op):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.TargetType("aarch64.svcount")
@@ -2896,7 +2896,7 @@ class MultiMaskOp(rt.Op):
     def _check(group: ir.Type, start: ir.Type, end: ir.Type) -> ir.Type:
         rt.expect("start", start, rt.I64)
         rt.expect("end", end, rt.I64)
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(group, 2):
             if group.elements[1] != group.elements[0]:
                 raise rt.MismatchError(
@@ -2905,7 +2905,7 @@ class MultiMaskOp(rt.Op):
                     "the member 2 of group to be the member 1 of group ({})",
                     group.elements[0],
                 )
-            chosen = group.elements[0]
+            vector = group.elements[0]
         else:
             if not rt.is_struct(group, 4):
                 raise rt.MismatchError("group", group, "a struct of 4 members")
@@ -2930,35 +2930,35 @@ class MultiMaskOp(rt.Op):
                     "the member 4 of group to be the member 1 of group ({})",
                     group.elements[0],
                 )
-            chosen = group.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = group.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -2970,7 +2970,7 @@ class MultiMaskOp(rt.Op):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.TargetType("aarch64.svcount")
@@ -3024,7 +3024,7 @@ class MultiLoadOp(rt.Op):
     def _check(result: ir.Type, address: ir.Type, mask: ir.Type) -> ir.Type:
         rt.expect("address", address, rt.PTR)
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(result, 2):
             if result.elements[1] != result.elements[0]:
                 raise rt.MismatchError(
@@ -3033,7 +3033,7 @@ class MultiLoadOp(rt.Op):
                     "the member 2 of result to be the member 1 of result ({})",
                     result.elements[0],
                 )
-            chosen = result.elements[0]
+            vector = result.elements[0]
         else:
             if not rt.is_struct(result, 4):
                 raise rt.MismatchError("result", result, "a struct of 4 members")
@@ -3058,35 +3058,35 @@ class MultiLoadOp(rt.Op):
                     "the member 4 of result to be the member 1 of result ({})",
                     result.elements[0],
                 )
-            chosen = result.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = result.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -3098,7 +3098,7 @@ class MultiLoadOp(rt.Op):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result
@@ -3149,7 +3149,7 @@ class MultiStoreOp(rt.Op):
     def _check(vectors: ir.Type, address: ir.Type, mask: ir.Type) -> ir.Type:
         rt.expect("address", address, rt.PTR)
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(vectors, 2):
             if vectors.elements[1] != vectors.elements[0]:
                 raise rt.MismatchError(
@@ -3158,7 +3158,7 @@ class MultiStoreOp(rt.Op):
                     "the member 2 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
+            vector = vectors.elements[0]
         else:
             if not rt.is_struct(vectors, 4):
                 raise rt.MismatchError("vectors", vectors, "a struct of 4 members")
@@ -3183,35 +3183,35 @@ class MultiStoreOp(rt.Op):
                     "the member 4 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = vectors.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -3223,7 +3223,7 @@ class MultiStoreOp(rt.Op):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
@@ -3575,7 +3575,7 @@ class MultiAddOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -3584,7 +3584,7 @@ class MultiAddOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -3609,35 +3609,35 @@ class MultiAddOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -3649,22 +3649,22 @@ class MultiAddOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -3710,7 +3710,7 @@ class MultiSMinOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -3719,7 +3719,7 @@ class MultiSMinOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -3744,35 +3744,35 @@ class MultiSMinOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -3784,22 +3784,22 @@ class MultiSMinOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -3845,7 +3845,7 @@ class MultiUMinOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -3854,7 +3854,7 @@ class MultiUMinOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -3879,35 +3879,35 @@ class MultiUMinOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -3919,22 +3919,22 @@ class MultiUMinOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -3980,7 +3980,7 @@ class MultiFMinOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -3989,7 +3989,7 @@ class MultiFMinOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4014,35 +4014,35 @@ class MultiFMinOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4054,22 +4054,22 @@ class MultiFMinOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.F16, rt.F32, rt.F64):
+        if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is half, float or double",
             )
         return lhs
@@ -4115,7 +4115,7 @@ class MultiSMaxOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -4124,7 +4124,7 @@ class MultiSMaxOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4149,35 +4149,35 @@ class MultiSMaxOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4189,22 +4189,22 @@ class MultiSMaxOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -4250,7 +4250,7 @@ class MultiUMaxOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -4259,7 +4259,7 @@ class MultiUMaxOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4284,35 +4284,35 @@ class MultiUMaxOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4324,22 +4324,22 @@ class MultiUMaxOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -4385,7 +4385,7 @@ class MultiFMaxOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -4394,7 +4394,7 @@ class MultiFMaxOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4419,35 +4419,35 @@ class MultiFMaxOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4459,22 +4459,22 @@ class MultiFMaxOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.F16, rt.F32, rt.F64):
+        if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is half, float or double",
             )
         return lhs
@@ -4520,7 +4520,7 @@ class MultiSRshlOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -4529,7 +4529,7 @@ class MultiSRshlOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4554,35 +4554,35 @@ class MultiSRshlOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4594,22 +4594,22 @@ class MultiSRshlOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -4655,7 +4655,7 @@ class MultiURshlOp(MultiBinary):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -4664,7 +4664,7 @@ class MultiURshlOp(MultiBinary):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -4689,35 +4689,35 @@ class MultiURshlOp(MultiBinary):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -4729,22 +4729,22 @@ class MultiURshlOp(MultiBinary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32 or i64",
             )
         return lhs
@@ -5199,7 +5199,7 @@ class MultiZipOp(MultiUnary):
 
     @staticmethod
     def _check(source: ir.Type) -> ir.Type:
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(source, 2):
             if source.elements[1] != source.elements[0]:
                 raise rt.MismatchError(
@@ -5208,7 +5208,7 @@ class MultiZipOp(MultiUnary):
                     "the member 2 of source to be the member 1 of source ({})",
                     source.elements[0],
                 )
-            chosen = source.elements[0]
+            vector = source.elements[0]
         else:
             if not rt.is_struct(source, 4):
                 raise rt.MismatchError("source", source, "a struct of 4 members")
@@ -5233,35 +5233,35 @@ class MultiZipOp(MultiUnary):
                     "the member 4 of source to be the member 1 of source ({})",
                     source.elements[0],
                 )
-            chosen = source.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = source.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -5273,7 +5273,7 @@ class MultiZipOp(MultiUnary):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return source
@@ -5349,7 +5349,7 @@ class ZaReadOp(TileUse):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(result, 2):
             if result.elements[1] != result.elements[0]:
                 raise rt.MismatchError(
@@ -5358,7 +5358,7 @@ class ZaReadOp(TileUse):
                     "the member 2 of result to be the member 1 of result ({})",
                     result.elements[0],
                 )
-            chosen = result.elements[0]
+            vector = result.elements[0]
         else:
             if not rt.is_struct(result, 4):
                 raise rt.MismatchError("result", result, "a struct of 4 members")
@@ -5383,35 +5383,35 @@ class ZaReadOp(TileUse):
                     "the member 4 of result to be the member 1 of result ({})",
                     result.elements[0],
                 )
-            chosen = result.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = result.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -5423,7 +5423,7 @@ class ZaReadOp(TileUse):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result
@@ -5500,7 +5500,7 @@ class ZaWriteOp(TileUpdate):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(vectors, 2):
             if vectors.elements[1] != vectors.elements[0]:
                 raise rt.MismatchError(
@@ -5509,7 +5509,7 @@ class ZaWriteOp(TileUpdate):
                     "the member 2 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
+            vector = vectors.elements[0]
         else:
             if not rt.is_struct(vectors, 4):
                 raise rt.MismatchError("vectors", vectors, "a struct of 4 members")
@@ -5534,35 +5534,35 @@ class ZaWriteOp(TileUpdate):
                     "the member 4 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = vectors.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -5574,7 +5574,7 @@ class ZaWriteOp(TileUpdate):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return tile
@@ -5655,7 +5655,7 @@ class ZaAddOp(TileUpdate):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(vectors, 2):
             if vectors.elements[1] != vectors.elements[0]:
                 raise rt.MismatchError(
@@ -5664,7 +5664,7 @@ class ZaAddOp(TileUpdate):
                     "the member 2 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
+            vector = vectors.elements[0]
         else:
             if not rt.is_struct(vectors, 4):
                 raise rt.MismatchError("vectors", vectors, "a struct of 4 members")
@@ -5689,35 +5689,35 @@ class ZaAddOp(TileUpdate):
                     "the member 4 of vectors to be the member 1 of vectors ({})",
                     vectors.elements[0],
                 )
-            chosen = vectors.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = vectors.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -5729,13 +5729,13 @@ class ZaAddOp(TileUpdate):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if chosen.element not in (rt.I32, rt.I64, rt.F32, rt.F64):
+        if vector.element not in (rt.I32, rt.I64, rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i32, i64, float or double",
             )
         return tile
@@ -5813,7 +5813,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -5822,7 +5822,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -5847,35 +5847,35 @@ class ZaFmlaOp(ZaMultiplyAdd):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -5887,22 +5887,22 @@ class ZaFmlaOp(ZaMultiplyAdd):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.F32, rt.F64):
+        if vector.element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is float or double",
             )
         return tile
@@ -5980,7 +5980,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -5989,7 +5989,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -6014,35 +6014,35 @@ class ZaFmlalOp(ZaMultiplyAdd):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -6054,22 +6054,22 @@ class ZaFmlalOp(ZaMultiplyAdd):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.F16, rt.BF16):
+        if vector.element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is half or bfloat",
             )
         return tile
@@ -6147,7 +6147,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -6156,7 +6156,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -6181,35 +6181,35 @@ class ZaSmlalOp(ZaMultiplyAdd):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -6221,22 +6221,22 @@ class ZaSmlalOp(ZaMultiplyAdd):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16):
+        if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8 or i16",
             )
         return tile
@@ -6314,7 +6314,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
         rt.expect("index", index, rt.I32)
         if tile.types[0] != rt.I8:
             raise rt.MismatchError("tile", tile, "the parameter of tile to be i8")
-        chosen: ir.Type
+        vector: ir.Type
         if rt.is_struct(lhs, 2):
             if lhs.elements[1] != lhs.elements[0]:
                 raise rt.MismatchError(
@@ -6323,7 +6323,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
                     "the member 2 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
+            vector = lhs.elements[0]
         else:
             if not rt.is_struct(lhs, 4):
                 raise rt.MismatchError("lhs", lhs, "a struct of 4 members")
@@ -6348,35 +6348,35 @@ class ZaUmlalOp(ZaMultiplyAdd):
                     "the member 4 of lhs to be the member 1 of lhs ({})",
                     lhs.elements[0],
                 )
-            chosen = lhs.elements[0]
-        if not isinstance(chosen, rt.ScalableVectorType):
+            vector = lhs.elements[0]
+        if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that anything is a scalable vector",
             )
-        if not rt.is_number(chosen.element):
+        if not rt.is_number(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is an integer or floating-point type",
             )
         if not (
-            rt.bit_width(chosen.element) != 0
-            and 128 % rt.bit_width(chosen.element) == 0
+            rt.bit_width(vector.element) != 0
+            and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that 128 is a multiple of the width of the element type of anything",
             )
-        if chosen.count != 128 // rt.bit_width(chosen.element):
+        if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the length of anything is 128 / the width of the element type of anything",
             )
-        if chosen.element not in (
+        if vector.element not in (
             rt.I8,
             rt.I16,
             rt.I32,
@@ -6388,22 +6388,22 @@ class ZaUmlalOp(ZaMultiplyAdd):
         ):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
-            rt.ScalableVectorType(chosen.element, 128 // rt.bit_width(chosen.element)),
+            rt.ScalableVectorType(vector.element, 128 // rt.bit_width(vector.element)),
         ):
             raise rt.MismatchError(
                 "rhs",
-                {"rhs": rhs, "lhs": lhs, "chosen": chosen},
+                {"rhs": rhs, "lhs": lhs, "vector": vector},
                 "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
             )
-        if chosen.element not in (rt.I8, rt.I16):
+        if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
                 None,
-                {"chosen": chosen},
+                {"vector": vector},
                 "that the element type of anything is i8 or i16",
             )
         return tile

@@ -1,6 +1,8 @@
 """A plan as the statements of a `_check` function, each failure with its message."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from dialectgen.emit.expressions import Expressions, merged
 from dialectgen.emit.layout import Node, Statement, call, dictionary, literal
@@ -18,17 +20,26 @@ from dialectgen.model.formulas import (
 )
 from dialectgen.model.plans import Assign, Branch, Clause, Plan, Require, Step
 from dialectgen.model.terms import Part, Sort, Term, Var, is_constant
-from dialectgen.model.words import Wording, subject_of
+from dialectgen.model.words import Wording, named_in, subject_of
 
 
 class CheckWriter:
-    """Without `user_predicates`, every check that calls a user's function is left out."""
+    """`written` keeps single checks for the writers of other ops, which repeat them.
+
+    Without `user_predicates`, every check that calls a user's function is left out.
+    """
 
     def __init__(
-        self, plan: Plan, operands: Sequence[Operand], *, user_predicates: bool = True
+        self,
+        plan: Plan,
+        operands: Sequence[Operand],
+        written: dict[object, Statement],
+        *,
+        user_predicates: bool = True,
     ) -> None:
         self._plan = plan
         self._operands = operands
+        self._written = written
         self._user_predicates = user_predicates
         self.expressions = Expressions(operands)
         self._declared: set[Var] = set()
@@ -53,7 +64,7 @@ class CheckWriter:
             elif step.condition == FALSE:
                 yield self._raise(negation(entered), step.clause)
             elif self._can_call(step.condition):
-                yield self._require(step)
+                yield self._shared(step)
 
     def _can_call(self, condition: Formula) -> bool:
         functions = [
@@ -71,13 +82,25 @@ class CheckWriter:
                 self._declared.add(variable)
                 annotation = "ir.Type" if sort is Sort.TYPE else "int"
                 yield Statement(f"{self.expressions.name(variable)}: {annotation}")
-        for index, (test, steps) in enumerate(branch.arms):
+        for index, (test, steps) in enumerate(_merge_arms(branch.arms)):
             body = tuple(self._statements(steps, test)) or (Statement("pass"),)
             node = self.expressions.condition(test) if self._can_call(test) else "True"
             yield Statement("elif " if index else "if ", node, ":", body)
         missed = negation(any_of(test for test, _ in branch.arms))
         if otherwise := tuple(self._statements(branch.otherwise, missed)):
             yield Statement("else:", body=otherwise)
+
+    def _shared(self, step: Require) -> Statement:
+        if not all(each in self._plan.inputs for each in variables_in(step.condition)):
+            return self._require(step)
+        key = (
+            step.condition,
+            step.clause.subject,
+            named_in(step.condition, self._operands),
+        )
+        if key not in self._written:
+            self._written[key] = self._require(step)
+        return self._written[key]
 
     def _require(self, step: Require) -> Statement:
         condition = self._facing_input(step.condition)
@@ -137,6 +160,13 @@ class CheckWriter:
         got = dictionary((name_of(each), name_of(each)) for each in named)
         operand = "None" if blamed is None else literal(name_of(blamed))
         return [operand, got, literal(f"that {wording.sentence(condition)}")]
+
+
+def _merge_arms(
+    arms: Iterable[tuple[Formula, tuple[Step, ...]]],
+) -> Iterator[tuple[Formula, tuple[Step, ...]]]:
+    for body, alike in groupby(arms, key=itemgetter(1)):
+        yield any_of(test for test, _ in alike), body
 
 
 def _merge_steps(steps: Iterable[Step]) -> list[Step]:

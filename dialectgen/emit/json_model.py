@@ -12,7 +12,7 @@ from dialectgen.model.dialect import (
     OpClass,
     Operand,
 )
-from dialectgen.model.words import Wording
+from dialectgen.model.words import Wording, operand_words
 
 _Object = dict[str, object]
 
@@ -87,5 +87,5 @@ def _operand(operand: Operand, everything: tuple[Operand, ...]) -> _Object:
         "name": operand.name,
         "python_name": operand.python_name,
         "kind": operand.role.value,
-        "constraint": Wording(everything).operand(operand),
+        "constraint": operand_words(operand, everything),
     }

@@ -9,6 +9,7 @@ from __future__ import annotations
 import inspect
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 WIDTH = 88
@@ -102,12 +103,16 @@ def flat(node: Node) -> str:
 
 def lay_out(code: Statement | Iterable[Statement], depth: int) -> str:
     """Statements as text, `depth` levels in."""
-    lines = []
-    for statement in [code] if isinstance(code, Statement) else code:
-        prefix, node, suffix, body = statement
-        lines += _statement(INDENT * depth, prefix, node, suffix)
-        if body:
-            lines.append(lay_out(body, depth + 1))
+    statements = [code] if isinstance(code, Statement) else code
+    return "\n".join([_laid_out(statement, depth) for statement in statements])
+
+
+@lru_cache(maxsize=4096)
+def _laid_out(statement: Statement, depth: int) -> str:
+    prefix, node, suffix, body = statement
+    lines = _statement(INDENT * depth, prefix, node, suffix)
+    if body:
+        lines.append(lay_out(body, depth + 1))
     return "\n".join(lines)
 
 
@@ -168,6 +173,7 @@ def _broken_chain(indent: str, prefix: str, node: Chain, suffix: str) -> list[st
     return [line for part in parts for line in _lines(indent, *part)]
 
 
+@lru_cache(maxsize=1024)
 def wrapped(text: str, depth: int, hanging: str = "") -> str:
     """Our own prose, filled to fit a docstring that is `depth` levels in."""
     width = WIDTH - len(INDENT) * depth

@@ -31,7 +31,7 @@ from dialectgen.model.dialect import (
     Role,
 )
 from dialectgen.model.names import snake_case
-from dialectgen.model.words import Wording
+from dialectgen.model.words import Wording, operand_words
 
 ABI = 1
 
@@ -77,6 +77,7 @@ class ModuleView:
     def __init__(self, dialect: Dialect, *, user_predicates: bool = True) -> None:
         self.model = dialect
         self._user_predicates = user_predicates
+        self._written: dict[object, Statement] = {}
         self._functions: set[str] = set()
         # A mnemonic such as `str` makes a method that hides the builtin in the class.
         self._hidden = {"bool", "int", "str"} & {op.method for op in dialect.ops}
@@ -127,7 +128,7 @@ class ModuleView:
         self, thing: Op | DialectType, operands: Sequence[Operand]
     ) -> tuple[CheckWriter, list[Statement]]:
         writer = CheckWriter(
-            thing.plan, operands, user_predicates=self._user_predicates
+            thing.plan, operands, self._written, user_predicates=self._user_predicates
         )
         checks = writer.checks()
         self._functions |= writer.functions
@@ -399,7 +400,7 @@ def _doc(
         operand for operands in (sections or {}).values() for operand in operands
     ]
     lists = {
-        title: [f"{o.python_name}: {Wording(everything).operand(o)}" for o in operands]
+        title: [f"{o.python_name}: {operand_words(o, everything)}" for o in operands]
         for title, operands in (sections or {}).items()
     }
     for title, items in {**lists, "Requires": list(rules)}.items():

@@ -23,6 +23,7 @@ from dialectgen.model.dialect import (
     Traits,
 )
 from dialectgen.model.findings import AlreadyReportedError, Findings
+from dialectgen.model.plans import Plan
 from dialectgen.model.scope import Scope
 from dialectgen.model.signature import SignatureReader, own_arguments, superclasses_of
 from dialectgen.model.terms import POINTER, VOID, Shape, Sort, Term
@@ -39,6 +40,8 @@ class DialectBuilder:
         self._records = records
         self._findings = findings
         self._catalog = Catalog(records, self._constant_type)
+        self._constraints = ConstraintReader(self._catalog, findings)
+        self._plans: dict[object, Plan] = {}
         self._op_classes: dict[Record, OpClass | None] = {}
 
     def build(self, dialect: Record) -> Dialect:
@@ -76,14 +79,16 @@ class DialectBuilder:
     def _constant_type(self, type_: Record, span: Span) -> Term | None:
         scope = Scope()
         operand = Operand("type", "type", Role.TYPE, span)
-        reader = ConstraintReader(self._catalog, scope, self._findings)
-        constraint = reader.on(operand.variable, [Entry(type_, None, span)])
+        scope.declare(operand)
+        constraint = self._constraints.on(operand, [Entry(type_, None, span)], scope)
         found = fixed_type(operand._replace(constraint=constraint), scope.sorts)
         return None if found == VOID else found
 
     def _type(self, record: Record, dialect_name: str) -> DialectType:
         name = f"{dialect_name}.{_dotted_name(record, 'mnemonic')}"
-        reader = SignatureReader(self._catalog, self._findings, names.parameter_name)
+        reader = SignatureReader(
+            self._catalog, self._constraints, self._findings, names.parameter_name
+        )
         with self._findings.all_or_nothing():
             reader.declare(
                 [each.entry for each in self._catalog.parameters(record)[1:]]
@@ -118,7 +123,9 @@ class DialectBuilder:
         return self._op_class(above[-1]) if above else None
 
     def _declared(self, record: Record) -> SignatureReader:
-        reader = SignatureReader(self._catalog, self._findings, names.operand_name)
+        reader = SignatureReader(
+            self._catalog, self._constraints, self._findings, names.operand_name
+        )
         with self._findings.all_or_nothing():
             for owner in (*superclasses_of(record), record):
                 with self._findings.recovering():
@@ -141,8 +148,16 @@ class DialectBuilder:
         operands = tuple(each for each in declared if each.role is not Role.RESULT)
         results = tuple(declared[len(operands) :])
         explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
-        plan = plan_checks(
-            operands, results, verifier, scope.sorts, explicit_result=explicit
+        alike = (
+            explicit,
+            *((o.bare, o.constraint, o.default) for o in declared),
+            *verifier,
+        )
+        plan = self._plans.get(alike) or self._plans.setdefault(
+            alike,
+            plan_checks(
+                operands, results, verifier, scope.sorts, explicit_result=explicit
+            ),
         )
         callee = callee_of(record, operands, results, verifier, scope.sorts)
         if callee.untyped:  # `(...)` has no parameters to mark.

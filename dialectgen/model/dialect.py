@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from dialectgen.diagnostics import Diagnostic, Span
+from dialectgen.diagnostics import Diagnostic, Source, Span
 from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
 from dialectgen.model.plans import Clause, Plan
 from dialectgen.model.terms import Sort, Term, Var
 from dialectgen.tablegen import Record, Records
+
+_NOWHERE = Span(Source("", ""), 0, 0)
 
 
 class Definition(NamedTuple):
@@ -39,7 +41,8 @@ class EnumCase(NamedTuple):
     span: Span
 
 
-class EnumType(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class EnumType:
     definition: Definition
     cases: tuple[EnumCase, ...]
     is_flags: bool
@@ -112,6 +115,13 @@ class Operand(NamedTuple):
     @property
     def variable(self) -> Var:
         return Var(self.name)
+
+    @property
+    def bare(self) -> Operand:
+        """Without its place, constraint and default: equal wherever it means the same."""
+        return Operand(
+            self.name, self.python_name, self.role, _NOWHERE, TRUE, self.attribute
+        )
 
     @property
     def sort(self) -> Sort:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias
 
+from dialectgen.model.interned import Interned
 from dialectgen.model.terms import (
     FLOAT_WIDTHS,
     INTEGER,
@@ -21,16 +22,14 @@ from dialectgen.model.terms import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Equal:
+class Equal(Interned):
     """Unknown variables on either side capture what they stand opposite."""
 
     left: Term
     right: Term
 
 
-@dataclass(frozen=True, slots=True)
-class Compare:
+class Compare(Interned):
     """`<`, `<=`, `>` or `>=` on numbers; or `divides`."""
 
     relation: str
@@ -38,16 +37,14 @@ class Compare:
     right: Term
 
 
-@dataclass(frozen=True, slots=True)
-class OfFamily:
+class OfFamily(Interned):
     """The type is of one of the families in `FAMILIES[name]`, or of the family `head`."""
 
     subject: Term
     family: str | Head
 
 
-@dataclass(frozen=True, slots=True)
-class Foreign:
+class Foreign(Interned):
     """A predicate that only Python code, or C++ that we cannot read, can decide.
 
     `function` is None for C++, which is taken to hold. `evaluates` says that the C++
@@ -60,23 +57,19 @@ class Foreign:
     evaluates: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class All:
+class All(Interned):
     members: tuple[Formula, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class AnyOf:
+class AnyOf(Interned):
     members: tuple[Formula, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+class Not(Interned):
     member: Formula
 
 
-@dataclass(frozen=True, slots=True)
-class Cond:
+class Cond(Interned):
     """The `then` of the first `(test, then)` whose test holds, or else `otherwise`."""
 
     branches: tuple[tuple[Formula, Formula], ...]
@@ -149,6 +142,7 @@ def atoms(formula: Formula) -> Iterator[Atom]:
         yield formula
 
 
+@cache
 def has_unread_cpp(formula: Formula) -> bool:
     return any(isinstance(a, Foreign) and a.function is None for a in atoms(formula))
 
@@ -159,10 +153,11 @@ def terms_of(atom: Atom) -> tuple[Term, ...]:
     return (atom.subject,) if isinstance(atom, OfFamily) else (atom.left, atom.right)
 
 
-def variables_in(formula: Formula) -> list[Var]:
+@cache
+def variables_in(formula: Formula) -> tuple[Var, ...]:
     """Each occurrence of a variable, from left to right."""
     terms = (term for atom in atoms(formula) for term in terms_of(atom))
-    return [found for term in terms for found in variables(term)]
+    return tuple(found for term in terms for found in variables(term))
 
 
 def substitute_in(formula: Formula, value_of: Callable[[Var], Term]) -> Formula:
@@ -190,6 +185,7 @@ def substitute_in(formula: Formula, value_of: Callable[[Var], Term]) -> Formula:
             return Cond(pairs, inner(otherwise))
 
 
+@cache
 def truth(formula: Formula) -> bool | None:
     """Whether an atom or its negation holds whatever its variables are; None if it depends."""
     match formula:

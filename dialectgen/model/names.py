@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from keyword import iskeyword
 
 from dialectgen.diagnostics import Note, Span
@@ -46,6 +47,7 @@ _BUILDER_MEMBERS = frozenset({"builtins", "ir", "rt"})
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
+@cache
 def snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).lower()
 
@@ -66,6 +68,7 @@ def class_name(record_name: str) -> str:
     return escaped(record_name, _MODULE_MEMBERS)
 
 
+@cache
 def operand_name(name: str) -> str:
     return escaped(snake_case(name), _OP_MEMBERS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from itertools import count, islice
+from itertools import count
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.model.formulas import (
@@ -39,8 +39,8 @@ from dialectgen.model.terms import (
     Var,
     inverse,
     part_of,
+    size,
     substitute,
-    subterms,
     variables,
 )
 from dialectgen.model.validity import computable, well_formed
@@ -105,7 +105,7 @@ class Planner:
         return inner
 
     def _knows(self, term: Term) -> bool:
-        return all(variable in self.values for variable in variables(term))
+        return all(map(self.values.__contains__, variables(term)))
 
     def _value(self, term: Term) -> Term:
         return substitute(term, self.values.__getitem__)
@@ -188,7 +188,7 @@ class Planner:
             self._match(part_of(value, head, index), part, clause)
 
     def _bind(self, variable: Var, value: Term, clause: Clause) -> None:
-        if any(islice((True for _ in subterms(value)), LARGEST_TERM, None)):
+        if size(value) > LARGEST_TERM:
             message = (
                 f"this type has more than {LARGEST_TERM} parts, which is the limit"
             )

@@ -20,7 +20,10 @@ class Use(NamedTuple):
 
 
 class Scope:
-    def __init__(self) -> None:
+    """`label` sets the temporaries of this scope apart from those of its siblings."""
+
+    def __init__(self, label: str = "") -> None:
+        self._label = label
         self.sorts: dict[Var, Sort] = {}
         self.enums: dict[Var, EnumType] = {}
         self.declared: dict[str, Operand] = {}
@@ -34,12 +37,41 @@ class Scope:
         if operand.enum:
             self.enums[operand.variable] = operand.enum
 
+    def child(self, label: str) -> "Scope":
+        """A scope for one constraint, which knows the operands and nothing else."""
+        child = Scope(label.replace(":", "_"))
+        for operand in self.declared.values():
+            child.declare(operand)
+        return child
+
+    def could_adopt(self, child: "Scope") -> bool:
+        """Whether a child of another scope gave its names the meanings that they have here."""
+        pairs = (
+            (self.declared.get(name), child.declared.get(name)) for name in child._uses
+        )
+        return all(
+            (ours and ours.bare) == (theirs and theirs.bare) for ours, theirs in pairs
+        )
+
+    def adopt(self, child: "Scope", moved_to: Span | None = None) -> None:
+        """Takes over what `child` learnt. Its places become `moved_to`, if that is given."""
+        for name, uses in child._uses.items():
+            moved = [use._replace(span=moved_to or use.span) for use in uses]
+            self._uses.setdefault(name, []).extend(moved)
+        self._alike += [(a, b, moved_to or span) for a, b, span in child._alike]
+        for variable, sort in child.sorts.items():
+            if variable.name in child._uses:
+                span = self._uses[variable.name][-1].span
+                self.expect(variable, sort, span, "this position")
+            elif variable.is_temporary:
+                self.sorts[variable] = sort
+
     def use(self, name: str, use: Use) -> Var:
         self._uses.setdefault(name, []).append(use)
         return Var(name)
 
     def fresh(self, sort: Sort | None = None, *, hint: str = "") -> Var:
-        variable = Var(f"%{next(self._numbers)}:{hint}")
+        variable = Var(f"%{self._label}.{next(self._numbers)}:{hint}")
         if sort:
             self.sorts[variable] = sort
         return variable

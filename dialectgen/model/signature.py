@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model.catalog import Catalog
-from dialectgen.model.constraints import ConstraintReader, split_kind
+from dialectgen.model.constraints import ConstraintReader
 from dialectgen.model.dags import Entry, dags_in, entries, is_def, list_entries, show
 from dialectgen.model.dialect import Attribute, Operand, Role
+from dialectgen.model.expansion import split_kind
 from dialectgen.model.findings import Findings
 from dialectgen.model.formulas import Equal, Formula, all_of
 from dialectgen.model.names import Namespace
@@ -22,7 +23,11 @@ class SignatureReader:
     """Declare every operand and result first: a constraint may name a later one."""
 
     def __init__(
-        self, catalog: Catalog, findings: Findings, python_name: Callable[[str], str]
+        self,
+        catalog: Catalog,
+        constraints: ConstraintReader,
+        findings: Findings,
+        python_name: Callable[[str], str],
     ) -> None:
         self.scope = Scope()
         self._catalog = catalog
@@ -30,7 +35,7 @@ class SignatureReader:
         self._python_name = python_name
         self._python_names = Namespace("Python name")
         self._written: dict[str, list[Entry]] = {}
-        self._constraints = ConstraintReader(catalog, self.scope, findings)
+        self._constraints = constraints
 
     def declare(self, written: Sequence[Entry], *, results: bool = False) -> None:
         for entry in written:
@@ -86,7 +91,7 @@ class SignatureReader:
         for operand in self.scope.declared.values():
             with self._findings.recovering():
                 said = self._constraints.on(
-                    operand.variable, self._written[operand.name]
+                    operand, self._written[operand.name], self.scope
                 )
                 constraint: Formula = all_of((operand.constraint, said))
                 operands.append(operand._replace(constraint=constraint))
@@ -94,10 +99,13 @@ class SignatureReader:
 
     def verifier(self, op: Record) -> list[Clause]:
         clauses = []
-        for entry in dags_in(op, "verifier"):
+        for index, entry in enumerate(dags_in(op, "verifier")):
             with self._findings.recovering():
                 clauses.append(
-                    Clause(self._constraints.verifier_entry(entry), entry.span)
+                    Clause(
+                        self._constraints.verifier_entry(entry, index, self.scope),
+                        entry.span,
+                    )
                 )
         return clauses
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from typing import TypeAlias
+
+from dialectgen.model.interned import Interned
 
 FLOAT_WIDTHS = {
     "half": 16,
@@ -26,8 +28,7 @@ class Sort(Enum):
     STRING = "a string"
 
 
-@dataclass(frozen=True, slots=True)
-class Var:
+class Var(Interned):
     """An operand, a result or a capture. The generator's own start with `%`."""
 
     name: str
@@ -42,8 +43,7 @@ class Var:
         return self.name.partition(":")[2] if self.is_temporary else self.name
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(Interned):
     """A family of types, whose parts are `types` types and then `numbers` numbers."""
 
     name: str
@@ -60,24 +60,21 @@ class Head:
         return Sort.TYPE if index < self.types else Sort.NUMBER
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(Interned):
     """A type, given by its family and its parts."""
 
     head: Head
     parts: tuple[Term, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Computed:
+class Computed(Interned):
     """A number: `add`, `sub`, `mul` or exact `div` of two, or the `width` of a scalar."""
 
     operation: str
     parts: tuple[Term, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(Interned):
     """A part of a type that is known to be of the family `head`. Only plans have these."""
 
     whole: Term
@@ -87,10 +84,10 @@ class Part:
 
 Term: TypeAlias = int | Var | Shape | Computed | Part
 
-INTEGER = Head("integer", numbers=1)  # width
-POINTER = Head("pointer", numbers=1)  # address space
-VECTOR = Head("vector", types=1, numbers=2)  # element, count, 1 if scalable
-ARRAY = Head("array", types=1, numbers=1)  # element, count
+INTEGER = Head("integer", 0, 1)  # width
+POINTER = Head("pointer", 0, 1)  # address space
+VECTOR = Head("vector", 1, 2)  # element, count, 1 if scalable
+ARRAY = Head("array", 1, 1)  # element, count
 
 
 def keyword_type(keyword: str) -> Shape:
@@ -110,7 +107,7 @@ def vector(element: Term, count: Term, scalable: Term = 0) -> Shape:
 
 
 def struct(*members: Term) -> Shape:
-    return Shape(Head("struct", types=len(members)), members)
+    return Shape(Head("struct", len(members)), members)
 
 
 def target(name: str, types: tuple[Term, ...], numbers: tuple[Term, ...]) -> Shape:
@@ -130,17 +127,19 @@ def subterms(term: Term) -> Iterator[Term]:
     yield term
 
 
-def variables(term: Term) -> list[Var]:
+@cache
+def variables(term: Term) -> tuple[Var, ...]:
     """Each occurrence of a variable, from left to right."""
     if isinstance(term, int):
-        return []
+        return ()
     if isinstance(term, Var):
-        return [term]
+        return (term,)
     if isinstance(term, Part):
         return variables(term.whole)
-    return [found for part in term.parts for found in variables(part)]
+    return tuple(found for part in term.parts for found in variables(part))
 
 
+@cache
 def is_constant(term: Term) -> bool:
     if isinstance(term, Shape):
         return all(map(is_constant, term.parts))
@@ -149,16 +148,23 @@ def is_constant(term: Term) -> bool:
 
 def substitute(term: Term, value_of: Callable[[Var], Term]) -> Term:
     """`term` with its variables replaced, and whatever is then known worked out."""
-    if isinstance(term, int):
-        return term
     if isinstance(term, Var):
         return value_of(term)
+    if isinstance(term, int) or is_constant(term):
+        return term
     if isinstance(term, Part):
         return part_of(substitute(term.whole, value_of), term.head, term.index)
     parts = tuple([substitute(part, value_of) for part in term.parts])
     if isinstance(term, Shape):
         return Shape(term.head, parts)
     return compute(term.operation, *parts)
+
+
+@cache
+def size(term: Term) -> int:
+    if isinstance(term, Shape | Computed):
+        return 1 + sum(map(size, term.parts))
+    return 1 + size(term.whole) if isinstance(term, Part) else 1
 
 
 def part_of(whole: Term, head: Head, index: int) -> Term:
@@ -199,6 +205,7 @@ def inverse(computed: Computed, index: int, result: Term, other: Term) -> Term:
     return compute(computed.operation, other, result)
 
 
+@cache
 def llvm_text(term: Term) -> str:
     """A constant as LLVM prints it."""
     if not isinstance(term, Shape):

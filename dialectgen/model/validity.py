@@ -1,8 +1,9 @@
 """What must hold before a term can be computed, or names a type that LLVM has."""
 
 from collections.abc import Iterator
+from functools import cache
 
-from dialectgen.model.formulas import Compare, Formula, OfFamily
+from dialectgen.model.formulas import Compare, Formula, OfFamily, truth
 from dialectgen.model.terms import (
     ARRAY,
     INTEGER,
@@ -20,8 +21,19 @@ _LARGEST_ADDRESS_SPACE = (1 << 24) - 1
 _LARGEST_UNSIGNED = (1 << 32) - 1
 
 
-def computable(term: Term) -> Iterator[Formula]:
+@cache
+def computable(term: Term) -> tuple[Formula, ...]:
     """The conditions under which Python can evaluate `term`, innermost first."""
+    return tuple(c for c in _computable(term) if not truth(c))
+
+
+@cache
+def well_formed(term: Term) -> tuple[Formula, ...]:
+    """The further conditions under which LLVM accepts every type within `term`."""
+    return tuple(c for c in _well_formed(term) if not truth(c))
+
+
+def _computable(term: Term) -> Iterator[Formula]:
     for inner in subterms(term):
         match inner:
             case Computed("div", (number, divisor)):
@@ -32,8 +44,7 @@ def computable(term: Term) -> Iterator[Formula]:
                 yield from _bounds(width, 1, WIDEST_INTEGER)
 
 
-def well_formed(term: Term) -> Iterator[Formula]:
-    """The further conditions under which LLVM accepts every type within `term`."""
+def _well_formed(term: Term) -> Iterator[Formula]:
     for shape in subterms(term):
         if not isinstance(shape, Shape) or shape.head == INTEGER:
             continue

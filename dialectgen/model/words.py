@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.formulas import (
@@ -71,6 +72,25 @@ def part_name(part: Part) -> str:
     return what if alone else f"{what} {part.index + 1}"
 
 
+def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
+    """All that an operand's definition says of it. `everything` is its signature."""
+    alike = operand.bare._replace(
+        constraint=operand.constraint, default=operand.default
+    )
+    return _operand_words(alike, named_in(operand.constraint, everything))
+
+
+@lru_cache(maxsize=1024)
+def _operand_words(operand: Operand, others: tuple[Operand, ...]) -> str:
+    return Wording((operand, *others)).operand(operand)
+
+
+def named_in(formula: Formula, operands: Iterable[Operand]) -> tuple[Operand, ...]:
+    """The operands that `formula` speaks of, bare, as a key to cache its words by."""
+    names = {variable.name for variable in variables_in(formula)}
+    return tuple(operand.bare for operand in operands if operand.name in names)
+
+
 class Wording:
     """Words for the constraints of a signature with these operands and results."""
 
@@ -125,17 +145,18 @@ class Wording:
     def _absorb(self, formula: Formula, subject: Term | None) -> list[Formula]:
         """The parts of `formula`, less those that can be said where a temporary stands."""
         parts = list(conjuncts(formula))
-        for temporary in reversed(dict.fromkeys(variables_in(formula))):
+        temporaries = (each for each in variables_in(formula) if each.is_temporary)
+        for temporary in reversed(dict.fromkeys(temporaries)):
             holders = [
                 p
                 for p in parts
                 if temporary in variables_in(p) and subject_of(p) != temporary
             ]
-            if temporary.is_temporary and temporary != subject and len(holders) == 1:
+            if temporary != subject and len(holders) == 1:
                 phrases, parts = self._phrases(temporary, parts)
                 if phrases:
                     self._about[temporary] = " and ".join(phrases)
-            elif temporary.is_temporary and len(holders) > 1:
+            elif len(holders) > 1:
                 self._letters.setdefault(temporary, f"T{len(self._letters) + 1}")
         return parts
 
