@@ -4,12 +4,22 @@ from dialectgen.passes.canonicalize import Canonicalize
 from dialectgen.passes.coopmatrix import LowerToAmdgpu
 from dialectgen.passes.cse import Cse
 from dialectgen.passes.dce import Dce
+from dialectgen.passes.matrix import (
+    LowerMatrixPrint,
+    MatrixToSme,
+    SplitVectors,
+    TileMatmul,
+)
 from dialectgen.passes.sme import LowerToSme
 
 __all__ = [
     "Canonicalize",
     "Cse",
     "Dce",
+    "LowerMatrixPrint",
     "LowerToAmdgpu",
     "LowerToSme",
+    "MatrixToSme",
+    "SplitVectors",
+    "TileMatmul",
 ]

@@ -1,7 +1,13 @@
-"""The whole way from SME ops to intrinsics."""
+"""The whole way from matrix and SME ops to intrinsics."""
 
 from collections.abc import Iterable
 
+from dialectgen.passes.matrix import (
+    LowerMatrixPrint,
+    MatrixToSme,
+    SplitVectors,
+    TileMatmul,
+)
 from dialectgen.passes.sme.allocation import AllocateTiles
 from dialectgen.passes.sme.fusion import FuseOuterProducts
 from dialectgen.passes.sme.intrinsics import SmeToIntrinsics
@@ -22,6 +28,10 @@ class LowerToSme(Pipeline):
 
     def passes(self) -> Iterable[Pass]:
         return [
+            LowerMatrixPrint(),
+            TileMatmul(multi_vector=self.sme2),
+            SplitVectors(),
+            MatrixToSme(sme2=self.sme2),
             FuseOuterProducts(sme2=self.sme2),
             TilesToLoops(half_products=self.half_products),
             EnableStreaming(mode=self.mode, za=self.za),

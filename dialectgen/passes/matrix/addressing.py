@@ -1,0 +1,134 @@
+"""Run-time sizes and addresses, so that a schedule reads as arithmetic.
+
+Every operator emits its instruction where the rewriter stands at that moment. So to
+keep a computation out of a loop, write it before the loop.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_intrinsics
+from dialectgen.passes.matrix.elements import lanes
+from dialectgen.rewrite import ConstInt, Rewriter
+
+I64 = ir.IntType(64)
+
+# A count of rows or columns that exceeds every vector's, and so masks nothing.
+ALL = (1 << 31) - 1
+
+
+class Size:
+    """A signed `i64`. Arithmetic on constants emits nothing."""
+
+    def __init__(self, rw: Rewriter, value: ir.Value | int) -> None:
+        self.rw = rw
+        self.value = I64(value) if isinstance(value, int) else value
+
+    @property
+    def constant(self) -> int | None:
+        return self.value.value if isinstance(self.value, ConstInt) else None
+
+    def __add__(self, other: Size | int) -> Size:
+        return self._apply(other, operator.add, self.rw.add, identity=0)
+
+    def __sub__(self, other: Size | int) -> Size:
+        return self._apply(other, operator.sub, self.rw.sub, identity=0)
+
+    def __mul__(self, other: Size | int) -> Size:
+        if self._size(other).constant == 0:
+            return self._size(0)
+        return self._apply(other, operator.mul, self.rw.mul, identity=1)
+
+    def __floordiv__(self, other: Size | int) -> Size:
+        """Neither may be negative."""
+        return self._apply(other, operator.floordiv, self.rw.udiv, identity=1)
+
+    def __and__(self, other: Size | int) -> Size:
+        return self._apply(other, operator.and_, self.rw.and_, identity=-1)
+
+    def __neg__(self) -> Size:
+        return self._size(0) - self
+
+    def __gt__(self, other: Size | int) -> ir.Value:
+        return self.rw.icmp_signed(">", self.value, self._size(other).value)
+
+    def __lt__(self, other: Size | int) -> ir.Value:
+        return self.rw.icmp_signed("<", self.value, self._size(other).value)
+
+    def min(self, other: Size | int) -> Size:
+        return self._apply(other, min, llvm_intrinsics.Builder(self.rw).smin)
+
+    def max(self, other: Size | int) -> Size:
+        return self._apply(other, max, llvm_intrinsics.Builder(self.rw).smax)
+
+    def after(self, skipped: Size) -> Size:
+        """What is left of a mask's count after `skipped` lanes; zero or less if nothing."""
+        if self.constant == ALL or skipped.constant == 0:
+            return self
+        return self.max(0) - skipped  # Without `max`, a very negative count would wrap.
+
+    def round_down(self, power_of_two: Size | int) -> Size:
+        return self & -self._size(power_of_two)
+
+    def round_up(self, power_of_two: Size | int) -> Size:
+        return (self + (self._size(power_of_two) - 1)).round_down(power_of_two)
+
+    def _size(self, other: Size | int) -> Size:
+        return other if isinstance(other, Size) else Size(self.rw, other)
+
+    def _apply(
+        self,
+        other: Size | int,
+        fold: Callable[[int, int], int],
+        emit: Callable[[ir.Value, ir.Value], ir.Value],
+        identity: int | None = None,
+    ) -> Size:
+        other = self._size(other)
+        left, right = self.constant, other.constant
+        if right is not None and right == identity:
+            return self
+        if left is not None and right is not None:
+            wrapped = (fold(left, right) + (1 << 63)) % (1 << 64) - (1 << 63)
+            return self._size(wrapped)
+        return Size(self.rw, emit(self.value, other.value))
+
+
+def vscale(rw: Rewriter) -> Size:
+    return Size(rw, llvm_intrinsics.Builder(rw).vscale(I64))
+
+
+def tile_side(rw: Rewriter, element: ir.Type) -> Size:
+    return vscale(rw) * lanes(element)
+
+
+def advance(pointer: ir.Value, element: ir.Type, count: Size) -> ir.Value:
+    """The address `count` elements after `pointer`.
+
+    It is not `inbounds`: a masked access may start past the end of its matrix.
+    """
+    if count.constant == 0:
+        return pointer
+    return count.rw.gep(pointer, [count.value], source_etype=element)
+
+
+@dataclass(frozen=True)
+class View:
+    """A row-major matrix in memory."""
+
+    pointer: ir.Value
+    element: ir.Type
+    stride: Size
+
+    def at(self, pointer: ir.Value) -> View:
+        return View(pointer, self.element, self.stride)
+
+    def down(self, rows: Size | int) -> View:
+        return self.right(self.stride * rows)
+
+    def right(self, columns: Size) -> View:
+        return self.at(advance(self.pointer, self.element, columns))

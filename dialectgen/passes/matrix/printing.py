@@ -1,0 +1,57 @@
+"""Lowers `matrix.print` to calls of the printing routines that every engine supplies."""
+
+from llvmlite import ir
+
+from dialectgen.dialects import matrix
+from dialectgen.passes.matrix.addressing import I64, Size, View
+from dialectgen.passes.matrix.elements import bits
+from dialectgen.rewrite import (
+    Pass,
+    Rewriter,
+    apply_patterns,
+    register_pass,
+    remove_unused_declarations,
+)
+
+_I32 = ir.IntType(32)
+# The significant digits that tell any two numbers of each width apart.
+_DIGITS = {16: 5, 32: 9, 64: 17}
+
+
+@register_pass
+class LowerMatrixPrint(Pass):
+    name = "lower-matrix-print"
+    summary = "turn matrix.print into loops that print one element at a time"
+
+    def run(self, module: ir.Module) -> None:
+        apply_patterns(module, [_lower_print])
+        remove_unused_declarations(module)
+
+
+def _lower_print(op: matrix.PrintOp, rw: Rewriter) -> None:
+    source = View(op.source, op.element, Size(rw, op.stride))
+    with rw.for_range(0, op.rows, name="row") as rows:
+        row = source.down(Size(rw, rows.index))
+        with rw.for_range(0, op.columns, name="column") as columns:
+            column = Size(rw, columns.index)
+            with rw.if_(column > 0):
+                _call(rw, "dialectgen_print_char", _I32(ord(" ")))
+            _print_number(rw, rw.load(row.right(column).pointer, typ=op.element))
+        _call(rw, "dialectgen_print_char", _I32(ord("\n")))
+    rw.erase(op)
+
+
+def _print_number(rw: Rewriter, number: ir.Value) -> None:
+    if isinstance(number.type, ir.IntType):
+        _call(rw, "dialectgen_print_signed", rw.sext(number, I64))
+    else:
+        digits = _I32(_DIGITS[bits(number.type)])
+        _call(rw, "dialectgen_print_float", rw.fpext(number, ir.DoubleType()), digits)
+
+
+def _call(rw: Rewriter, name: str, *arguments: ir.Value) -> None:
+    routine = rw.module.globals.get(name)
+    if routine is None:
+        signature = ir.FunctionType(ir.VoidType(), [value.type for value in arguments])
+        routine = ir.Function(rw.module, signature, name)
+    rw.call(routine, arguments)

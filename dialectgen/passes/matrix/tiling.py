@@ -1,0 +1,100 @@
+"""Turns the ops on whole matrices into loops over 2-D vectors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from llvmlite import ir
+
+from dialectgen.dialects import matrix
+from dialectgen.ir import Poison, add_attributes, string_attribute
+from dialectgen.ir.attributes import string_attribute_value
+from dialectgen.passes.matrix.addressing import Size, View, tile_side
+from dialectgen.passes.matrix.elements import block_type
+from dialectgen.passes.matrix.matmul import BUFFER_BYTES, MatmulSchedule
+from dialectgen.rewrite import (
+    Option,
+    Pass,
+    Rewriter,
+    apply_patterns,
+    register_pass,
+    remove_unused_declarations,
+)
+
+_CACHE_LINE = 64
+_STACK_GUARD_BYTES = 64 * 1024  # The least that Linux leaves below an AArch64 stack.
+
+
+@register_pass
+class TileMatmul(Pass):
+    name = "tile-matmul"
+    summary = (
+        "turn matmul, transpose and fill into loops over 2-D vectors, packing operands"
+    )
+    multi_vector = Option(False, "read four vectors of packed A at a time")
+
+    def run(self, module: ir.Module) -> None:
+        buffers: dict[str, ir.Value] = {}  # One serves all of a function's matmuls.
+
+        def tile_matmul(op: matrix.MatmulOp, rw: Rewriter) -> None:
+            function = op.function.name
+            if function not in buffers:
+                buffers[function] = _packing_buffer(rw)
+            MatmulSchedule(
+                op, rw, buffers[function], multi_vector=self.multi_vector
+            ).emit()
+            rw.erase(op)
+
+        apply_patterns(module, [tile_matmul, _tile_transpose, _tile_fill])
+        remove_unused_declarations(module)
+
+
+def _packing_buffer(rw: Rewriter) -> ir.Value:
+    # Without probes, so large a frame could step over the guard of a small stack.
+    if string_attribute_value(rw.function, "probe-stack") is None:
+        add_attributes(
+            rw.function,
+            string_attribute("probe-stack", "inline-asm"),
+            string_attribute("stack-probe-size", str(_STACK_GUARD_BYTES)),
+        )
+    buffer = ir.ArrayType(ir.IntType(8), BUFFER_BYTES)
+    return rw.stack_slot(buffer, align=_CACHE_LINE, name="packed")
+
+
+def _tile_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:
+    build, element = matrix.Builder(rw), op.element
+    source = View(op.source, element, Size(rw, op.source_stride))
+    target = View(op.destination, element, Size(rw, op.destination_stride))
+    rows, columns = Size(rw, op.rows), Size(rw, op.columns)
+    with _each_tile(element, rows, columns) as (i, j):
+        high, wide = (rows - i).value, (columns - j).value
+        start, end = source.down(i).right(j).pointer, target.down(j).right(i).pointer
+        tile = build.read(
+            block_type(element), start, op.source_stride, high, wide, Poison(element)
+        )
+        build.write(build.transposed(tile), end, op.destination_stride, wide, high)
+    rw.erase(op)
+
+
+def _tile_fill(op: matrix.FillOp, rw: Rewriter) -> None:
+    build, element = matrix.Builder(rw), op.value.type
+    target = View(op.destination, element, Size(rw, op.stride))
+    rows, columns = Size(rw, op.rows), Size(rw, op.columns)
+    tile = build.splat(block_type(element), op.value)
+    with _each_tile(element, rows, columns) as (i, j):
+        corner = target.down(i).right(j).pointer
+        build.write(tile, corner, op.stride, (rows - i).value, (columns - j).value)
+    rw.erase(op)
+
+
+@contextmanager
+def _each_tile(
+    element: ir.Type, rows: Size, columns: Size
+) -> Iterator[tuple[Size, Size]]:
+    """Loops over a matrix, giving the first row and column of each tile."""
+    rw = rows.rw
+    side = tile_side(rw, element).value
+    with (
+        rw.for_range(0, rows.value, side, name="row") as down,
+        rw.for_range(0, columns.value, side, name="column") as across,
+    ):
+        yield Size(rw, down.index), Size(rw, across.index)
