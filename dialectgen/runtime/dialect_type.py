@@ -9,20 +9,18 @@ from llvmlite import ir
 
 from dialectgen.ir.types import TargetType
 from dialectgen.runtime.errors import MismatchError, OperandError
+from dialectgen.runtime.fields import Named
 from dialectgen.runtime.kinds import TYPE, NumberKind
 
 _Number = TypeVar("_Number", bound=int)
 _PARAMETER_LIMIT = 1 << 32
 
 
-class TypeParameter:
+class TypeParameter(Named):
     """The type at `index` among a target type's types."""
 
     def __init__(self, index: int) -> None:
         self.index = index
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
 
     @overload
     def __get__(self, type_: None, owner: type) -> Self: ...
@@ -37,15 +35,12 @@ class TypeParameter:
         return TYPE.admit(given, self.name)
 
 
-class NumberParameter(Generic[_Number]):
+class NumberParameter(Named, Generic[_Number]):
     """The attribute at `index` among a target type's integers."""
 
     def __init__(self, index: int, kind: NumberKind[_Number]) -> None:
         self.index = index
         self.kind = kind
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
 
     @overload
     def __get__(self, type_: None, owner: type) -> Self: ...

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Generic, Self, TypeVar, overload
+from typing import Generic, Never, Self, TypeVar, overload
 
 from llvmlite import ir
 
@@ -15,16 +15,23 @@ from dialectgen.runtime.registry import adopt, op_name
 _T = TypeVar("_T")
 
 
-class Field:
-    """An operand of an op, at `index` among the call's arguments."""
+class Named:
+    """A property that knows its name, and is read-only unless a subclass has a setter."""
 
     name: str
 
-    def __init__(self, index: int) -> None:
-        self.index = index
-
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
+
+    def __set__(self, owner: Never, value: Never) -> None:
+        raise AttributeError(f"'{self.name}' of {type(owner).__name__} is read-only")
+
+
+class Field(Named):
+    """An operand of an op, at `index` among the call's arguments."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
 
 
 class ReadOnlyOperand(Field, Generic[_T]):
@@ -86,11 +93,8 @@ class Varargs(Field):
         set_trailing_arguments(op, self.index, admitted)
 
 
-class Result:
+class Result(Named):
     """An op's only result, which is the call itself."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
 
     @overload
     def __get__(self, op: None, owner: type) -> Self: ...
@@ -102,14 +106,11 @@ class Result:
         return self if op is None else op
 
 
-class ResultPart:
+class ResultPart(Named):
     """One of several results: `op.low(builder)` extracts it from the call's struct."""
 
     def __init__(self, index: int) -> None:
         self.index = index
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
 
     @overload
     def __get__(self, op: None, owner: type) -> Self: ...

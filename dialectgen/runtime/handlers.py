@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 from dialectgen.diagnostics.suggest import did_you_mean
@@ -28,10 +28,14 @@ class Handler(NamedTuple):
     name: str
     keys: tuple[Key, ...]
 
-    def atoms(self) -> Iterator[tuple[str, Atom, Key]]:
+    def targets(self) -> dict[str, tuple[Atom, tuple[type, ...]]]:
+        """Each atom once, by name, with the classes that its instruction may have."""
+        found: dict[str, tuple[Atom, tuple[type, ...]]] = {}
         for key in self.keys:
             for name, atom in atoms_of(key).items():
-                yield name, atom, key
+                _, classes = found.get(name, (atom, ()))
+                found[name] = atom, (*classes, key if isinstance(key, type) else object)
+        return found
 
 
 def hook(op_class: type[Op]) -> Callable[[_Method], _Method]:

@@ -13,7 +13,7 @@ from dialectgen.ir.cfg import reverse_post_order
 from dialectgen.ir.opcodes import OPCODES
 from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.handlers import Handler, find_handlers
-from dialectgen.runtime.keys import Atom, Index, Key, dialects_of
+from dialectgen.runtime.keys import Atom, Index, dialects_of
 from dialectgen.runtime.registry import direct_callee, reclass, refresh
 
 
@@ -90,7 +90,7 @@ def combine(*visitors: Visitor) -> Visitor:
 class _Entry(NamedTuple):
     method: Callable[..., object]
     atom: Atom
-    key: Key
+    classes: tuple[type, ...]
 
 
 class _Table:
@@ -101,12 +101,8 @@ class _Table:
     ) -> None:
         by_name: dict[str, list[_Entry]] = {}
         for handler, method in handlers:
-            # Keys may overlap, and a method still runs once.
-            own = {
-                name: _Entry(method, atom, key) for name, atom, key in handler.atoms()
-            }
-            for name, entry in own.items():
-                by_name.setdefault(name, []).append(entry)
+            for name, (atom, classes) in handler.targets().items():
+                by_name.setdefault(name, []).append(_Entry(method, atom, classes))
         atoms = (entry.atom for entries in by_name.values() for entry in entries)
         self._index = Index(by_name, dialects_of(atoms))
         self.has_opcodes = not OPCODES.isdisjoint(by_name)
@@ -124,14 +120,14 @@ class _Table:
         return selected
 
     def run(self, instruction: ir.Instruction) -> Walk:
-        for method, atom, key in self._index.find(instruction) or ():
+        for method, atom, classes in self._index.find(instruction) or ():
             if not _survives(instruction):
                 break
             if not isinstance(atom, str):
                 assert isinstance(instruction, ir.CallInstr)
                 reclass(instruction, atom)
-            elif isinstance(key, type) and not isinstance(instruction, key):
-                continue  # Some opcodes have two classes, such as `br`.
+            elif not isinstance(instruction, classes):
+                continue  # llvmlite has two classes for some opcodes, such as `br`.
             verdict = method(instruction)
             if verdict is not None and verdict is not Walk.CONTINUE:
                 return _checked(verdict, method)
