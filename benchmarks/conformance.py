@@ -237,7 +237,8 @@ def check_prelude(
     sources = sorted(folder.glob("*.py"))
     faults = tool("mypy", "--strict", "--cache-dir", folder.parent / "mypy", *sources)
     report.check("they pass mypy --strict", faults)
-    isolated = ("--isolated", "--no-cache", *sources)
+    # Outside our checkout, ruff sorts `dialectgen` among the third-party imports.
+    isolated = ("--isolated", "--no-cache", "--config", "src=[]", *sources)
     faults = tool("ruff", "check", *isolated) + tool(
         "ruff", "format", "--diff", *isolated
     )

@@ -4,6 +4,7 @@
 #define DIALECTGEN_DIALECT_TD
 
 include "llvm-dialects/Dialect/Dialect.td"
+include "dialectgen/Metadata.td"
 include "dialectgen/Supplement.td"
 
 //===-- Callee names --------------------------------------------------------------===//

@@ -7,6 +7,7 @@ from dialectgen.model.dialect import (
     Dialect,
     DialectType,
     EnumType,
+    MetadataStruct,
     Model,
     Op,
     OpClass,
@@ -30,6 +31,7 @@ def _dialect(dialect: Dialect) -> _Object:
         "types": [_type(each) for each in dialect.types],
         "op_classes": [_family(each, each.operands) for each in dialect.op_classes],
         "ops": [_op(each) for each in dialect.ops],
+        "metadata": [_struct(each) for each in dialect.structs],
     }
 
 
@@ -55,6 +57,16 @@ def _type(type_: DialectType) -> _Object:
         **_definition(type_.definition),
         "parameters": parameters,
     }
+
+
+def _struct(struct: MetadataStruct) -> _Object:
+    fields = [
+        {"name": each.name, "struct": struct.nested[each.name].definition.name}
+        if each.name in struct.nested
+        else _operand(each, struct.fields)
+        for each in struct.fields
+    ]
+    return {"name": struct.name, **_definition(struct.definition), "fields": fields}
 
 
 def _family(thing: Op | OpClass, everything: tuple[Operand, ...]) -> _Object:

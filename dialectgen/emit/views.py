@@ -25,6 +25,7 @@ from dialectgen.model.dialect import (
     Dialect,
     DialectType,
     EnumType,
+    MetadataStruct,
     Op,
     OpClass,
     Operand,
@@ -86,10 +87,11 @@ class ModuleView:
             "DIALECT = ", call("rt.Dialect", literal(dialect.name))
         )
         self.enums = [_enum(enum) for enum in dialect.enums]
-        self.constants = _flag_defaults(dialect.ops)
+        self.constants = _flag_defaults(dialect)
         self.types = [self._type(type_) for type_ in dialect.types]
         self.op_classes = [_op_class(op_class) for op_class in dialect.op_classes]
         self.ops = [self._op(op) for op in dialect.ops]
+        self.structs = [self._struct(struct) for struct in dialect.structs]
         self.methods = [self._method(op) for op in dialect.ops]
         self.hooks = [*map(_hook, dialect.op_classes), *map(_hook, dialect.ops)]
 
@@ -104,9 +106,12 @@ class ModuleView:
             *["from collections.abc import Iterable"] * has_varargs,
         ]
         uses_ir = ops or any(
-            parameter.role is Role.TYPE
-            for t in self.model.types
-            for parameter in t.parameters
+            each.role is Role.TYPE
+            for parts in (
+                *(type_.parameters for type_ in self.model.types),
+                *(struct.fields for struct in self.model.structs),
+            )
+            for each in parts
         )
         groups = [
             standard,
@@ -125,7 +130,7 @@ class ModuleView:
         return statements
 
     def _writer(
-        self, thing: Op | DialectType, operands: Sequence[Operand]
+        self, thing: Op | DialectType | MetadataStruct, operands: Sequence[Operand]
     ) -> tuple[CheckWriter, list[Statement]]:
         writer = CheckWriter(
             thing.plan, operands, self._written, user_predicates=self._user_predicates
@@ -167,6 +172,21 @@ class ModuleView:
             fields,
             constructor,
             Function(_def("_check", declared, "None"), checks) if checks else None,
+        )
+
+    def _struct(self, struct: MetadataStruct) -> ClassView:
+        plain = [each for each in struct.fields if each.name not in struct.nested]
+        declared = [f"{each.python_name}: {_key_type(each)}" for each in plain]
+        _, checks = self._writer(struct, plain)
+        definition, name = struct.definition, f"name={literal(struct.name)}"
+        return ClassView(
+            _class(definition, "rt.MetadataStruct", name),
+            _doc(definition, f"The metadata `!{struct.name}`."),
+            (),
+            [_struct_field(struct, each) for each in struct.fields],
+            check=Function(_def("_check", declared, "None"), checks)
+            if checks
+            else None,
         )
 
     def _op(self, op: Op) -> ClassView:
@@ -248,14 +268,17 @@ def _flags_constant(enum: EnumType, bits: int) -> str:
     return f"_{snake_case(enum.definition.python_name).upper()}_{bits}"
 
 
-def _flag_defaults(ops: Sequence[Op]) -> list[Statement]:
+def _flag_defaults(dialect: Dialect) -> list[Statement]:
     """A constant for each default that is no single member, as linters want of a call."""
     constants = {
         _flags_constant(o.enum, o.default): call(
             o.enum.definition.python_name, str(o.default)
         )
-        for op in ops
-        for o in op.operands
+        for operands in (
+            *(op.operands for op in dialect.ops),
+            *(struct.fields for struct in dialect.structs),
+        )
+        for o in operands
         if o.enum and isinstance(o.default, int) and not o.enum.case_with(o.default)
     }
     return [Statement(f"{name} = ", value) for name, value in constants.items()]
@@ -292,6 +315,19 @@ def _kind(operand: Operand) -> Node:
 
 def _field(operand: Operand, descriptor: Node) -> Statement:
     return Statement(f"{operand.python_name} = ", descriptor)
+
+
+def _struct_field(struct: MetadataStruct, field: Operand) -> Statement:
+    arguments: list[Node]
+    if inner := struct.nested.get(field.name):
+        annotation = inner.definition.python_name
+        arguments = [annotation, f"default_factory={annotation}"]
+    else:
+        annotation = _key_type(field)
+        arguments = [_kind(field), f"default={_default(field).removeprefix(' = ')}"]
+    arguments = arguments[: 1 + struct.has_default(field)]
+    made = call("rt.metadata_field", literal(field.name), *arguments)
+    return Statement(f"{field.python_name}: {annotation} = ", made)
 
 
 def _operand_fields(owner: Op | OpClass) -> Iterator[Statement]:

@@ -16,6 +16,7 @@ from dialectgen.model.dialect import (
     Dialect,
     DialectType,
     EnumType,
+    MetadataStruct,
     Op,
     OpClass,
     Operand,
@@ -23,6 +24,7 @@ from dialectgen.model.dialect import (
     Traits,
 )
 from dialectgen.model.findings import AlreadyReportedError, Findings
+from dialectgen.model.metadata import read_struct
 from dialectgen.model.plans import Plan
 from dialectgen.model.scope import Scope
 from dialectgen.model.signature import SignatureReader, own_arguments, superclasses_of
@@ -59,10 +61,12 @@ class DialectBuilder:
             with self._findings.recovering(record):
                 ops.append(self._op(record, name))
         op_classes = tuple(filter(None, self._op_classes.values()))
+        structs = self._structs(dialect, name)
         operands = chain(
             *(each.parameters for each in types),
             *(each.operands for each in op_classes),
             *(each.operands for each in ops),
+            *(each.fields for each in structs),
         )
         enums = {o.enum.definition.record: o.enum for o in operands if o.enum}
         built = Dialect(
@@ -72,9 +76,20 @@ class DialectBuilder:
             tuple(types),
             op_classes,
             tuple(ops),
+            structs,
         )
         _check_names(built, self._findings)
         return built
+
+    def _structs(self, dialect: Record, name: str) -> tuple[MetadataStruct, ...]:
+        structs: dict[Record, MetadataStruct] = {}
+        for record in members_of(dialect, self._records, "MetadataStruct"):
+            with self._findings.recovering(record):
+                full_name = f"{name}.{_dotted_name(record, 'mnemonic')}"
+                structs[record] = read_struct(
+                    record, full_name, structs, self._catalog, self._findings
+                )
+        return tuple(structs.values())
 
     def _constant_type(self, type_: Record, span: Span) -> Term | None:
         scope = Scope()
@@ -243,12 +258,14 @@ def _check_names(dialect: Dialect, findings: Findings) -> None:
     methods = names.Namespace("builder method")
     things: Iterable[EnumType | DialectType | OpClass | Op]
     things = (*dialect.enums, *dialect.types, *dialect.op_classes, *dialect.ops)
-    for thing in things:
+    for thing in (*things, *dialect.structs):
         record, python_name, _, _ = thing.definition
         with findings.recovering(record):
             classes.claim(python_name, record.name, record.span)
             if isinstance(thing, DialectType):
                 type_names.claim(thing.name, record.name, record.span)
+            if isinstance(thing, MetadataStruct):
+                type_names.claim(f"!{thing.name}", record.name, record.span)
             if isinstance(thing, Op):
                 mnemonics.claim(thing.mnemonic, record.name, record.span)
                 methods.claim(thing.method, record.name, record.span)

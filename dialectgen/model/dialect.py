@@ -143,6 +143,23 @@ class DialectType(NamedTuple):
     plan: Plan
 
 
+class MetadataStruct(NamedTuple):
+    definition: Definition
+    name: str
+    """The metadata's name: the dialect's, a dot and the mnemonic."""
+    fields: tuple[Operand, ...]
+    nested: Mapping[str, MetadataStruct]
+    """The struct of each field that is one, by the field's name."""
+    plan: Plan
+    """Checks the other fields."""
+
+    def has_default(self, field: Operand) -> bool:
+        inner = self.nested.get(field.name)
+        if inner is None:
+            return field.default is not None
+        return all(map(inner.has_default, inner.fields))
+
+
 class OpClass(NamedTuple):
     definition: Definition
     hook: str
@@ -210,6 +227,8 @@ class Dialect:
     op_classes: tuple[OpClass, ...]
     """Each after its superclass."""
     ops: tuple[Op, ...]
+    structs: tuple[MetadataStruct, ...]
+    """Each after those that it holds."""
 
 
 class Model(NamedTuple):

@@ -15,7 +15,7 @@ from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
 from dialectgen.tablegen import Record, Records
 
-_MEMBER_CLASSES = ("DialectType", "OpClass", "Op")
+_MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct")
 
 
 class _Found(NamedTuple):

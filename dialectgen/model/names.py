@@ -34,6 +34,7 @@ _TYPE_MEMBERS = _USED_BY_MODULES | {
     "get_element_offset", "ints", "is_pointer", "null", "self", "super", "target_name",
     "types", "wrap_constant_value",
 }  # fmt: skip
+_STRUCT_MEMBERS = _USED_BY_MODULES | {"erase", "read", "self", "write"}
 _ENUM_MEMBERS = frozenset({
     "as_integer_ratio", "bit_count", "bit_length", "conjugate", "denominator", "from_bytes",
     "imag", "is_integer", "mro", "name", "numerator", "real", "to_bytes", "value",
@@ -75,6 +76,10 @@ def operand_name(name: str) -> str:
 
 def parameter_name(name: str) -> str:
     return escaped(snake_case(name), _TYPE_MEMBERS)
+
+
+def field_name(name: str) -> str:
+    return escaped(snake_case(name), _STRUCT_MEMBERS)
 
 
 def member_name(name: str) -> str:

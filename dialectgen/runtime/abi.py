@@ -28,7 +28,7 @@ from dialectgen.runtime.fields import (
 )
 from dialectgen.runtime.handlers import hook
 from dialectgen.runtime.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
-from dialectgen.runtime.metadata import MetadataStruct
+from dialectgen.runtime.metadata import MetadataStruct, metadata_field
 from dialectgen.runtime.op import Op
 from dialectgen.runtime.registry import Dialect
 from dialectgen.runtime.shapes import (
@@ -97,6 +97,7 @@ __all__ = [
     "is_struct",
     "is_target",
     "is_vector_element",
+    "metadata_field",
     "require_abi",
     "vector",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import (
+    Container,
     Hashable,
     Iterable,
     Iterator,
@@ -18,11 +19,16 @@ from dialectgen.runtime.keys import Atom, Index, Key, atoms_of, dialects_of
 from dialectgen.runtime.op import Op
 from dialectgen.runtime.registry import Dialect
 
+_Key = TypeVar("_Key", bound=Key)
 _V = TypeVar("_V")
 _Default = TypeVar("_Default")
 
 
-class OpSet(AbstractSet[Key]):
+class _AskedOfValues(Container[object]):
+    """As a first base, tells type checkers that `in` takes more than keys."""
+
+
+class OpSet(_AskedOfValues, AbstractSet[Key]):
     """A frozen set of ops, opcodes and intrinsics; a wider key adds all that it covers.
 
     `in` also takes an instruction, or the function that declares an op or an intrinsic.
@@ -75,19 +81,25 @@ class OpSet(AbstractSet[Key]):
         return OpSet(key for key in self if key not in others)
 
 
-class OpMap(MutableMapping[Key, _V]):
+class OpMap(_AskedOfValues, MutableMapping[Key, _V]):
     """A dictionary whose keys are kinds of instruction.
 
     It can also be asked about an instruction or a declaration. The key that answers is
     the narrowest that covers its op or intrinsic, or else its opcode.
     """
 
+    @overload
+    def __init__(self, items: Mapping[Key, _V], /) -> None: ...
+    @overload
+    def __init__(self, items: Mapping[_Key, _V], /) -> None: ...
+    @overload
+    def __init__(self, items: Iterable[tuple[Key, _V]] = (), /) -> None: ...
     def __init__(
-        self, items: Mapping[Key, _V] | Iterable[tuple[Key, _V]] = (), /
+        self, items: Mapping[_Key, _V] | Iterable[tuple[Key, _V]] = (), /
     ) -> None:
         self._entries: dict[Hashable, tuple[Key, _V]] = {}
         self._index: Index[Hashable] | None = None
-        self.update(items)
+        self.update(items.items() if isinstance(items, Mapping) else items)
 
     def __getitem__(self, item: Key | ir.Value) -> _V:
         entry = self._entries.get(self._find(item))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self, TypeVar, cast, dataclass_transform
 
 from llvmlite import ir
 
@@ -15,21 +15,54 @@ from dialectgen.ir.locations import source_span
 from dialectgen.runtime.errors import MismatchError, describe_argument
 from dialectgen.runtime.kinds import STRING, TYPE, Kind
 
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance as _Dataclass
-else:
-    _Dataclass = object
-
+_T = TypeVar("_T")
 _Struct = TypeVar("_Struct", bound="MetadataStruct")
 
 
-class MetadataStruct(_Dataclass):
-    """The base class of generated metadata dataclasses. Its public members are frozen."""
+class _Field(NamedTuple):
+    name: str
+    python_name: str
+    kind: Kind[object] | type[MetadataStruct]
+    is_required: bool
+
+
+def metadata_field(
+    name: str,
+    kind: Kind[_T] | type[_T],
+    *,
+    default: _T | None = None,
+    default_factory: Callable[[], _T] | None = None,
+) -> _T:
+    """A dataclass's field that IR knows as `name`."""
+    about = {"name": name, "kind": kind}
+    if default is not None:
+        return dataclasses.field(default=default, metadata=about)
+    if default_factory is not None:
+        return dataclasses.field(default_factory=default_factory, metadata=about)
+    return cast(_T, dataclasses.field(metadata=about))
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(metadata_field,))
+class MetadataStruct:
+    """Makes its subclasses dataclasses. Its public members are frozen."""
 
     _name: ClassVar[str]
-    # For each field of the dataclass, its name in IR and its kind or struct.
-    _fields: ClassVar[tuple[tuple[str, object], ...]]
+    _fields: ClassVar[tuple[_Field, ...]]
     _check: ClassVar[Callable[..., None]]
+
+    def __init_subclass__(cls, *, name: str | None = None) -> None:
+        if name is None:
+            return
+        fields = {
+            k: v for k, v in vars(cls).items() if isinstance(v, dataclasses.Field)
+        }
+        annotations = cls.__annotations__ if fields else {}
+        # Given strings, `dataclass` fails in a module that is not in `sys.modules`.
+        cls.__annotations__ = dict.fromkeys(fields, object)
+        dataclasses.dataclass(kw_only=True)(cls)
+        cls.__annotations__ = annotations
+        cls._name = name
+        cls._fields = tuple(map(_described, fields.values()))
 
     def write(self, holder: ir.Module | ir.GlobalValue | ir.Instruction) -> None:
         """Attaches every field, in place of any earlier value. Raises OperandError."""
@@ -62,21 +95,12 @@ def _checked(holder: object) -> Holder:
     return holder
 
 
-class _Field(NamedTuple):
-    name: str
-    python_name: str
-    kind: Kind[object] | type[MetadataStruct]
-    is_required: bool
-
-
-def _fields_of(struct: type[MetadataStruct]) -> Iterator[_Field]:
-    for (name, kind), field in zip(
-        struct._fields, dataclasses.fields(struct), strict=False
-    ):
-        assert isinstance(kind, Kind | type)
-        missing = dataclasses.MISSING
-        is_required = field.default is missing and field.default_factory is missing
-        yield _Field(name, field.name, kind, is_required)
+def _described(field: dataclasses.Field[object]) -> _Field:
+    missing = dataclasses.MISSING
+    is_required = field.default is missing and field.default_factory is missing
+    return _Field(
+        field.metadata["name"], field.name, field.metadata["kind"], is_required
+    )
 
 
 def _admit(struct: MetadataStruct) -> None:
@@ -88,7 +112,7 @@ def _admit(struct: MetadataStruct) -> None:
 
 def _check_fields(struct: MetadataStruct) -> None:
     keys = []
-    for _, name, kind, _ in _fields_of(type(struct)):
+    for _, name, kind, _ in struct._fields:
         value = getattr(struct, name)
         if isinstance(kind, Kind):
             keys.append(kind.admit(value, name))
@@ -102,7 +126,7 @@ def _check_fields(struct: MetadataStruct) -> None:
 
 def _node(struct: MetadataStruct, module: ir.Module) -> ir.MDValue:
     operands: list[ir.Value | str] = []
-    for name, python_name, kind, _ in _fields_of(type(struct)):
+    for name, python_name, kind, _ in struct._fields:
         value = getattr(struct, python_name)
         if not isinstance(kind, Kind):
             value = _node(value, module)
@@ -113,7 +137,7 @@ def _node(struct: MetadataStruct, module: ir.Module) -> ir.MDValue:
 
 
 def _from_node(struct: type[_Struct], node: ir.Value, name: str | None) -> _Struct:
-    fields = {field.name: field for field in _fields_of(struct)}
+    fields = {field.name: field for field in struct._fields}
     values: dict[str, object] = {}
     for key, operand in _pairs(node, name):
         if key not in fields:

@@ -58,7 +58,7 @@ class Visitor:
         work = table.select(_instructions(target, order))
         if order is Order.BY_DECLARATION and not table.has_opcodes:
             _group_by_callee(work)
-        for instruction in work:
+        for instruction in _survivors(work):
             if table.run(instruction) is Walk.INTERRUPT:
                 return Walk.INTERRUPT
         return Walk.CONTINUE
@@ -120,8 +120,9 @@ class _Table:
         return selected
 
     def run(self, instruction: ir.Instruction) -> Walk:
-        for method, atom, classes in self._index.find(instruction) or ():
-            if not _survives(instruction):
+        entries = self._index.find(instruction) or ()
+        for turn, (method, atom, classes) in enumerate(entries):
+            if turn and not _survives(instruction):
                 break
             if not isinstance(atom, str):
                 assert isinstance(instruction, ir.CallInstr)
@@ -132,6 +133,29 @@ class _Table:
             if verdict is not None and verdict is not Walk.CONTINUE:
                 return _checked(verdict, method)
         return Walk.CONTINUE
+
+
+def _survivors(work: list[ir.Instruction]) -> Iterator[ir.Instruction]:
+    while work:
+        missing = []
+        for instruction in work:
+            if _survives(instruction):
+                yield instruction
+            else:
+                missing.append(instruction)
+        work = _moved_by_hand(missing)
+
+
+def _moved_by_hand(missing: list[ir.Instruction]) -> list[ir.Instruction]:
+    """Those that are in another block than their `parent`, which this mends."""
+    wanted, found = set(missing), set()
+    for function in dict.fromkeys(each.function for each in missing):
+        for block in function.blocks:
+            for instruction in wanted.intersection(block.instructions):
+                if instruction.parent is not block:
+                    instruction.parent = block
+                    found.add(instruction)
+    return [each for each in missing if each in found]
 
 
 def _survives(instruction: ir.Instruction) -> bool:

@@ -64,6 +64,17 @@ def LoadMaskedOp : LabOp<"load.masked", (ins PointerType:$pointer), (outs (eq $p
                    IntrinsicNames;
 def KeepOp : LabOp<"keep", (ins value:$data), (outs (eq $data):$result)>, IntrinsicNames;
 
+def Tiling : MetadataStruct<Lab, "tiling"> {
+  let fields = (args (default (AttrI32 (between 1, 64)), 4):$rows, (default Layout, Columns):$layout);
+}
+def KernelInfo : MetadataStruct<Lab, "kernel.info"> {
+  let summary = "how a kernel is launched";
+  let fields = (args (default AttrI1, 0):$isStreaming, ImmutableStringAttr:$label,
+                     (default AttrSI16, -1):$read, (default Access, 5):$access,
+                     (type AnyFloat):$element, Tiling:$tiling);
+}
+def Visited : MetadataStruct<Lab, "visited"> { let fields = (args); }
+
 // A second dialect, inside the first one's namespace and with a hook of the same name.
 def Annex : Dialect { let name = "lab.annex"; }
 def AnnexMarkOp : Op<Annex, "mark", []> {

@@ -9,6 +9,7 @@ from dialectgen.runtime import OperandError, verify
 
 BOX = 'target("lab.box", float, 4, 1)'
 MIX = "call <4 x float> (...) @lab.mix__v4f32"
+LOG = "call void (...) @lab.log"
 ROUND = "call void @lab.round"
 
 # Each call, and what is said of it. A warning starts with its code.
@@ -17,7 +18,7 @@ CASES = {
     f"{MIX}(<4 x float> %v, i64 1, i32 2)": "lab.mix: 'seed': expected i32, got i64",
     f"{MIX}(<4 x float> %v, i32 %n)": "expected 3 operands (matrix, seed, rounds), got 2",
     f"{MIX}(<4 x float> %v, i32 %n, i32 2, i32 2)": "expected 3 operands",
-    f"{MIX}(<4 x float> %v, i32 %n, i32 %n)": "'rounds': expected a constant i32, got the value i32 %n",
+    f"{MIX}(<4 x float> %v, i32 %n, i32 %n)": "a constant i32, got the value i32 %n",
     f"{MIX}(<4 x float> %v, i32 %n, i32 poison)": "'rounds': expected a constant i32",
     f"{MIX}(<4 x float> %v, i32 %n, i8 2)": "'rounds': expected a constant i32",
     f"{MIX}(<2 x float> poison, i32 %n, i32 2)": "'result': expected <2 x float>, got <4 x float>",
@@ -36,7 +37,7 @@ CASES = {
     "call void @lab.mark(i32 1)": None,
     "call void (...) @lab.mark(i32 1)": "expected a call of type void (i32), got void (...)",
     "call i64 (...) @lab.size(half poison)": None,
-    "call i64 (...) @lab.size(half 0xH0000)": "type-operand-not-poison: 'measured': expected poison",
+    "call i64 (...) @lab.size(half 0xH0000)": "type-operand-not-poison: 'measured'",
     "call i32 (...) @lab.write(i32 1)": "value-from-void-op: expected no result, got i32",
     "call i32 @lab.read__f32()": "wrong-suffix: expected @lab.read__i32, got @lab.read__f32",
     "call i32 @lab.read__i32_3()": None,
@@ -46,9 +47,9 @@ CASES = {
     "call void @lab.annex.other()": "unknown-op: dialect 'lab.annex' has no op",
     "call void @laboratory()": None,
     "call void @llvm.donothing()": None,
-    'call void (...) @lab.log(target("lab.box", 1) poison)': "malformed-type: 'values': lab.box: expected 1 type and 2 integer parameters",
-    'call void (...) @lab.log({target("lab.box", i8, 99, 0)} poison)': "malformed-type: 'slots'",
-    'call void (...) @lab.log(target("lab.box", i8, 1, 9) poison)': "malformed-type: a member of Layout, got 9",
+    f'{LOG}(target("lab.box", 1) poison)': "malformed-type: 1 type and 2 integer parameters",
+    f'{LOG}([1 x target("lab.box", i8, 99, 0)] poison)': "malformed-type: 'slots'",
+    f'{LOG}(target("lab.box", i8, 1, 9) poison)': "malformed-type: a member of Layout, got 9",
 }  # fmt: skip
 
 

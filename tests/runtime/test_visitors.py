@@ -166,12 +166,12 @@ def test_verdicts(lab, module, verdict, expected):
 
 
 def test_another_return_value_is_an_error(lab, module):
-    with pytest.raises(TypeError, match="record must return a Walk or None.* bool"):
+    with pytest.raises(TypeError, match=r"record must return a Walk or None.* bool"):
         recorder(lab.MixOp, verdict=True).visit(module)
 
 
 def test_a_misspelt_hook_is_an_error(lab):
-    with pytest.raises(TypeError, match="Typo.visit_frist .* mean 'visit_first'"):
+    with pytest.raises(TypeError, match=r"Typo\.visit_frist .* mean 'visit_first'"):
 
         class Typo(lab.Visitor):
             def visit_frist(self, op): ...

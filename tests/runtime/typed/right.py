@@ -2,11 +2,11 @@
 
 from typing import assert_type
 
-from generated import lab
 from llvmlite import ir
 
 from dialectgen.ir import format_module
 from dialectgen.runtime import OpMap, OpSet, Order, Walk, handles, module_state, verify
+from generated import lab
 
 
 class Totals:
@@ -40,11 +40,14 @@ def main() -> None:
     assert_type(lab.BoxType(2, i32, lab.Layout.Rows).slots, int)
     assert_type(OpMap({lab.MixOp: 1.5}).get(mix), float | None)
     assert_type(OpSet([lab.MixOp]) | OpSet(["add"]), OpSet)
+    assert mix in OpSet([lab.LaneOp]) and mix in OpMap({lab.MixOp: 1, "add": 2})
     match ops.first(mix):
         case lab.FirstOp(lab.MixOp(_, seed, rounds)):
             assert_type(seed, ir.Value)
             assert_type(rounds, int)
     builder.ret_void()
+    lab.KernelInfo(label="k", element=ir.FloatType()).write(function)
+    assert_type(lab.KernelInfo.read(function), lab.KernelInfo | None)
 
     Count().visit(module, order=Order.REVERSE_POST_ORDER)
     assert not verify(module)

@@ -1,7 +1,8 @@
 """Type checkers must reject each line that has a comment, and no other."""
 
-from generated import lab
 from llvmlite import ir
+
+from generated import lab
 
 
 def mistakes(ops: lab.Builder, value: ir.Value, op: lab.MixOp) -> None:
@@ -14,6 +15,8 @@ def mistakes(ops: lab.Builder, value: ir.Value, op: lab.MixOp) -> None:
     op.seed = 3  # an int as an operand
     ops.mix(value, value, value)  # a value as an attribute
     ops.size(value)  # a value as a type
+    lab.Tiling(layout=1)  # an int for an enum, in a struct
+    lab.KernelInfo(label="k")  # a missing field
     ops.mixx(value, value, 2)  # a misspelt builder
     ops.round().layout = 0  # an int for an enum, in a setter
 
