@@ -102,6 +102,13 @@ def FmaOp : LlvmIntrinsic<"fma", ["result"], "multiply and add",
   let results = (outs (eq $lhs):$result);
 }
 
+def TrapOp : Op<LlvmIntrinsics, "trap", [Memory<[(write InaccessibleMem)]>, NoReturn, NoUnwind]> {
+  let summary = "stop the program";
+  let description = "It runs an instruction that the CPU refuses.";
+  let arguments = (ins);
+  let results = (outs);
+}
+
 //===-- Conversions ---------------------------------------------------------------===//
 
 class SaturatingCast<string mnemonic, string kind>

@@ -582,6 +582,24 @@ class FmaOp(rt.Op):
         return lhs
 
 
+class TrapOp(rt.Op):
+    """stop the program
+
+    It runs an instruction that the CPU refuses.
+    """
+
+    __match_args__ = ()
+    _spec = rt.Spec(
+        DIALECT,
+        "trap",
+        attributes=("memory(inaccessiblemem: write)", "noreturn", "nounwind"),
+    )
+
+    @staticmethod
+    def _check() -> ir.Type:
+        return rt.VOID
+
+
 class FptosiSatOp(rt.Op):
     """convert floats to signed integers
 
@@ -847,6 +865,10 @@ class Builder(rt.Builder):
         """multiply and add"""
         return self._build(FmaOp, name, lhs, rhs, addend)
 
+    def trap(self, *, name: str = "") -> TrapOp:
+        """stop the program"""
+        return self._build(TrapOp, name)
+
     def fptosi_sat(
         self,
         result_type: ir.Type,
@@ -912,6 +934,9 @@ class Visitor(rt.Visitor):
 
     @rt.hook(FmaOp)
     def visit_fma(self, op: FmaOp) -> rt.Walk | None: ...
+
+    @rt.hook(TrapOp)
+    def visit_trap(self, op: TrapOp) -> rt.Walk | None: ...
 
     @rt.hook(FptosiSatOp)
     def visit_fptosi_sat(self, op: FptosiSatOp) -> rt.Walk | None: ...

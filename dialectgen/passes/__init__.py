@@ -4,6 +4,7 @@ from dialectgen.passes.canonicalize import Canonicalize
 from dialectgen.passes.coopmatrix import LowerToAmdgpu
 from dialectgen.passes.cse import Cse
 from dialectgen.passes.dce import Dce
+from dialectgen.passes.host import LowerToHost
 from dialectgen.passes.matrix import (
     LowerMatrixPrint,
     MatrixToSme,
@@ -18,6 +19,7 @@ __all__ = [
     "Dce",
     "LowerMatrixPrint",
     "LowerToAmdgpu",
+    "LowerToHost",
     "LowerToSme",
     "MatrixToSme",
     "SplitVectors",

@@ -215,10 +215,15 @@ def _decode(slot: bytes, type_: ir.Type) -> int | float | None:
 
 def _array(value: object, label: str) -> _Array:
     """Reads NumPy's array interface, so that NumPy itself need not be imported."""
+    if isinstance(value, bytearray):
+        start = ctypes.addressof((ctypes.c_char * len(value)).from_buffer(value))
+        return _Array(label, start, start, start + len(value), True)
     interface = getattr(value, "__array_interface__", None)
     # A NumPy scalar has the interface too, but describes a temporary copy.
     if interface is None or not hasattr(value, "__len__"):
-        raise TypeError(f"{label} must be an array or None, not {type(value).__name__}")
+        raise TypeError(
+            f"{label} must be an array, a bytearray or None, not {type(value).__name__}"
+        )
     order, kind, item_bytes = re.findall(r"(.)(.)(\d*)", interface["typestr"])[0]
     if order == ">" or kind in "OU":
         raise TypeError(f"{label} must hold little-endian numbers")

@@ -1,8 +1,9 @@
-"""What a function's attributes say about streaming mode and ZA."""
+"""What a function's attributes say about streaming mode, ZA and features."""
 
 from llvmlite import ir
 
-from dialectgen.ir import string_attribute
+from dialectgen.ir import string_attribute, string_attribute_value
+from dialectgen.target.targets import Target
 
 STREAMING = string_attribute("aarch64_pstate_sm_enabled")
 LOCALLY_STREAMING = string_attribute("aarch64_pstate_sm_body")
@@ -24,3 +25,9 @@ def shares_za(function: ir.Function) -> bool:
 
 def has_za(function: ir.Function) -> bool:
     return NEW_ZA in function.attributes or shares_za(function)
+
+
+def for_function(target: Target, function: ir.Function) -> Target:
+    """The target, with the features that the function adds or takes away."""
+    own = string_attribute_value(function, "target-features")
+    return target._replace(features=f"{target.features},{own}") if own else target

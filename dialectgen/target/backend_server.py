@@ -151,6 +151,8 @@ def _run(objects: list[bytes], files: list[int]) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.alarm(0)
     libc = ctypes.CDLL(None)
+    with suppress(OSError):  # For 128-bit division and the like.
+        ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
     for name in _SYSTEM_CALLS:
         address = ctypes.cast(libc[name], ctypes.c_void_p).value or 0
         binding.add_symbol(f"dialectgen_os_{name.lstrip('_')}", address)

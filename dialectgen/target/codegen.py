@@ -9,6 +9,8 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span, verify_llvm
+from dialectgen.ir.blocks import instructions_in
+from dialectgen.ir.operands import operands_of
 from dialectgen.ir.spelling import with_safe_characters
 from dialectgen.runtime.registry import active_dialects, direct_callee
 from dialectgen.target.backend import (
@@ -47,10 +49,27 @@ def generate_code(
 
 def calls_in(function: ir.Function) -> Iterator[tuple[ir.Instruction, ir.Function]]:
     """Each direct call, with its callee."""
-    for block in function.blocks:
-        for instruction in block.instructions:
-            if callee := direct_callee(instruction):
-                yield instruction, callee
+    for instruction in instructions_in(function):
+        if callee := direct_callee(instruction):
+            yield instruction, callee
+
+
+def used_declarations(module: ir.Module) -> list[str]:
+    """The globals that the code needs from elsewhere, other than intrinsics."""
+    used = {
+        operand.name: operand
+        for function in module.functions
+        for instruction in instructions_in(function)
+        for operand in operands_of(instruction)
+        if isinstance(operand, ir.GlobalValue) and operand.linkage != "extern_weak"
+    }
+    return [
+        name
+        for name, value in used.items()
+        if not name.startswith("llvm.")
+        if (isinstance(value, ir.Function) and value.is_declaration)
+        or (isinstance(value, ir.GlobalVariable) and value.initializer is None)
+    ]
 
 
 def first_use(module: ir.Module, name: str) -> Span | None:

@@ -1,21 +1,19 @@
 """From a module to LLVM IR, assembly, an object or an executable."""
 
-from collections.abc import Callable
+import shlex
 from typing import Literal, overload
 
 from llvmlite import ir
 
-from dialectgen.diagnostics import Diagnostic
 from dialectgen.diagnostics.messages import error
 from dialectgen.target.codegen import generate_code
 from dialectgen.target.entries import main_entry
-from dialectgen.target.lowering import lower, private_copy
+from dialectgen.target.lowering import OnWarning, lower, private_copy
 from dialectgen.target.support import link_executable, printing_routines
 from dialectgen.target.targets import AARCH64_LINUX, Target, find_target
 
 Emit = Literal["llvm", "asm", "obj", "exe"]
 EMITS: tuple[Emit, ...] = ("llvm", "asm", "obj", "exe")
-OnWarning = Callable[[Diagnostic], object]
 
 
 @overload
@@ -62,9 +60,7 @@ def compile_module(
     machine = find_target(target, wave=wave, features=features)
     check_request(machine, emit, opt_level)
     copy = private_copy(module)
-    for warning in lower(copy, machine):
-        if on_warning:
-            on_warning(warning)
+    lower(copy, machine, on_warning)
     code = emit_lowered(copy, machine, emit, opt_level)
     return code.decode() if emit in ("llvm", "asm") else code
 
@@ -76,9 +72,10 @@ def check_request(target: Target, emit: Emit, level: int, stem: str = "kernel") 
     if level not in range(4):
         raise error(f"the optimisation level must be 0, 1, 2 or 3, not {level}")
     if emit == "exe" and target.is_apple:
+        command = shlex.join(["clang", "-arch", "arm64", f"{stem}.o", "-o", stem])
         raise error(
             "a macOS executable needs Apple's linker",
-            hint=f"emit an object and link it: clang -arch arm64 {stem}.o -o {stem}",
+            hint=f"emit an object, and on a Mac run: {command}",
         )
     if emit == "exe" and target.triple != AARCH64_LINUX:
         raise error(f"{target.name} has no executables", hint="emit an object")

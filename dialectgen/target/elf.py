@@ -11,6 +11,7 @@ SYMBOL = struct.Struct("<IBBHQQ")
 _RELOCATION = struct.Struct("<QIIq")
 
 MAGIC = b"\x7fELF\x02\x01\x01"
+RELOCATABLE, EXECUTABLE, AARCH64 = 1, 2, 183
 PROGBITS, SYMTAB, STRTAB, RELA, NOBITS = 1, 2, 3, 4, 8
 WRITE, ALLOC, EXECUTE, THREAD_LOCAL = 1, 2, 4, 0x400
 LOCAL, GLOBAL, WEAK = 0, 1, 2
@@ -50,7 +51,10 @@ class ObjectFile:
     """A relocatable object that LLVM wrote."""
 
     def __init__(self, content: bytes) -> None:
-        *_, start, _, _, _, _, _, count, names = HEADER.unpack_from(content)
+        magic, kind, machine, *fields = HEADER.unpack_from(content)
+        if not magic.startswith(MAGIC) or (kind, machine) != (RELOCATABLE, AARCH64):
+            raise ValueError("not a relocatable AArch64 object")
+        _, _, _, start, *_, count, names = fields
         headers = list(SECTION.iter_unpack(content[start:][: count * SECTION.size]))
         strings = content[headers[names][4] :]
         self.sections = [

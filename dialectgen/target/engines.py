@@ -1,20 +1,36 @@
 """The ways to run a lowered module: each starts processes that serve calls to it."""
 
 import subprocess
+import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from llvmlite import ir
 
-from dialectgen.target.codegen import generate_code
+from dialectgen.diagnostics.messages import error
+from dialectgen.passes.host import EmulateSme, FixVectorLength
+from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
+from dialectgen.target.backend import backend, host_target, missing_symbols
+from dialectgen.target.checks import check_portable
+from dialectgen.target.codegen import generate_code, used_declarations
 from dialectgen.target.entries import dispatcher
+from dialectgen.target.lowering import private_copy
 from dialectgen.target.qemu import Qemu
 from dialectgen.target.session import Files, Session
-from dialectgen.target.support import link_executable
+from dialectgen.target.support import (
+    PRINTING,
+    link_executable,
+    prints,
+    refuse_undefined,
+    routine_object,
+)
 from dialectgen.target.targets import Target
+
+DEFAULT_SVL = _APPLE_SVL = 512
 
 
 class Build(NamedTuple):
@@ -29,8 +45,8 @@ class Build(NamedTuple):
 
 class Engine(ABC):
     @abstractmethod
-    def start(self, svl: int | None, output: int) -> Session:
-        """A new process, whose standard output is the file with that number."""
+    def start(self, svl: int | None) -> Session:
+        """A new process, with that streaming vector length or else the usual one."""
 
     def function_at(self, address: int) -> str | None:
         return None
@@ -59,7 +75,7 @@ class StaticEngine(Engine):
         self._path.write_bytes(self.executable.content)
         self._path.chmod(0o700)
 
-    def start(self, svl: int | None, output: int, *options: str) -> Session:
+    def start(self, svl: int | None, *options: str) -> Session:
         def launch(files: Files) -> Callable[[], int]:
             process = subprocess.Popen(
                 [*self._emulator, *options, self._path],
@@ -75,7 +91,7 @@ class StaticEngine(Engine):
 
             return stop
 
-        session = Session(launch, output)
+        session = Session(launch)
         session.greet(svl // 8 if svl and self._has_sme else 0)
         return session
 
@@ -85,3 +101,68 @@ class StaticEngine(Engine):
 
     def close(self) -> None:
         self._folder.cleanup()
+
+
+class JitEngine(Engine):
+    """Loads code for this machine beside the C library, in a fork of LLVM's process."""
+
+    def __init__(self, build: Build) -> None:
+        needed = used_declarations(build.module)
+        foreign = [name for name in needed if not name.startswith(PRINTING)]
+        hint = "it is neither in the module nor in the C library"
+        refuse_undefined(build.module, missing_symbols(foreign), hint)
+        self._build = build
+        self._objects: dict[int | None, list[bytes]] = {}
+
+    @abstractmethod
+    def _compile(self, svl: int | None) -> list[bytes]: ...
+
+    def _routines(self, target: Target, *names: str) -> bytes:
+        printing = ["print"] if prints(self._build.module) else []
+        return routine_object(target, "serve", *printing, *names)
+
+    def start(self, svl: int | None) -> Session:
+        if svl not in self._objects:
+            self._objects[svl] = self._compile(svl)
+
+        def launch(files: Files) -> Callable[[], int]:
+            parent = backend()
+            return partial(parent.stop, parent.start(self._objects[svl], files))
+
+        return Session(launch, darwin=sys.platform == "darwin")
+
+
+class HostEngine(JitEngine):
+    """Runs SME code as ordinary IR, compiled for each vector length that is asked for."""
+
+    def __init__(self, build: Build) -> None:
+        super().__init__(build)
+        self._entry = dispatcher(build.module, build.functions)
+        for module in (build.module, self._entry):
+            EmulateSme().run(module)
+        check_portable(build.module)
+
+    def _compile(self, svl: int | None) -> list[bytes]:
+        module, entry = map(private_copy, (self._build.module, self._entry))
+        for each in (module, entry):
+            FixVectorLength(svl=svl or DEFAULT_SVL).run(each)
+        host, level = host_target(), self._build.level
+        code = generate_code(module, host, "obj", level=level, linked=[str(entry)])
+        objects = [code, self._routines(host)]
+        if any(name.encode() in code for name in CONVERSIONS):
+            objects.append(generate_code(conversion_routines(), host, "obj", level=0))
+        return objects
+
+
+class AppleEngine(JitEngine):
+    """Runs the real instructions on macOS, which has no static executables."""
+
+    def _compile(self, svl: int | None) -> list[bytes]:
+        if svl not in (None, _APPLE_SVL):
+            raise error(f"this CPU has no streaming vector length of {svl} bits")
+        module, functions, target, level, _ = self._build
+        return [
+            generate_code(module, target, "obj", level=level),
+            generate_code(dispatcher(module, functions), target, "obj", level=0),
+            self._routines(target, "sme_abi", "memory"),
+        ]

@@ -138,7 +138,7 @@ def _call(
     if shares_za(function):
         add_attributes(builder.function, NEW_ZA)
     add_attributes(callee, *interface)
-    return builder.call(callee, arguments)
+    return builder.call(callee, arguments, attrs=["noinline"])
 
 
 def _flush(builder: ir.IRBuilder, module: ir.Module) -> None:

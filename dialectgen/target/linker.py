@@ -10,7 +10,6 @@ from dialectgen.target import elf
 _BASE = 0x400000
 _PAGE = 0x10000  # The largest that AArch64 Linux uses.
 _HEADERS = 0x100
-_MACHINE_AARCH64 = 183
 _LOAD, _STACK = 1, 0x6474E551
 _GOT_PAGE, _GOT_OFFSET = 311, 312
 
@@ -214,7 +213,7 @@ class _Linker:
         self, segments: list[tuple[int, int, int, int, int]], sections: int
     ) -> None:
         headers = elf.HEADER.pack(
-            *(elf.MAGIC, 2, _MACHINE_AARCH64, 1, self._globals["_start"]),
+            *(elf.MAGIC, elf.EXECUTABLE, elf.AARCH64, 1, self._globals["_start"]),
             *(elf.HEADER.size, sections, 0, elf.HEADER.size),
             *(elf.SEGMENT.size, len(segments), elf.SECTION.size, 4, 3),
         )

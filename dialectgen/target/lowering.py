@@ -1,17 +1,27 @@
 """From a caller's module to one that LLVM can compile for a target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from llvmlite import ir
 
+import dialectgen.passes  # noqa: F401 (registers the pipelines that targets name)
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
-from dialectgen.ir import add_attributes, copy_location, string_attribute, verify_llvm
+from dialectgen.ir import (
+    add_attributes,
+    copy_location,
+    string_attribute,
+    string_attribute_value,
+    verify_llvm,
+)
+from dialectgen.rewrite import PassManager
+from dialectgen.rewrite.manager import verify_ops
 from dialectgen.runtime import parse_module
-from dialectgen.target.attributes import NEW_ZA
+from dialectgen.target.attributes import NEW_ZA, for_function
 from dialectgen.target.backend import backend
+from dialectgen.target.checks import check_module
 from dialectgen.target.targets import Target
 
-_FRAME_POINTER = string_attribute("frame-pointer", "all")
+OnWarning = Callable[[Diagnostic], object]
 
 
 def private_copy(source: ir.Module | str) -> ir.Module:
@@ -41,17 +51,24 @@ def _parts(value: ir.Value) -> Iterator[ir.Value]:
             yield from (i for i in block.instructions if not isinstance(i, ir.Comment))
 
 
-def lower(module: ir.Module, target: Target) -> list[Diagnostic]:
-    """Lowers every dialect op in place, and returns the warnings."""
-    _keep_link_register(module)
-    return []
-
-
-def _keep_link_register(module: ir.Module) -> None:
-    """LLVM 22 lets a leaf function with new ZA call `__arm_tpidr2_save` without saving x30."""
+def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> None:
+    """Lowers every dialect op in place, and checks that LLVM can compile the result."""
+    verify_ops(module)
+    passes = [target.pipeline] if target.pipeline else []
+    for warning in PassManager(passes, verify=False).run(module):
+        if on_warning:
+            on_warning(warning)
     for function in module.functions:
-        if NEW_ZA in function.attributes and not function.is_declaration:
-            for attribute in list(function.attributes):
-                if attribute.startswith(string_attribute("frame-pointer")):
-                    function.attributes.discard(attribute)
-            add_attributes(function, _FRAME_POINTER)
+        if target.is_aarch64 and not function.is_declaration:
+            _mend_attributes(function, target)
+    check_module(module, target)
+
+
+def _mend_attributes(function: ir.Function, target: Target) -> None:
+    # LLVM 22 lets a leaf function call `__arm_tpidr2_save` without saving x30.
+    if NEW_ZA in function.attributes:
+        add_attributes(function, string_attribute("frame-pointer", "all"))
+    # A function's own features would replace the target's.
+    if string_attribute_value(function, "target-features") is not None:
+        features = for_function(target, function).features
+        add_attributes(function, string_attribute("target-features", features))

@@ -1,12 +1,14 @@
 """Calling the functions of a module from Python."""
 
+import codecs
 import signal
+import sys
 import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Literal, Self
+from typing import Self, TextIO
 
 from llvmlite import ir
 
@@ -14,21 +16,17 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span
+from dialectgen.passes.host.vector_length import VECTOR_LENGTHS
 from dialectgen.target.arguments import Frame, Guard
+from dialectgen.target.choice import EngineName, choose_engine
 from dialectgen.target.codegen import generate_code
-from dialectgen.target.compiler import OnWarning, check_request
+from dialectgen.target.compiler import check_request
 from dialectgen.target.counting import LOG_OPTIONS, InstructionCount, count_instructions
-from dialectgen.target.elf import ObjectFile
-from dialectgen.target.engines import Build, Engine, StaticEngine
+from dialectgen.target.engines import DEFAULT_SVL, Build, Engine, StaticEngine
 from dialectgen.target.entries import why_not_callable
-from dialectgen.target.lowering import lower, private_copy
-from dialectgen.target.qemu import find_qemu
+from dialectgen.target.lowering import OnWarning, lower, private_copy
 from dialectgen.target.session import Exit, Fault, Session
-from dialectgen.target.targets import find_target
 
-EngineName = Literal["auto", "host", "qemu", "native"]
-VECTOR_LENGTHS = (128, 256, 512, 1024, 2048)
-_STANDARD_OUTPUT = 1
 _LENGTH_REFUSED = 125
 _SIGNALS: dict[int, str] = {
     signal.SIGILL: "ran an illegal instruction",
@@ -49,7 +47,7 @@ class Program:
     `engine` is `host`, `qemu`, `native`, or `auto` for `native` where the CPU has SME and
     otherwise `host`. `target` defaults to `sme2` if the engine has it, and to `sme` if not.
     `objects` are AArch64 ELF objects that define functions which the module declares.
-    What the program prints goes to `stdout`, or else to this process's standard output.
+    What the program prints goes to `stdout`, or else to `sys.stdout`.
     """
 
     def __init__(
@@ -61,17 +59,14 @@ class Program:
         opt_level: int = 2,
         features: str = "",
         objects: Sequence[bytes] = (),
-        stdout: IO[bytes] | IO[str] | None = None,
+        stdout: TextIO | None = None,
         on_warning: OnWarning | None = None,
     ) -> None:
-        qemu = find_qemu()
-        machine = find_target(target or "sme2", features=features)
-        check_request(machine, "obj", opt_level)
+        choice = choose_engine(engine, target, features)
+        check_request(choice.target, "obj", opt_level)
+        provided = choice.symbols_of(objects)
         copy = private_copy(module)
-        for warning in lower(copy, machine):
-            if on_warning:
-                on_warning(warning)
-        provided = {name for each in objects for name in ObjectFile(each).defined()}
+        lower(copy, choice.target, on_warning)
         self._known = {
             function.name: function
             for function in copy.functions
@@ -79,10 +74,11 @@ class Program:
         }
         functions = [f for f in self._known.values() if not why_not_callable(f)]
         self._numbers = {f.name: number for number, f in enumerate(functions)}
-        self._build = Build(copy, functions, machine, opt_level, objects)
-        self._engine: Engine = StaticEngine(self._build, qemu)
-        self._engine_name = "qemu"
+        self._build = Build(copy, functions, choice.target, opt_level, objects)
+        self._engine: Engine = choice.make(self._build)
+        self._engine_name = choice.name
         self._stdout = stdout
+        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
         self._assembly: str | None = None
         self._lock = threading.Lock()
         self._sessions: dict[int | None, Session] = {}
@@ -117,7 +113,7 @@ class Program:
         frame, svl = self._frame(function, arguments, guard), self._length(svl)
         with self._lock:
             if svl not in self._sessions:
-                self._sessions[svl] = self._engine.start(svl, self._output())
+                self._sessions[svl] = self._engine.start(svl)
             try:
                 return self._run(self._sessions[svl], function, frame, svl, timeout)
             except BaseException:
@@ -143,7 +139,7 @@ class Program:
             self._assembly = generate_code(module, target, "asm", level=level).decode()
         with tempfile.TemporaryDirectory(prefix="dialectgen-") as folder:
             path = Path(folder, "log")
-            session = engine.start(svl, self._output(), *LOG_OPTIONS, "-D", str(path))
+            session = engine.start(svl, *LOG_OPTIONS, "-D", str(path))
             try:
                 self._run(session, function, frame, svl, timeout)
             finally:
@@ -166,13 +162,15 @@ class Program:
 
     def _length(self, svl: int | None) -> int | None:
         if svl is None:
-            return None if self._engine_name == "native" else 512
+            return None if self._engine_name == "native" else DEFAULT_SVL
         if svl not in VECTOR_LENGTHS:
             raise ValueError(f"svl must be one of {VECTOR_LENGTHS}, not {svl!r}")
         return svl
 
-    def _output(self) -> int:
-        return self._stdout.fileno() if self._stdout else _STANDARD_OUTPUT
+    def _write(self, printed: bytes) -> None:
+        stream = self._stdout or sys.stdout
+        stream.write(self._decoder.decode(printed))
+        stream.flush()
 
     def _run(
         self,
@@ -183,7 +181,7 @@ class Program:
         timeout: float | None,
     ) -> int | float | None:
         try:
-            outcome = session.call(self._numbers[name], frame, timeout)
+            outcome = session.call(self._numbers[name], frame, timeout, self._write)
         except TimeoutError:
             what = f"did not return within {timeout} seconds"
             raise self._failure(name, what) from None
@@ -219,7 +217,7 @@ class Program:
             cause = signal.strsignal(-end.status)
             return self._failure(name, f"was ended by a signal: {cause}", *notes)
         failure = self._failure(name, f"exited with status {end.status}", *notes)
-        failure.exit_status = None if notes else end.status
+        failure.exit_status = end.status
         return failure
 
 

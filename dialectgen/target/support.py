@@ -13,7 +13,7 @@ from dialectgen.target.elf import ObjectFile
 from dialectgen.target.linker import Executable, link
 from dialectgen.target.targets import TARGETS, Target
 
-_PRINTING = "dialectgen_print_"
+PRINTING = "dialectgen_print_"
 # What a static executable takes in when it uses one of their symbols.
 _LIBRARIES = (("sme_abi", "memory"), ("print",))
 
@@ -30,7 +30,7 @@ def routine_object(target: Target, *names: str) -> bytes:
 
 def prints(module: ir.Module) -> bool:
     return any(
-        function.is_declaration and function.name.startswith(_PRINTING)
+        function.is_declaration and function.name.startswith(PRINTING)
         for function in module.functions
     )
 

@@ -31,7 +31,13 @@ class Target(NamedTuple):
         return "-apple-" in self.triple
 
     def has(self, feature: str) -> bool:
-        return f"+{feature}" in self.features.split(",")
+        """Whether the last feature that bears on this one turns it on."""
+        for each in reversed(self.features.split(",")):
+            if each == f"-{feature}":
+                return False
+            if each.startswith(f"+{feature}"):  # +sve2 implies +sve, and so on.
+                return True
+        return False
 
 
 TARGETS = {
