@@ -8,26 +8,32 @@ from typing import cast
 from llvmlite import ir
 
 from dialectgen.ir.chain import Chain
-from dialectgen.ir.uses import Uses, known_uses, watch
+from dialectgen.ir.uses import Uses, known_uses
 
 SUCCESSOR = "_stood_before"
 """Where a removed instruction notes its place, for builders positioned before it."""
 
 
 class Instructions(Chain[ir.Instruction]):
-    __slots__ = ("uses", "was_split")
+    __slots__ = ("is_attached", "uses", "was_split")
 
     def __init__(self, items: Iterable[ir.Instruction], uses: Uses) -> None:
-        super().__init__(items)
+        Chain.__init__(self, items)
         self.uses = uses
+        self.is_attached = True
+        """Whether the block is in its function."""
         self.was_split = False
 
-    def _added(self, item: ir.Instruction) -> None:
-        self.uses.add(item)
+    def link(self, item: ir.Instruction, before: ir.Instruction | None) -> None:
+        Chain.link(self, item, before)
+        if self.is_attached:
+            self.uses.add(item)
 
-    def _removed(self, item: ir.Instruction, successor: ir.Instruction | None) -> None:
+    def unlink(self, item: ir.Instruction) -> ir.Instruction | None:
+        successor = Chain.unlink(self, item)
         setattr(item, SUCCESSOR, successor)
         self.uses.remove(item)
+        return successor
 
     def hand_over(self, run: list[ir.Instruction], block: ir.Block) -> None:
         """Moves neighbours to an empty block of the same function. No use changes."""
@@ -46,53 +52,57 @@ class Blocks(Chain[ir.Block]):
         super().__init__(items)
         self.uses = uses
 
-    def _added(self, item: ir.Block) -> None:
+    def link(self, item: ir.Block, before: ir.Block | None) -> None:
+        super().link(item, before)
         for instruction in _chained(item, self.uses):
             self.uses.add(instruction)
         if self.uses.journal:
             self.uses.journal.edited = True
 
-    def _removed(self, item: ir.Block, successor: ir.Block | None) -> None:
-        for instruction in item.instructions:
+    def unlink(self, item: ir.Block) -> ir.Block | None:
+        chain = _chained(item, self.uses)
+        chain.is_attached = False
+        for instruction in chain:
             self.uses.remove(instruction)
+        if self.uses.journal:
+            self.uses.journal.edited = True
+        return super().unlink(item)
 
 
 def _chained(block: ir.Block, uses: Uses) -> Instructions:
     chain: object = block.instructions
-    if not isinstance(chain, Instructions):
+    if type(chain) is not Instructions:
         chain = Instructions(block.instructions, uses)
         block.instructions = cast("list[ir.Instruction]", chain)
-    chain.uses = uses
+    chain.uses, chain.is_attached = uses, True
     return chain
 
 
 def track(function: ir.Function) -> Uses:
     """The function's use lists. The first call takes time in proportion to its size."""
     blocks: object = function.blocks
-    return blocks.uses if isinstance(blocks, Blocks) else retrack(function)
+    return blocks.uses if type(blocks) is Blocks else retrack(function)
 
 
 def retrack(function: ir.Function) -> Uses:
     """Like `track`, but also finds the edits that went round the use lists."""
-    uses = known_uses(function) or Uses()
-    uses.attach(function)
-    if not isinstance(cast(object, function.blocks), Blocks):
-        function.blocks = cast("list[ir.Block]", Blocks(function.blocks, uses))
-    instructions = list(instructions_in(function))
-    for block in function.blocks:
+    uses = known_uses(function) or Uses(function)
+    uses.forget()
+    blocks = list(function.blocks)
+    if type(cast(object, function.blocks)) is not Blocks:
+        function.blocks = cast("list[ir.Block]", Blocks(blocks, uses))
+    for block in blocks:
         _chained(block, uses)
-    for instruction in instructions:
-        if instruction.opname == "phi":
-            watch(instruction)
-    uses.restart(instructions)
     return uses
 
 
 def instruction_chain(block: ir.Block) -> Instructions:
     chain: object = block.instructions
-    if isinstance(chain, Instructions):
+    if type(chain) is Instructions:
         return chain
-    return _chained(block, retrack(block.parent))
+    chain = _chained(block, retrack(block.parent))
+    chain.is_attached = block in block.parent.blocks
+    return chain
 
 
 def block_chain(function: ir.Function) -> Blocks:
@@ -102,8 +112,10 @@ def block_chain(function: ir.Function) -> Blocks:
 
 def is_placed(instruction: ir.Instruction) -> bool:
     """Whether the instruction is still in a block. Takes constant time once tracked."""
-    block = instruction.parent
-    return instruction in instruction_chain(block) and block in block.parent.blocks
+    chain: object = instruction.parent.instructions
+    if type(chain) is not Instructions:
+        chain = instruction_chain(instruction.parent)
+    return instruction in chain.following and chain.is_attached
 
 
 def instructions_in(function: ir.Function) -> Iterator[ir.Instruction]:

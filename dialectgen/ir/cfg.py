@@ -11,11 +11,11 @@ from dialectgen.ir.slots import operands_of
 
 def successors(block: ir.Block) -> list[ir.Block]:
     """The target of each edge out of `block`; two edges to one block give it twice."""
-    if block.terminator is None:
+    jump = block.terminator
+    if jump is None:
         return []
-    return [
-        each for each in operands_of(block.terminator) if isinstance(each, ir.Block)
-    ]
+    operands = jump.operands if jump.opname == "br" else operands_of(jump)
+    return [each for each in operands if isinstance(each, ir.Block)]
 
 
 def predecessor_map(function: ir.Function) -> dict[ir.Block, list[ir.Block]]:
@@ -64,8 +64,18 @@ def reverse_post_order(function: ir.Function) -> list[ir.Block]:
     """The reachable blocks, each before its successors except along a loop's back edge."""
     if not function.blocks:
         return []
-    walk = _depth_first(function.blocks[0], lambda block: successors(block)[::-1])
-    return [block for block, parent in walk if parent is None][::-1]
+    order, seen = [], set()
+    # A block comes off the stack twice: to be entered, and to be left.
+    pending = [(function.blocks[0], False)]
+    while pending:
+        block, is_left = pending.pop()
+        if is_left:
+            order.append(block)
+        elif block not in seen:
+            seen.add(block)
+            pending.append((block, True))
+            pending += [(each, False) for each in successors(block)]
+    return order[::-1]
 
 
 class Dominators:

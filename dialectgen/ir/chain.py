@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableSequence
-from itertools import pairwise
 from typing import Any, TypeVar, overload
 
 _T = TypeVar("_T")
@@ -19,18 +18,14 @@ class Chain(MutableSequence[_T]):
     __slots__ = ("_list", "following", "preceding")
 
     def __init__(self, items: Iterable[_T]) -> None:
-        ring = [None, *items, None]
-        self.following: dict[_T | None, _T | None]
-        self.following = dict(pairwise(ring))
-        self.preceding: dict[_T | None, _T | None]
-        self.preceding = dict(pairwise(reversed(ring)))
+        following: dict[_T | None, _T | None] = {}
+        preceding: dict[_T | None, _T | None] = {}
+        previous = None
+        for item in items:
+            following[previous], preceding[item], previous = item, previous, item
+        following[previous], preceding[None] = None, previous
+        self.following, self.preceding = following, preceding
         self._list: list[_T] | None = None
-
-    def _added(self, item: _T) -> None:
-        """Called once `item` is in the chain."""
-
-    def _removed(self, item: _T, successor: _T | None) -> None:
-        """Called once `item`, which stood before `successor`, is out of the chain."""
 
     def link(self, item: _T, before: _T | None) -> None:
         """Inserts `item` before another, or at the end."""
@@ -41,17 +36,17 @@ class Chain(MutableSequence[_T]):
         following[previous] = preceding[before] = item
         following[item] = before
         self._list = None
-        self._added(item)
 
-    def unlink(self, item: _T) -> None:
+    def unlink(self, item: _T) -> _T | None:
+        """Takes `item` out, and returns the one that followed it."""
         successor, previous = self.following.pop(item), self.preceding.pop(item)
         self.following[previous] = successor
         self.preceding[successor] = previous
         self._list = None
-        self._removed(item, successor)
+        return successor
 
     def cut_out(self, run: list[_T]) -> None:
-        """Takes out items that follow one another, without calling `_removed`."""
+        """Takes out items that follow one another, unseen by a subclass."""
         if run:
             previous, successor = self.preceding[run[0]], self.following[run[-1]]
             for item in run:
@@ -69,7 +64,12 @@ class Chain(MutableSequence[_T]):
 
     def _items(self) -> list[_T]:
         if self._list is None:
-            self._list = list(self.onward(self.following[None]))
+            self._list = items = []
+            following = self.following
+            item = following[None]
+            while item is not None:
+                items.append(item)
+                item = following[item]
         return self._list
 
     def _reset(self, items: list[_T]) -> None:

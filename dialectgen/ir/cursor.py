@@ -113,9 +113,14 @@ class Cursor(ir.IRBuilder):
         return before
 
     def _place(self, instr: ir.Instruction) -> None:
-        before = self._next()
-        instr.parent = block = self._block
-        instruction_chain(block).link(instr, before)
+        before = self._before
+        block = self._block if before is None else before.parent
+        chain = instruction_chain(block)
+        if before not in chain.following:
+            before, block = self._next(), self.block
+            chain = instruction_chain(block)
+        instr.parent = block
+        chain.link(instr, before)
 
     def _insert(self, instr: ir.Instruction) -> None:
         if self.debug_metadata is not None:

@@ -6,11 +6,10 @@ from llvmlite import ir
 
 from dialectgen.ir.slots import (
     Substitute,
-    forget_text,
     operands_of,
     substitute_operands,
 )
-from dialectgen.ir.uses import Uses, uses_around, watch
+from dialectgen.ir.uses import Uses, replace_in, uses_around
 
 __all__ = [
     "exchange_operand",
@@ -63,10 +62,5 @@ def exchange_operand(
     user: ir.Instruction, old: ir.Value, new: ir.Value, uses: Uses
 ) -> None:
     """Makes `user`, which uses the very object `old`, use `new` instead."""
-    if isinstance(user, ir.PhiInstr) and (incomings := watch(user)) is not None:
-        incomings.exchange(old, new)
-        forget_text(user)
-    else:
-        substitute_operands(user, lambda operand: new if operand is old else operand)
-        watch(user)
+    replace_in(user, old, new)
     uses.exchange(user, old, new)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from enum import Enum
 from typing import Any
 
 from llvmlite import ir
@@ -12,6 +13,28 @@ from dialectgen.ir.calls import Call, Invoke, call_type
 from dialectgen.ir.metadata import InlineMetadata
 
 Substitute = Callable[[ir.Value], ir.Value]
+CACHED_TEXT = "_StrCaching__cached_str"
+
+
+class Role(Enum):
+    LOCAL = "an instruction, an argument or a block"
+    WRAPPER = "metadata that holds other values"
+    OTHER = "a constant or a global"
+
+
+class _Roles(dict[type, Role]):
+    """An operand's role by its class. A lookup is much faster than `isinstance`."""
+
+    def __missing__(self, cls: type) -> Role:
+        if issubclass(cls, ir.Instruction | ir.Argument | ir.Block):
+            self[cls] = Role.LOCAL
+        else:
+            self[cls] = Role.WRAPPER if issubclass(cls, _WRAPPERS) else Role.OTHER
+        return self[cls]
+
+
+ROLES = _Roles()
+LOCAL, WRAPPER = Role.LOCAL, Role.WRAPPER
 
 
 def operands_of(instruction: ir.Instruction) -> Sequence[ir.Value]:
@@ -19,10 +42,10 @@ def operands_of(instruction: ir.Instruction) -> Sequence[ir.Value]:
     operands = instruction.operands
     if instruction.opname in _WITH_MORE_OPERANDS:
         operands = [*operands, *_other_operands(instruction)]
-    if isinstance(instruction, Call) and instruction.extra_operands:
-        operands = [*operands, *instruction.extra_operands]
+    if bundled := getattr(instruction, "extra_operands", None):
+        operands = [*operands, *bundled]
     for operand in operands:
-        if isinstance(operand, _WRAPPERS):
+        if ROLES[type(operand)] is WRAPPER:
             return [value for each in operands for value in _unwrapped(each)]
     return operands
 
@@ -68,12 +91,12 @@ def substitute_operands(instruction: ir.Instruction, substitute: Substitute) -> 
             bundled = _substituted(instruction.extra_operands, substitute)
             instruction.extra_operands = bundled
     instruction.operands = operands
-    if instruction.opname in _WITH_FIELDS:
+    if instruction.opname in WITH_FIELDS:
         _substitute_fields(instruction, substitute)
     forget_text(instruction)
 
 
-_WITH_FIELDS = _WITH_MORE_OPERANDS | {"getelementptr", "extractvalue", "insertvalue"}
+WITH_FIELDS = _WITH_MORE_OPERANDS | {"getelementptr", "extractvalue", "insertvalue"}
 
 
 def _substituted(operands: Sequence[ir.Value], new: Substitute) -> list[ir.Value]:
@@ -129,8 +152,8 @@ def _substitute_fields(instruction: ir.Instruction, new: Callable[[Any], Any]) -
 def forget_text(value: ir.Value) -> None:
     """Makes the next print show the value as it is now."""
     # llvmlite's own method raises and catches an exception when nothing is cached.
-    if hasattr(value, "_StrCaching__cached_str"):
-        delattr(value, "_StrCaching__cached_str")
+    if hasattr(value, CACHED_TEXT):
+        delattr(value, CACHED_TEXT)
 
 
 def is_debug_use(user: ir.Instruction) -> bool:

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 
-from dialectgen.ir.slots import forget_text, operands_of
+from dialectgen.ir.slots import (
+    CACHED_TEXT,
+    LOCAL,
+    ROLES,
+    WITH_FIELDS,
+    WRAPPER,
+    forget_text,
+    operands_of,
+    substitute_operands,
+)
 
-LOCAL = (ir.Instruction, ir.Argument, ir.Block)
+_Table = dict[ir.Value, dict[ir.Instruction, None]]
 _ATTRIBUTE = "_dialectgen_uses"
 
 
@@ -25,82 +34,133 @@ class Journal:
 
 
 class Uses:
-    """A function's use lists. Instructions are entered when somebody next asks."""
+    """A function's use lists, made when somebody first asks.
 
-    __slots__ = ("_users", "_waiting", "journal")
+    Rewriting spends most of its time here, so the common cases are written out.
+    """
 
-    def __init__(self) -> None:
-        self._users: dict[ir.Value, dict[ir.Instruction, None]] = {}
-        self._waiting: dict[ir.Instruction, None] = {}
+    __slots__ = ("_function", "_irregular", "_table", "journal")
+
+    def __init__(self, function: ir.Function) -> None:
+        self._function = function
+        self._table: _Table | None = None
+        self._irregular: set[ir.Instruction] = set()
+        """The users that keep an operand elsewhere than in `operands`."""
         self.journal: Journal | None = None
-
-    def attach(self, function: ir.Function) -> None:
         setattr(function, _ATTRIBUTE, self)
 
-    def restart(self, instructions: Iterable[ir.Instruction]) -> None:
-        """Forgets all that is known. `instructions` are all of the function's."""
-        self._users = {}
-        self._waiting = dict.fromkeys(instructions)
+    def forget(self) -> None:
+        self._table = None
+
+    def table(self) -> _Table:
+        """The users of each value that has any, in the order in which they came."""
+        if self._table is None:
+            self._table, self._irregular = {}, set()
+            journal, self.journal = self.journal, None
+            for block in self._function.blocks:
+                for instruction in block.instructions:
+                    self.add(instruction)
+            self.journal = journal
+        return self._table
 
     def users(self, value: ir.Value) -> Collection[ir.Instruction]:
-        """A live view, in the order in which the uses were entered."""
-        if self._waiting:
-            self._enter_waiting()
-        return self._users.get(value, ())
-
-    def _enter_waiting(self) -> None:
-        users = self._users
-        for user in self._waiting:
-            if user.opname in _GROWING:
-                watch(user)
-            for operand in operands_of(user):
-                if isinstance(operand, LOCAL):
-                    if operand in users:
-                        users[operand][user] = None
-                    else:
-                        users[operand] = {user: None}
-        self._waiting = {}
+        """A live view: copy it before editing."""
+        return (self._table or self.table()).get(value, ())
 
     def add(self, user: ir.Instruction) -> None:
         """`user` has joined the function, or has new operands after a `remove`."""
-        self._waiting[user] = None
-        if user.opname in _GROWING:
-            watch(user)
         if journal := self.journal:
             journal.edited = True
             journal.touched.append(user)
+        operands, table = operands_of(user), self._table
+        if operands is not user.operands or user.opname in WITH_FIELDS:
+            self._irregular.add(user)
+            watch(user)
+        if table is not None:
+            for operand in operands:
+                if ROLES[type(operand)] is LOCAL:
+                    if operand in table:
+                        table[operand][user] = None
+                    else:
+                        table[operand] = {user: None}
 
     def remove(self, user: ir.Instruction) -> None:
         """`user` has left the function, or is about to get new operands."""
-        operands = operands_of(user)
-        self._waiting.pop(user, None)
-        for operand in operands:
-            if isinstance(operand, LOCAL):
-                self._drop(operand, user)
-        if journal := self.journal:
+        table, journal, operands = self._table, self.journal, user.operands
+        if journal:
             journal.edited = True
-            journal.released += operands
-
-    def _drop(self, value: ir.Value, user: ir.Instruction) -> None:
-        users = self._users.get(value)
-        if users is not None:
-            users.pop(user, None)
-            if not users:
-                del self._users[value]
+        if table is None:
+            if journal:
+                journal.released += operands_of(user)
+            return
+        if user in self._irregular:
+            self._irregular.remove(user)
+            operands = operands_of(user)
+        for operand in operands:
+            if ROLES[type(operand)] is LOCAL and (users := table.get(operand)):
+                users.pop(user, None)
+                if not users:
+                    del table[operand]
+                if journal:
+                    journal.released.append(operand)
 
     def exchange(
         self, user: ir.Instruction, old: ir.Value | None, new: ir.Value
     ) -> None:
         """`user` now uses `new`, and no longer uses `old`."""
-        if isinstance(old, LOCAL):
-            self._drop(old, user)
-        if isinstance(new, LOCAL):
-            self._users.setdefault(new, {})[user] = None
+        if (table := self._table) is not None:
+            if (
+                old is not None
+                and ROLES[type(old)] is LOCAL
+                and (users := table.get(old))
+            ):
+                users.pop(user, None)
+                if not users:
+                    del table[old]
+            if ROLES[type(new)] is LOCAL:
+                table.setdefault(new, {})[user] = None
+        if ROLES[type(new)] is WRAPPER:
+            self._irregular.add(user)
         if journal := self.journal:
             journal.edited = True
             journal.touched.append(user)
             if old is not None:
                 journal.released.append(old)
+
+    def redirect(self, old: ir.Value, new: ir.Value) -> None:
+        """Makes every user of the local value `old` use `new`."""
+        table = self._table or self.table()
+        users = table.pop(old, None)
+        if not users:
+            return
+        for user in users:
+            operands = user.operands
+            if user in self._irregular or (
+                user.opname == "call" and operands[0] is old
+            ):
+                replace_in(user, old, new)
+            else:
+                user.operands = [new if each is old else each for each in operands]
+                if hasattr(user, CACHED_TEXT):
+                    delattr(user, CACHED_TEXT)
+        if ROLES[type(new)] is LOCAL and table.setdefault(new, users) is not users:
+            table[new].update(users)
+        if self.journal:
+            self.journal.edited = True
+            self.journal.touched += users
+
+
+def replace_in(user: ir.Instruction, old: ir.Value, new: ir.Value) -> None:
+    """Replaces the very object `old`, and reports nothing."""
+    pairs = watch(user) if user.opname in ("phi", "switch") else None
+    if pairs is not None and (user.opname == "phi" or isinstance(old, ir.Block)):
+        pairs.exchange(old, new)
+        if isinstance(user, ir.SwitchInstr) and user.default is old:
+            user.default = cast(ir.Block, new)
+        forget_text(user)
+    else:
+        substitute_operands(user, lambda operand: new if operand is old else operand)
+        watch(user)
 
 
 def known_uses(function: ir.Function) -> Uses | None:
@@ -112,7 +172,9 @@ def uses_around(instruction: ir.Instruction) -> Uses | None:
     """The use lists that an edit of `instruction` must keep right."""
     block = instruction.parent
     uses = known_uses(block.parent)
-    return uses if uses is not None and instruction in block.instructions else None
+    if uses is None or block not in block.parent.blocks:
+        return None
+    return uses if instruction in block.instructions else None
 
 
 def _reporting(edit: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
+from itertools import count
 
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.ir.blocks import defined_functions, is_placed, retrack, track
+from dialectgen.ir.blocks import defined_functions, is_placed, retrack
 from dialectgen.ir.cfg import reverse_post_order
 from dialectgen.ir.uses import Journal
 from dialectgen.rewrite.editor import discard
@@ -17,10 +18,9 @@ from dialectgen.rewrite.errors import RewriteError, diagnostic_at
 from dialectgen.rewrite.legality import Illegal, Legality
 from dialectgen.rewrite.patterns import Pattern, PatternIndex, pattern_name
 from dialectgen.rewrite.rewriter import Rewriter
-from dialectgen.runtime.registry import adopt
 
 _SPARE_REWRITES = 10_000
-_MOST_SWEEPS = 200
+_MOST_SWEEPS = 1000
 _REMEMBERED_MATCHES = 100
 
 
@@ -57,92 +57,89 @@ class _Driver:
         self, function: ir.Function, index: PatternIndex, limit: int | None
     ) -> None:
         self._function, self._index = function, index
-        size = sum(len(block.instructions) for block in function.blocks)
-        self._limit = _SPARE_REWRITES + size if limit is None else limit
+        self._uses = retrack(function)
+        self._first = _in_order(function)
+        self._limit = _SPARE_REWRITES + len(self._first) if limit is None else limit
         self._journal = Journal()
         self._rw = Rewriter()
         self._stack: list[ir.Instruction] = []
-        self._queued: set[ir.Instruction] = set()
-        self._depths: dict[ir.Instruction, int] = {}
-        """How many rewrites in a row led to each instruction."""
+        self._queued: dict[ir.Instruction, int] = {}
+        """How many rewrites in a row led to each instruction on the stack."""
+        self._unmatched: dict[ir.Instruction, None] = {}
         self._recent: deque[Pattern] = deque(maxlen=_REMEMBERED_MATCHES)
+        self._changed = False
 
     def run(self) -> bool:
-        outer = track(self._function).journal
-        uses = retrack(self._function)
-        uses.journal = self._journal
+        self._uses.table()
+        outer, self._uses.journal = self._uses.journal, self._journal
+        waiting = self._first
         try:
             # An edit queues only its neighbours, but a pattern can look further.
-            for sweeps in range(_MOST_SWEEPS):
-                if not self._sweep():
-                    return sweeps > 0
-                if outer:
-                    outer.edited = True
-            raise self._cycle(self._function)
+            for sweeps in count():
+                if not self._sweep(waiting):
+                    break
+                if sweeps > _MOST_SWEEPS:
+                    raise self._cycle(self._function)
+                waiting = list(self._unmatched)
         finally:
-            uses.journal = outer
+            self._uses.journal = outer
+        if outer and sweeps:
+            outer.edited = True
+        return sweeps > 0
 
-    def _sweep(self) -> bool:
-        """Visits definitions before their users, and what a match touched right after it."""
-        blocks = dict.fromkeys(
-            [*reverse_post_order(self._function), *self._function.blocks]
-        )
-        stack = self._stack = [each for block in blocks for each in block.instructions]
-        stack.reverse()
-        queued = self._queued = set(stack)
-        progress = False
+    def _sweep(self, instructions: list[ir.Instruction]) -> bool:
+        """Visits the instructions in order, and what a match touched right after it."""
+        stack = self._stack = instructions[::-1]
+        queued = self._queued = dict.fromkeys(stack, 0)
+        self._unmatched, self._changed = {}, False
         while stack:
             instruction = stack.pop()
-            queued.remove(instruction)
+            depth = queued.pop(instruction)
             if is_placed(instruction):
-                progress |= self._visit(instruction)
-        return progress
+                self._visit(instruction, depth)
+        return self._changed
 
-    def _visit(self, instruction: ir.Instruction) -> bool:
-        journal, rw = self._journal, self._rw
-        for pattern in self._index.patterns_for(adopt(instruction)):
-            rw.position_before(instruction)
+    def _visit(self, instruction: ir.Instruction, depth: int) -> None:
+        patterns = self._index.patterns_for(instruction)
+        for pattern in patterns:
+            self._rw.position_before(instruction)
             try:
-                result = pattern(instruction, rw)
+                result = pattern(instruction, self._rw)
                 if result is not None and result is not instruction:
-                    rw.replace(instruction, result)
+                    self._rw.replace(instruction, result)
             except RewriteError as refused:
                 raise _blaming(pattern, refused) from None
-            if journal.edited:
-                self._matched(instruction, pattern)
-                return True
-        if not is_dead(instruction):
-            return False
-        discard([instruction])
-        self._settle(0)
-        return True
-
-    def _matched(self, root: ir.Instruction, pattern: Pattern) -> None:
-        self._recent.append(pattern)
-        depth = self._depths.pop(root, 0) + 1
-        if depth > self._limit:
-            raise self._cycle(root)
-        self._journal.touched.append(root)
-        self._settle(depth)
+            if self._journal.edited:
+                self._recent.append(pattern)
+                if depth >= self._limit:
+                    raise self._cycle(instruction)
+                self._journal.touched.append(instruction)
+                self._settle(depth + 1)
+                return
+        if is_dead(instruction):
+            discard([instruction])
+            self._settle(depth)
+        elif patterns:
+            self._unmatched[instruction] = None
 
     def _settle(self, depth: int) -> None:
         """Erases what the last edits left dead, and queues what they touched."""
         journal, queued = self._journal, self._queued
-        while journal.released:
-            value = journal.released.pop()
+        released, touched = journal.released, journal.touched
+        while released:
+            value = released.pop()
             if (
                 isinstance(value, ir.Instruction)
                 and is_dead(value)
                 and is_placed(value)
             ):
                 discard([value])
-        for instruction in reversed(journal.touched):
+        while touched:
+            instruction = touched.pop()
             if instruction not in queued and is_placed(instruction):
-                queued.add(instruction)
+                queued[instruction] = depth
                 self._stack.append(instruction)
-                self._depths[instruction] = depth
-        journal.touched.clear()
-        journal.edited = False
+        journal.edited, self._changed = False, True
 
     def _cycle(self, place: ir.Value) -> PatternCycleError:
         latest = list(self._recent)[-max(2, self._limit // 2) :]
@@ -152,6 +149,12 @@ class _Driver:
             "a pattern that does not apply must return None before it builds anything"
         )
         return PatternCycleError(diagnostic_at(place, message, hint=hint))
+
+
+def _in_order(function: ir.Function) -> list[ir.Instruction]:
+    """Definitions before their users, and unreachable code last."""
+    blocks = dict.fromkeys([*reverse_post_order(function), *function.blocks])
+    return [each for block in blocks for each in block.instructions]
 
 
 def _blaming(pattern: Pattern, refused: RewriteError) -> RewriteError:

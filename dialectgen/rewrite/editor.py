@@ -52,7 +52,7 @@ def _check_replacement(
 ) -> None:
     if not isinstance(new, ir.Value):
         problem = f"{describe_argument(new)}, which is not an IR value"
-    elif type_ is not None and not same_type(type_, new.type):
+    elif type_ is not None and type_ is not new.type and not same_type(type_, new.type):
         problem = f"a value of another type: expected {type_}, got {new.type}"
     elif _function_of(new) not in (function, None):
         problem = f"{new.get_reference()}, which belongs to another function"
@@ -100,10 +100,9 @@ def discard(instructions: Collection[ir.Instruction]) -> None:
             redirect(instruction, Poison(instruction.type))
 
 
-def redirect(old: ir.Value, new: ir.Value) -> None:
+def redirect(old: ir.Instruction, new: ir.Value) -> None:
     """Replaces every use, unchecked."""
-    for user in list(all_users(old)):
-        exchange_operand(user, old, new, track(user.parent.parent))
+    track(old.parent.parent).redirect(old, new)
 
 
 class Editor(Building):
@@ -154,15 +153,18 @@ class Editor(Building):
         """Replaces each result of `op` with a value, and erases `op`."""
         _require_placed(op, "replace")
         type_ = op.type
-        if len(values) == 1 and not _is_sole_member(values[0], type_):
-            new = values[0]
-            _check_replacement(
-                op, new, type_ if check_types else None, op.parent.parent
-            )
+        if len(values) == 1 and (
+            getattr(values[0], "type", None) is type_
+            or not _is_sole_member(values[0], type_)
+        ):
+            new, function = values[0], op.parent.parent
             if new is op:
                 return
-            _require_independent(op, values)
-            redirect(op, new)
+            _check_replacement(op, new, type_ if check_types else None, function)
+            uses = track(function)
+            if isinstance(new, ir.Instruction) and new in uses.users(op):
+                _require_independent(op, values)
+            uses.redirect(op, new)
         elif isinstance(type_, ir.LiteralStructType) and len(values) == len(type_):
             for value, member in zip(values, type_.elements, strict=True):
                 _check_replacement(
@@ -282,6 +284,7 @@ def _is_sole_member(value: ir.Value, type_: ir.Type) -> bool:
     return (
         isinstance(type_, ir.LiteralStructType)
         and len(type_) == 1
+        and isinstance(value, ir.Value)
         and same_type(type_.elements[0], value.type)
     )
 
@@ -289,6 +292,10 @@ def _is_sole_member(value: ir.Value, type_: ir.Type) -> bool:
 def _require_independent(op: ir.Instruction, values: Sequence[ir.Value]) -> None:
     users = all_users(op)
     for value in values:
-        if value in users and not isinstance(value, ir.PhiInstr):
+        if (
+            isinstance(value, ir.Instruction)
+            and value in users
+            and not isinstance(value, ir.PhiInstr)
+        ):
             message = f"cannot replace {op.get_reference()} with a value that uses it"
             raise refusal(op, message, "replace_all_uses keeps the old value")

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from llvmlite import ir
 
 from dialectgen.rewrite.rewriter import Rewriter
-from dialectgen.runtime.registry import Dialect, active_dialects
+from dialectgen.runtime.registry import PLAIN_CALLS, Dialect, active_dialects, adopt
 
 Pattern = Callable[[Any, Rewriter], ir.Value | None]
 """A function of an instruction, whose annotation selects it, and a rewriter."""
@@ -81,13 +81,14 @@ class PatternIndex:
         self._by_kind: dict[tuple[type, str], list[Pattern]] = {}
 
     def patterns_for(self, instruction: ir.Instruction) -> list[Pattern]:
-        kind = type(instruction), instruction.opname
-        found = self._by_kind.get(kind)
+        found = self._by_kind.get((type(instruction), instruction.opname))
         if found is None:
+            adopt(instruction)
             found = [p for p, roots in self._patterns if isinstance(instruction, roots)]
-            # `isinstance` gives an instruction the class that it matched. Another of the
-            # old class must take this way too.
-            self._by_kind[type(instruction), instruction.opname] = found
+            # Both steps can change the instruction's class, and must see the next one of
+            # the old class too. A plain call may be any op.
+            if type(instruction) not in PLAIN_CALLS:
+                self._by_kind[type(instruction), instruction.opname] = found
         return found
 
 
