@@ -25,7 +25,7 @@ from xdsl.pattern_rewriter import (
 )
 
 from dialectgen.passes import Cse, Dce
-from dialectgen.rewrite import Rewriter, apply_patterns
+from dialectgen.rewrite import PassManager, Rewriter, apply_patterns
 
 SHAPES = {"one block": 0, "blocks of 4": 4}
 Work = Callable[[ModuleType, ir.Module], object]
@@ -104,8 +104,7 @@ with_loops = partial(_visit, lower=_to_loop)
 
 
 def clean_up(dialect: ModuleType, module: ir.Module) -> None:
-    Cse().run(module)
-    Dce().run(module)
+    PassManager([Cse(), Dce()], verify=False).run(module)
 
 
 def seconds(dialect: ModuleType, work: Work, count: int, per_block: int) -> float:

@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+from collections.abc import Mapping
 from importlib import import_module, invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -27,14 +28,30 @@ def load(name: str) -> None:
         if path.suffix == ".py" or path.name != name:
             modules = [_import_file(each) for each in _python_files(path)]
         else:
-            _search(Path.cwd())
+            search_folder(Path.cwd())
             module = import_module(name)
             modules = [module, *map(import_module, _members(module))]
     for module in modules:
-        activate(module)
+        _activate(module)
 
 
-def activate(module: ModuleType) -> None:
+def load_sources(sources: Mapping[str, str]) -> None:
+    """Runs generated modules, by file name. The user's passes can `import` each by name."""
+    package = ModuleType(f"_loaded_definitions_{len(sys.modules)}")
+    sys.modules[package.__name__] = package
+    for file, source in sources.items():
+        name = file.removesuffix(".py")
+        module = ModuleType(f"{package.__name__}.{name}")
+        module.__package__ = package.__name__
+        sys.modules[module.__name__] = module
+        with reporting_failures(f"cannot load the dialect module {name}"):
+            exec(compile(source, f"<generated {file}>", "exec"), vars(module))  # noqa: S102
+        setattr(package, name, module)
+        if name not in sys.modules and name not in sys.stdlib_module_names:
+            sys.modules[name] = module
+
+
+def _activate(module: ModuleType) -> None:
     """Makes a generated module's dialect override any other of its name."""
     dialect = getattr(module, "DIALECT", None)
     if isinstance(dialect, Dialect):
@@ -53,7 +70,7 @@ def _python_files(path: Path) -> list[Path]:
     return [each.resolve() for each in files]
 
 
-def _search(folder: Path) -> None:
+def search_folder(folder: Path) -> None:
     """Last, so that a stray `click.py` there cannot stand in for a library."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
@@ -64,9 +81,9 @@ def _import_file(path: Path) -> ModuleType:
     for module in list(sys.modules.values()):
         if getattr(module, "__dict__", {}).get("__file__") == str(path):
             return module
-    _search(path.parent)
-    _search(Path.cwd())
-    package = folder_package(path.parent)
+    search_folder(path.parent)
+    search_folder(Path.cwd())
+    package = _folder_package(path.parent)
     name = f"{package}.{path.stem.replace('.', '_')}"
     spec = spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
@@ -80,7 +97,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def folder_package(folder: Path) -> str:
+def _folder_package(folder: Path) -> str:
     """The name of a package whose modules are the folder's files."""
     name = f"_loaded_{crc32(bytes(folder)):08x}"
     if name not in sys.modules:

@@ -1,18 +1,21 @@
 """What `opt`, `compile` and `run` share: loading dialects, and reading the input."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 from llvmlite import ir
 
-from dialectgen.cli.loading import load, load_shipped
+from dialectgen.cli.loading import load, load_shipped, load_sources, search_folder
+from dialectgen.cli.options import read_model, tablegen_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.diagnostics.messages import has_errors
+from dialectgen.diagnostics.messages import error, has_errors
+from dialectgen.emit.python import emit_python
 from dialectgen.runtime import parse_module, read_module, verify
 
 __all__ = ["module_options", "write_output"]
@@ -30,14 +33,42 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         is_eager=True,
         help="Import dialects or passes: a module, a package, a .py file or a folder.",
     )
+    @click.option(
+        "--defs",
+        metavar="FILE.td",
+        multiple=True,
+        help="Load the dialects that a file defines, with no generation step.",
+    )
+    @tablegen_options
     @wraps(command)
-    def reading(source: str, loads: tuple[str, ...], **options: Any) -> None:
+    def reading(
+        source: str,
+        loads: tuple[str, ...],
+        defs: tuple[str, ...],
+        include_dirs: tuple[str, ...],
+        defines: tuple[str, ...],
+        **options: Any,
+    ) -> None:
+        if source == "-" and "-" in defs:
+            raise click.UsageError("IN.ll and --defs cannot both be standard input")
         load_shipped()
+        if defs:
+            _load_definitions(defs, include_dirs, defines)
         for name in loads:
             load(name)
         command(module=_read_verified(source), **options)
 
     return reading
+
+
+def _load_definitions(
+    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
+) -> None:
+    model = read_model(files, include_dirs, defines)
+    if not model.dialects:
+        raise error(f"no dialect is defined in {', '.join(files)}")
+    search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
+    load_sources(emit_python(model))
 
 
 def _read_verified(source: str) -> ir.Module:

@@ -15,10 +15,13 @@ SUCCESSOR = "_stood_before"
 
 
 class Instructions(Chain[ir.Instruction]):
-    __slots__ = ("is_attached", "uses", "was_split")
+    __slots__ = ("block", "is_attached", "uses", "was_split")
 
-    def __init__(self, items: Iterable[ir.Instruction], uses: Uses) -> None:
+    def __init__(
+        self, block: ir.Block, items: Iterable[ir.Instruction], uses: Uses
+    ) -> None:
         Chain.__init__(self, items)
+        self.block = block
         self.uses = uses
         self.is_attached = True
         """Whether the block is in its function."""
@@ -26,13 +29,21 @@ class Instructions(Chain[ir.Instruction]):
 
     def link(self, item: ir.Instruction, before: ir.Instruction | None) -> None:
         Chain.link(self, item, before)
+        item.parent = self.block
         if self.is_attached:
             self.uses.add(item)
 
     def unlink(self, item: ir.Instruction) -> ir.Instruction | None:
         successor = Chain.unlink(self, item)
         setattr(item, SUCCESSOR, successor)
-        self.uses.remove(item)
+        # Plain list edits may add an instruction to its new block first.
+        owner = item.parent
+        if (
+            owner is self.block
+            or owner.parent is not self.block.parent
+            or not is_placed(item)
+        ):
+            self.uses.remove(item)
         return successor
 
     def hand_over(self, run: list[ir.Instruction], block: ir.Block) -> None:
@@ -40,7 +51,7 @@ class Instructions(Chain[ir.Instruction]):
         self.cut_out(run)
         for instruction in run:
             instruction.parent = block
-        chain = Instructions(run, self.uses)
+        chain = Instructions(block, run, self.uses)
         chain.was_split = self.was_split = True
         block.instructions = cast("list[ir.Instruction]", chain)
 
@@ -72,7 +83,7 @@ class Blocks(Chain[ir.Block]):
 def _chained(block: ir.Block, uses: Uses) -> Instructions:
     chain: object = block.instructions
     if type(chain) is not Instructions:
-        chain = Instructions(block.instructions, uses)
+        chain = Instructions(block, block.instructions, uses)
         block.instructions = cast("list[ir.Instruction]", chain)
     chain.uses, chain.is_attached = uses, True
     return chain

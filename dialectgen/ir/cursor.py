@@ -117,9 +117,8 @@ class Cursor(ir.IRBuilder):
         block = self._block if before is None else before.parent
         chain = instruction_chain(block)
         if before not in chain.following:
-            before, block = self._next(), self.block
-            chain = instruction_chain(block)
-        instr.parent = block
+            before = self._next()
+            chain = instruction_chain(self.block)
         chain.link(instr, before)
 
     def _insert(self, instr: ir.Instruction) -> None:

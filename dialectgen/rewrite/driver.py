@@ -11,6 +11,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.ir.blocks import defined_functions, is_placed, retrack
 from dialectgen.ir.cfg import reverse_post_order
+from dialectgen.ir.collection import without_full_collections
 from dialectgen.ir.uses import Journal
 from dialectgen.rewrite.editor import discard
 from dialectgen.rewrite.effects import is_dead
@@ -28,6 +29,7 @@ class PatternCycleError(DiagnosticError, RuntimeError):
     """Patterns that go on rewriting what they have made."""
 
 
+@without_full_collections()
 def apply_patterns(
     scope: ir.Module | ir.Function,
     patterns: Iterable[Pattern],

@@ -10,6 +10,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
 from dialectgen.ir import verify_llvm
 from dialectgen.ir.blocks import retrack
+from dialectgen.ir.collection import without_full_collections
 from dialectgen.ir.uses import known_uses
 from dialectgen.rewrite.passes import Pass, Pipeline, warnings_of
 from dialectgen.rewrite.pipeline_text import parse_pipeline
@@ -33,6 +34,7 @@ class PassManager:
         self._verify = verify
         self._after_pass = after_pass
 
+    @without_full_collections()
     def run(self, module: ir.Module) -> list[Diagnostic]:
         """Changes `module` and returns the passes' warnings. Raises DiagnosticError."""
         warnings: list[Diagnostic] = []

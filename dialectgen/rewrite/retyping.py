@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from contextlib import suppress
 
 from llvmlite import ir
 
+from dialectgen.ir.attributes import add_attributes
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.ir.building import same_type
-from dialectgen.ir.calls import call_type
-from dialectgen.ir.constants import Poison, unsigned_value
+from dialectgen.ir.calls import add_function, call_type
+from dialectgen.ir.mangling import mangle
 from dialectgen.ir.operands import map_operands, operands_of, set_operands
+from dialectgen.rewrite.constant_conversion import blank_like, convert_constant
 from dialectgen.rewrite.editor import all_users, discard, redirect
 from dialectgen.rewrite.errors import refusal
-from dialectgen.rewrite.values import POISON, UNDEF, ZERO, contents
 from dialectgen.runtime.declarations import declare
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.kinds import TYPE, VALUE
 from dialectgen.runtime.op import Op, operand_keys, spec_of
 from dialectgen.runtime.registry import adopt, op_class_of
-from dialectgen.runtime.shapes import is_float
 
 # From this operand on, these take indices, whose constants keep their type.
 _FIRST_INDEX = {
@@ -40,16 +41,6 @@ def _kept_positions(instruction: ir.Instruction) -> Container[int]:
     return range(_FIRST_INDEX.get(instruction.opname, count), count)
 
 
-def _blank(constant: ir.Value, type_: ir.Type) -> ir.Constant | None:
-    """The same poison, undef or zero, of another type."""
-    held = contents(constant)
-    if held == POISON:
-        return Poison(type_)
-    if held in (UNDEF, ZERO):
-        return ir.Constant(type_, ir.Undefined if held == UNDEF else None)
-    return None
-
-
 def _set_signature(function: ir.Function, signature: ir.FunctionType) -> None:
     function.ftype = signature
     if hasattr(function.type, "pointee"):
@@ -59,11 +50,36 @@ def _set_signature(function: ir.Function, signature: ir.FunctionType) -> None:
         argument.type = type_
 
 
+def _renamed_overload(name: str, old: ir.FunctionType, new: ir.FunctionType) -> str:
+    """An intrinsic's name, with each `.type` that has changed spelt anew."""
+    pairs = [(old.return_type, new.return_type), *zip(old.args, new.args, strict=True)]
+    if isinstance(old.return_type, ir.LiteralStructType):
+        pairs += zip(
+            old.return_type, getattr(new.return_type, "elements", ()), strict=False
+        )
+    spellings = {}
+    for before, after in pairs:
+        with suppress(ValueError):
+            spellings[mangle(before)] = mangle(after)
+    return ".".join(spellings.get(word, word) for word in name.split("."))
+
+
+def _declare_like(
+    model: ir.Value, name: str, signature: ir.FunctionType
+) -> ir.Function:
+    assert isinstance(model, ir.Function)
+    found = model.module.globals.get(name)
+    if not isinstance(found, ir.Function):
+        found = add_function(model.module, signature, name)
+        add_attributes(found, *model.attributes)
+    return found
+
+
 def set_type(value: ir.Instruction | ir.Argument, type_: ir.Type) -> None:
     old, value.type = value.type, type_
 
     def follow(operand: ir.Value) -> ir.Value:
-        blank = _blank(operand, type_) if same_type(operand.type, old) else None
+        blank = blank_like(operand, type_) if same_type(operand.type, old) else None
         return blank or operand
 
     if isinstance(value, ir.Argument):
@@ -98,6 +114,8 @@ class TypeConversion:
         if isinstance(scope, ir.Function) and self._signatures:
             self._require_no_callers(scope)
         self._declarations: dict[Op, tuple[ir.Type, list[object]]] = {}
+        self._intrinsics: dict[ir.CallInstr, tuple[str, ir.FunctionType]] = {}
+        self._masks: dict[ir.Instruction, ir.Value] = {}
         self._instructions = [
             adopt(each) for body in bodies for each in instructions_in(body)
         ]
@@ -144,6 +162,8 @@ class TypeConversion:
             self._check_op(instruction)
         elif isinstance(instruction, ir.CallInstr):
             self._check_call(instruction)
+        elif isinstance(instruction, ir.ShuffleVector):
+            self._masks[instruction] = self._mask(instruction)
         kept = _kept_positions(instruction)
         return {
             id(operand): self._constant(operand, instruction)
@@ -152,15 +172,20 @@ class TypeConversion:
         }
 
     def _check_call(self, call: ir.CallInstr) -> None:
-        callee = call.operands[0]
-        direct = isinstance(callee, ir.GlobalValue | ir.InlineAsm)
-        typed = hasattr(callee.type, "pointee")
-        changes = self._signature(call_type(call)) is not None
-        if changes and (direct or typed) and callee not in self._signatures:
-            message = f"cannot convert the types of a call to {callee.get_reference()}"
-            raise refusal(
-                call, message, "convert the whole module, or replace the call"
-            )
+        callee, old = call.operands[0], call_type(call)
+        new = self._signature(old)
+        is_typed = isinstance(callee, ir.GlobalValue | ir.InlineAsm) or hasattr(
+            callee.type, "pointee"
+        )
+        if new is None or not is_typed or callee in self._signatures:
+            return
+        if isinstance(callee, ir.Function) and callee.name.startswith("llvm."):
+            name = _renamed_overload(callee.name, old, new)
+            if name != callee.name:
+                self._intrinsics[call] = name, new
+                return
+        message = f"cannot convert the types of a call to {callee.get_reference()}"
+        raise refusal(call, message, "convert the whole module, or replace the call")
 
     def _check_op(self, op: Op) -> None:
         spec, wanted = spec_of(op), self._new(op.type)
@@ -180,48 +205,37 @@ class TypeConversion:
         type_ = self._changed(constant.type)
         if type_ is None:
             return constant
-        converted = _blank(constant, type_) or self._same_number(constant, type_, user)
+        converted = convert_constant(constant, type_)
         if converted is None:
             message = f"cannot convert the constant {constant} to {type_}"
             raise refusal(user, message, "replace it first")
         return converted
 
-    def _same_number(
-        self, constant: ir.Value, type_: ir.Type, user: ir.Instruction
-    ) -> ir.Constant | None:
-        old, held = constant.type, getattr(constant, "constant", None)
-        if isinstance(old, ir.IntType) and isinstance(type_, ir.IntType):
-            bits = unsigned_value(constant) or 0
-            signed = (
-                bits - (bits >> (old.width - 1) << old.width) if old.width > 1 else bits
-            )
-            fits = bits and -(1 << (type_.width - 1)) <= signed < 1 << type_.width
-            return ir.Constant(type_, signed) if fits else None
-        if is_float(old) and is_float(type_) and isinstance(held, int | float):
-            return ir.Constant(type_, held)
-        if isinstance(old, ir.VectorType) and isinstance(type_, type(old)):
-            lanes = held if isinstance(held, list | tuple) else [held]
-            new = [
-                _blank(lane, type_.element)
-                or self._same_number(lane, type_.element, user)
-                for lane in lanes
-                if isinstance(lane, ir.Constant)
-            ]
-            if old.count == type_.count and len(new) == len(lanes) and all(new):
-                return ir.Constant(type_, new if lanes is held else new[0])
-        elif isinstance(held, list | tuple) and type(old) is type(type_):
-            members = [self._constant(member, user) for member in held]
-            return ir.Constant(type_, members) if len(held) == len(type_) else None  # type: ignore[arg-type]
-        return None
+    def _mask(self, shuffle: ir.Instruction) -> ir.Value:
+        """A shuffle has as many lanes as its mask."""
+        mask, result = shuffle.operands[2], self._new(shuffle.type)
+        converted = None
+        if isinstance(result, ir.VectorType):
+            wanted = type(result)(ir.IntType(32), result.count)
+            converted = mask if wanted == mask.type else convert_constant(mask, wanted)
+        if converted is None:
+            raise refusal(shuffle, f"cannot convert this shuffle to {result}")
+        return converted
 
     def apply(self) -> None:
-        callees = {op: self._declare(op) for op in self._declarations}
+        callees: dict[ir.CallInstr, ir.Function] = {
+            op: self._declare(op) for op in self._declarations
+        }
+        for call, (name, signature) in self._intrinsics.items():
+            callees[call] = _declare_like(call.operands[0], name, signature)
         for function, signature in self._signatures.items():
             _set_signature(function, signature)
         for instruction in self._instructions:
             self._rewrite(instruction)
         for op, callee in callees.items():
             set_operands(op, [callee, *op.args])
+        for shuffle, mask in self._masks.items():
+            set_operands(shuffle, [*shuffle.operands[:2], mask])
         for instruction in self._instructions:
             if isinstance(instruction, ir.CastInstr):
                 (source,) = instruction.operands

@@ -28,7 +28,9 @@ def _isolated():
         added = tuple(folder for folder in sys.path if folder not in path)
         for name in set(sys.modules) - modules:
             file = getattr(sys.modules[name], "__file__", None) or ""
-            if name.startswith("_loaded_") or file.startswith(added):
+            if sys.modules[name].__name__.startswith("_loaded_") or (
+                file.startswith(added) and not name.startswith("dialectgen")
+            ):
                 del sys.modules[name]
         sys.argv, sys.path[:] = argv, path
         gc.set_threshold(*thresholds)
