@@ -299,4 +299,48 @@ def MulAddOp : WaveOp<"muladd"> {
   ];
 }
 
+//===-- Combines ------------------------------------------------------------------===//
+
+def CancelTransposes : Pat<(TransposeOp (TransposeOp $m, $t, $l), $t, $l), (replace $m)> {
+  let summary = "two transposes cancel";
+}
+
+def NotVolatile : OneOf<(or 0, Coherent, Temporal, !or(Coherent.caseValue, Temporal.caseValue))>;
+
+multiclass FoldTranspose<EnumCase order, EnumCase other> {
+  // The new load stands where the old one did, so no write can come between them.
+  let summary = "a transposed load is a load in the other order" in
+  def Load : Pat<
+      (TransposeOp (LoadOp:$load $pointer, $stride, order, $t, $l, NotVolatile:$access), $t, $l),
+      (instead $load, (LoadOp $pointer, $stride, other, $t, $l, $access))>;
+
+  let summary = "storing a transpose is storing in the other order" in
+  def Store : Pat<
+      (StoreOp (TransposeOp $m, $t, $l), $pointer, $stride, order, $t, $l, NotVolatile:$access),
+      (StoreOp $m, $pointer, $stride, other, $t, $l, $access)>;
+}
+
+defm FoldIntoRowMajor : FoldTranspose<RowMajor, ColumnMajor>;
+defm FoldIntoColumnMajor : FoldTranspose<ColumnMajor, RowMajor>;
+
+def DropIdentityConvert : Pat<(ConvertOp $m, $t, $l, $t, $l, any), (replace $m)> {
+  let summary = "a conversion to the same element type and layout does nothing";
+}
+
+class RoundTrip<list<dag> conditions>
+    : Pat<(ConvertOp (ConvertOp $m, $t, $l, $via, $via_layout, $signed),
+                     $via, $via_layout, $t, $l, $signed_back),
+          (replace $m), conditions>;
+
+let summary = "converting to a type that holds every value, and back, does nothing" in {
+  def CancelLayoutChanges : RoundTrip<[(eq $via, $t)]>;
+  def CancelWideningFloats : RoundTrip<[(eq $t, (or Float16, BFloat16)), (eq $via, Float32)]>;
+  def CancelWideningIntegers : RoundTrip<[(eq $t, (or Int8, Int16)), (eq $via, (or Int16, Int32))]>;
+  // The way back saturates, so it must read the sign as the way there did.
+  def CancelInt8AsFloat : RoundTrip<[(eq $t, Int8), (eq $via, (or Float16, BFloat16, Float32)),
+                                     (eq $signed, $signed_back)]>;
+  def CancelInt16AsFloat : RoundTrip<[(eq $t, Int16), (eq $via, Float32),
+                                      (eq $signed, $signed_back)]>;
+}
+
 #endif

@@ -15,6 +15,7 @@ import enum
 
 from llvmlite import ir
 
+from dialectgen import rewrite
 from dialectgen.runtime import abi as rt
 
 rt.require_abi(1)
@@ -2438,3 +2439,365 @@ class Visitor(rt.Visitor):
 
     @rt.hook(MulAddOp)
     def visit_muladd(self, op: MulAddOp) -> rt.Walk | None: ...
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_transposes(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """two transposes cancel"""
+    match op:
+        case TransposeOp(TransposeOp(m, t_2, l_2), t, l_):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """a transposed load is a load in the other order"""
+    match op:
+        case TransposeOp(
+            LoadOp(pointer, stride, Order.RowMajor, t_2, l_2, access) as load,
+            t,
+            l_,
+        ):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
+                return None
+            if len(rw.users(load)) != 1:
+                return None
+            if not rt.can_replace(
+                op,
+                rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t_2, l_2, access),
+            ):
+                return None
+            rw.position_before(load)
+            rw.replace(
+                op,
+                Builder(rw).load(
+                    pointer,
+                    stride,
+                    Order.ColumnMajor,
+                    t_2,
+                    l_2,
+                    access=access,
+                ),
+            )
+            rw.erase(load)
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """storing a transpose is storing in the other order"""
+    match op:
+        case StoreOp(
+            TransposeOp(m, t_2, l_2),
+            pointer,
+            stride,
+            Order.RowMajor,
+            t,
+            l_,
+            access,
+        ):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
+                return None
+            if not rt.can_replace(
+                op,
+                rt.trial(
+                    StoreOp,
+                    m,
+                    pointer,
+                    stride,
+                    Order.ColumnMajor,
+                    t_2,
+                    l_2,
+                    access,
+                ),
+            ):
+                return None
+            Builder(rw).store(
+                m,
+                pointer,
+                stride,
+                Order.ColumnMajor,
+                t_2,
+                l_2,
+                access=access,
+            )
+            rw.erase(op)
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def fold_into_column_major_load(
+    op: TransposeOp,
+    rw: rewrite.Rewriter,
+) -> ir.Value | None:
+    """a transposed load is a load in the other order"""
+    match op:
+        case TransposeOp(
+            LoadOp(pointer, stride, Order.ColumnMajor, t_2, l_2, access) as load,
+            t,
+            l_,
+        ):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
+                return None
+            if len(rw.users(load)) != 1:
+                return None
+            if not rt.can_replace(
+                op,
+                rt.trial(LoadOp, pointer, stride, Order.RowMajor, t_2, l_2, access),
+            ):
+                return None
+            rw.position_before(load)
+            rw.replace(
+                op,
+                Builder(rw).load(
+                    pointer,
+                    stride,
+                    Order.RowMajor,
+                    t_2,
+                    l_2,
+                    access=access,
+                ),
+            )
+            rw.erase(load)
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def fold_into_column_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """storing a transpose is storing in the other order"""
+    match op:
+        case StoreOp(
+            TransposeOp(m, t_2, l_2),
+            pointer,
+            stride,
+            Order.ColumnMajor,
+            t,
+            l_,
+            access,
+        ):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
+                return None
+            if not rt.can_replace(
+                op,
+                rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t_2, l_2, access),
+            ):
+                return None
+            Builder(rw).store(
+                m,
+                pointer,
+                stride,
+                Order.RowMajor,
+                t_2,
+                l_2,
+                access=access,
+            )
+            rw.erase(op)
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def drop_identity_convert(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """a conversion to the same element type and layout does nothing"""
+    match op:
+        case ConvertOp(m, t_2, l_2, t, l_, _):
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_layout_changes(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(m, t_2, l_2, via_2, via_layout_2, _),
+            via,
+            via_layout,
+            t,
+            l_,
+            _,
+        ):
+            if via != via_2:
+                return None
+            if via_layout != via_layout_2:
+                return None
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if via_2 != t_2:
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_widening_floats(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(m, t_2, l_2, ElementType.Float32 as via_2, via_layout_2, _),
+            via,
+            via_layout,
+            t,
+            l_,
+            _,
+        ):
+            if via != via_2:
+                return None
+            if via_layout != via_layout_2:
+                return None
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if t_2 not in (ElementType.Float16, ElementType.BFloat16):
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_widening_integers(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(m, t_2, l_2, via_2, via_layout_2, _),
+            via,
+            via_layout,
+            t,
+            l_,
+            _,
+        ):
+            if via != via_2:
+                return None
+            if via_layout != via_layout_2:
+                return None
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if t_2 not in (ElementType.Int8, ElementType.Int16):
+                return None
+            if via_2 not in (ElementType.Int16, ElementType.Int32):
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_int8_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(m, ElementType.Int8 as t_2, l_2, via_2, via_layout_2, signed),
+            via,
+            via_layout,
+            t,
+            l_,
+            signed_back,
+        ):
+            if via != via_2:
+                return None
+            if via_layout != via_layout_2:
+                return None
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if via_2 not in (
+                ElementType.Float16,
+                ElementType.BFloat16,
+                ElementType.Float32,
+            ):
+                return None
+            if signed != signed_back:
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+def cancel_int16_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(
+                m,
+                ElementType.Int16 as t_2,
+                l_2,
+                ElementType.Float32 as via_2,
+                via_layout_2,
+                signed,
+            ),
+            via,
+            via_layout,
+            t,
+            l_,
+            signed_back,
+        ):
+            if via != via_2:
+                return None
+            if via_layout != via_layout_2:
+                return None
+            if t != t_2:
+                return None
+            if l_ != l_2:
+                return None
+            if signed != signed_back:
+                return None
+            if not rt.can_replace(op, m):
+                return None
+            return m
+    return None
+
+
+PATTERNS = (
+    cancel_transposes,
+    fold_into_row_major_load,
+    fold_into_row_major_store,
+    fold_into_column_major_load,
+    fold_into_column_major_store,
+    drop_identity_convert,
+    cancel_layout_changes,
+    cancel_widening_floats,
+    cancel_widening_integers,
+    cancel_int8_as_float,
+    cancel_int16_as_float,
+)

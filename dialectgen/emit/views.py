@@ -20,6 +20,7 @@ from dialectgen.emit.layout import (
     tuple_of,
     wrapped,
 )
+from dialectgen.emit.patterns import PatternWriter, import_from
 from dialectgen.model.dialect import (
     Definition,
     Dialect,
@@ -94,6 +95,19 @@ class ModuleView:
         self.structs = [self._struct(struct) for struct in dialect.structs]
         self.methods = [self._method(op) for op in dialect.ops]
         self.hooks = [*map(_hook, dialect.op_classes), *map(_hook, dialect.ops)]
+        self._add_patterns()
+
+    def _add_patterns(self) -> None:
+        """Without user predicates, a pattern that needs one is left out."""
+        own = self.model.definition.python_name
+        views = [PatternWriter(each, own).view() for each in self.model.patterns]
+        self.patterns = [v for v in views if self._user_predicates or not v.functions]
+        self._functions.update(*(view.functions for view in self.patterns))
+        models = [view.model for view in self.patterns]
+        functions = tuple_of(each.definition.python_name for each in models)
+        self.pattern_list = Statement("PATTERNS = ", functions)
+        self.siblings = sorted({u.module for each in models for u in each.uses} - {own})
+        self.sibling_import = import_from(".", self.siblings)
 
     @property
     def imports(self) -> list[list[str]]:
@@ -104,6 +118,7 @@ class ModuleView:
             *["import builtins"] * bool(self._hidden),
             *["import enum"] * bool(self.enums),
             *["from collections.abc import Iterable"] * has_varargs,
+            *["from typing import TYPE_CHECKING"] * bool(self.siblings),
         ]
         uses_ir = ops or any(
             each.role is Role.TYPE
@@ -115,8 +130,11 @@ class ModuleView:
         )
         groups = [
             standard,
-            ["from llvmlite import ir"] * bool(uses_ir),
-            ["from dialectgen.runtime import abi as rt"],
+            ["from llvmlite import ir"] * bool(uses_ir or self.patterns),
+            [
+                *["from dialectgen import rewrite"] * bool(self.patterns),
+                "from dialectgen.runtime import abi as rt",
+            ],
         ]
         return [group for group in groups if group]
 

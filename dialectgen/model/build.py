@@ -45,8 +45,19 @@ class DialectBuilder:
         self._constraints = ConstraintReader(self._catalog, findings)
         self._plans: dict[object, Plan] = {}
         self._op_classes: dict[Record, OpClass | None] = {}
+        self._built: dict[Record, Dialect] = {}
+
+    @property
+    def catalog(self) -> Catalog:
+        return self._catalog
 
     def build(self, dialect: Record) -> Dialect:
+        """Builds it once, since other dialects' patterns ask for its ops."""
+        if dialect not in self._built:
+            self._built[dialect] = self._dialect(dialect)
+        return self._built[dialect]
+
+    def _dialect(self, dialect: Record) -> Dialect:
         name = _dotted_name(dialect, "name")
         types, ops = [], []
         for record in members_of(dialect, self._records, "DialectType"):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Source, Span
 from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
+from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.plans import Clause, Plan
 from dialectgen.model.terms import Sort, Term, Var
 from dialectgen.tablegen import Record, Records
@@ -229,6 +230,7 @@ class Dialect:
     ops: tuple[Op, ...]
     structs: tuple[MetadataStruct, ...]
     """Each after those that it holds."""
+    patterns: tuple[Pattern, ...] = ()
 
 
 class Model(NamedTuple):

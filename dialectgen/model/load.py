@@ -13,6 +13,7 @@ from dialectgen.model.build import DialectBuilder, members_of
 from dialectgen.model.dialect import Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
+from dialectgen.model.patterns.collect import with_patterns
 from dialectgen.tablegen import Record, Records
 
 _MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct")
@@ -82,7 +83,8 @@ def build_model(
             with findings.recovering(record):
                 if id(records) not in builders:
                     builders[id(records)] = DialectBuilder(records, findings)
-                dialects.append(builders[id(records)].build(record))
+                builder = builders[id(records)]
+                dialects.append(with_patterns(record, builder, records, findings))
                 # Some file systems do not tell cases apart.
                 modules.claim(
                     dialects[-1].definition.python_name.lower(), name, record.span

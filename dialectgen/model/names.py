@@ -42,6 +42,7 @@ _ENUM_MEMBERS = frozenset({
 _MODULE_MEMBERS = _USED_BY_MODULES | {
     "Builder", "DIALECT", "Iterable", "PATTERNS", "Visitor", "annotations", "dataclasses",
     "enum", "name", "result_type", "self", "super",
+    "TYPE_CHECKING", "all", "len", "map", "op", "rewrite", "rw",
 }  # fmt: skip
 _BUILDER_MEMBERS = frozenset({"builtins", "ir", "rt"})
 
@@ -70,6 +71,10 @@ def class_name(record_name: str) -> str:
 
 
 @cache
+def function_name(record_name: str) -> str:
+    return escaped(snake_case(record_name), _MODULE_MEMBERS)
+
+
 def operand_name(name: str) -> str:
     return escaped(snake_case(name), _OP_MEMBERS)
 

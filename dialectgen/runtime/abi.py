@@ -43,6 +43,7 @@ from dialectgen.runtime.shapes import (
     vector,
 )
 from dialectgen.runtime.spec import Spec
+from dialectgen.runtime.trials import can_replace, constant, trial, type_of
 from dialectgen.runtime.visitor import Visitor, Walk
 
 __all__ = [
@@ -88,6 +89,8 @@ __all__ = [
     "Visitor",
     "Walk",
     "bit_width",
+    "can_replace",
+    "constant",
     "expect",
     "hook",
     "is_fixed_vector",
@@ -99,6 +102,8 @@ __all__ = [
     "is_vector_element",
     "metadata_field",
     "require_abi",
+    "trial",
+    "type_of",
     "vector",
 ]
 

@@ -1,0 +1,1 @@
+"""Declarative patterns: reading `Pat` records, and checking their types."""
