@@ -2445,10 +2445,8 @@ class Visitor(rt.Visitor):
 def cancel_transposes(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """two transposes cancel"""
     match op:
-        case TransposeOp(TransposeOp(m, t_2, l_2), t, l_):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+        case TransposeOp(TransposeOp(m, t, l_), t2, l2):
+            if t2 != t or l2 != l_:
                 return None
             if not rt.can_replace(op, m):
                 return None
@@ -2461,13 +2459,11 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
     """a transposed load is a load in the other order"""
     match op:
         case TransposeOp(
-            LoadOp(pointer, stride, Order.RowMajor, t_2, l_2, access) as load,
-            t,
-            l_,
+            LoadOp(pointer, stride, Order.RowMajor, t, l_, access) as load,
+            t2,
+            l2,
         ):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+            if t2 != t or l2 != l_:
                 return None
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
                 return None
@@ -2475,7 +2471,7 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
                 return None
             if not rt.can_replace(
                 op,
-                rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t_2, l_2, access),
+                rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t, l_, access),
             ):
                 return None
             rw.position_before(load)
@@ -2485,8 +2481,8 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
                     pointer,
                     stride,
                     Order.ColumnMajor,
-                    t_2,
-                    l_2,
+                    t,
+                    l_,
                     access=access,
                 ),
             )
@@ -2499,32 +2495,21 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t_2, l_2),
+            TransposeOp(m, t, l_),
             pointer,
             stride,
             Order.RowMajor,
-            t,
-            l_,
+            t2,
+            l2,
             access,
         ):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+            if t2 != t or l2 != l_:
                 return None
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
                 return None
             if not rt.can_replace(
                 op,
-                rt.trial(
-                    StoreOp,
-                    m,
-                    pointer,
-                    stride,
-                    Order.ColumnMajor,
-                    t_2,
-                    l_2,
-                    access,
-                ),
+                rt.trial(StoreOp, m, pointer, stride, Order.ColumnMajor, t, l_, access),
             ):
                 return None
             Builder(rw).store(
@@ -2532,8 +2517,8 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
                 pointer,
                 stride,
                 Order.ColumnMajor,
-                t_2,
-                l_2,
+                t,
+                l_,
                 access=access,
             )
             rw.erase(op)
@@ -2548,13 +2533,11 @@ def fold_into_column_major_load(
     """a transposed load is a load in the other order"""
     match op:
         case TransposeOp(
-            LoadOp(pointer, stride, Order.ColumnMajor, t_2, l_2, access) as load,
-            t,
-            l_,
+            LoadOp(pointer, stride, Order.ColumnMajor, t, l_, access) as load,
+            t2,
+            l2,
         ):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+            if t2 != t or l2 != l_:
                 return None
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
                 return None
@@ -2562,20 +2545,13 @@ def fold_into_column_major_load(
                 return None
             if not rt.can_replace(
                 op,
-                rt.trial(LoadOp, pointer, stride, Order.RowMajor, t_2, l_2, access),
+                rt.trial(LoadOp, pointer, stride, Order.RowMajor, t, l_, access),
             ):
                 return None
             rw.position_before(load)
             rw.replace(
                 op,
-                Builder(rw).load(
-                    pointer,
-                    stride,
-                    Order.RowMajor,
-                    t_2,
-                    l_2,
-                    access=access,
-                ),
+                Builder(rw).load(pointer, stride, Order.RowMajor, t, l_, access=access),
             )
             rw.erase(load)
     return None
@@ -2586,34 +2562,24 @@ def fold_into_column_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value 
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t_2, l_2),
+            TransposeOp(m, t, l_),
             pointer,
             stride,
             Order.ColumnMajor,
-            t,
-            l_,
+            t2,
+            l2,
             access,
         ):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+            if t2 != t or l2 != l_:
                 return None
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
                 return None
             if not rt.can_replace(
                 op,
-                rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t_2, l_2, access),
+                rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t, l_, access),
             ):
                 return None
-            Builder(rw).store(
-                m,
-                pointer,
-                stride,
-                Order.RowMajor,
-                t_2,
-                l_2,
-                access=access,
-            )
+            Builder(rw).store(m, pointer, stride, Order.RowMajor, t, l_, access=access)
             rw.erase(op)
     return None
 
@@ -2622,10 +2588,8 @@ def fold_into_column_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value 
 def drop_identity_convert(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """a conversion to the same element type and layout does nothing"""
     match op:
-        case ConvertOp(m, t_2, l_2, t, l_, _):
-            if t != t_2:
-                return None
-            if l_ != l_2:
+        case ConvertOp(m, t, l_, t2, l2, _):
+            if t2 != t or l2 != l_:
                 return None
             if not rt.can_replace(op, m):
                 return None
@@ -2638,22 +2602,20 @@ def cancel_layout_changes(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | Non
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t_2, l_2, via_2, via_layout_2, _),
-            via,
-            via_layout,
-            t,
-            l_,
+            ConvertOp(m, t, l_, via, via_layout, _),
+            via2,
+            via_layout2,
+            t2,
+            l2,
             _,
         ):
-            if via != via_2:
-                return None
-            if via_layout != via_layout_2:
-                return None
-            if t != t_2:
-                return None
-            if l_ != l_2:
-                return None
-            if via_2 != t_2:
+            if (
+                via2 != via
+                or via_layout2 != via_layout
+                or t2 != t
+                or l2 != l_
+                or via != t
+            ):
                 return None
             if not rt.can_replace(op, m):
                 return None
@@ -2666,22 +2628,16 @@ def cancel_widening_floats(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | No
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t_2, l_2, ElementType.Float32 as via_2, via_layout_2, _),
-            via,
-            via_layout,
-            t,
-            l_,
+            ConvertOp(m, t, l_, ElementType.Float32 as via, via_layout, _),
+            via2,
+            via_layout2,
+            t2,
+            l2,
             _,
         ):
-            if via != via_2:
+            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
                 return None
-            if via_layout != via_layout_2:
-                return None
-            if t != t_2:
-                return None
-            if l_ != l_2:
-                return None
-            if t_2 not in (ElementType.Float16, ElementType.BFloat16):
+            if t not in (ElementType.Float16, ElementType.BFloat16):
                 return None
             if not rt.can_replace(op, m):
                 return None
@@ -2694,24 +2650,18 @@ def cancel_widening_integers(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | 
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t_2, l_2, via_2, via_layout_2, _),
-            via,
-            via_layout,
-            t,
-            l_,
+            ConvertOp(m, t, l_, via, via_layout, _),
+            via2,
+            via_layout2,
+            t2,
+            l2,
             _,
         ):
-            if via != via_2:
+            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
                 return None
-            if via_layout != via_layout_2:
+            if t not in (ElementType.Int8, ElementType.Int16):
                 return None
-            if t != t_2:
-                return None
-            if l_ != l_2:
-                return None
-            if t_2 not in (ElementType.Int8, ElementType.Int16):
-                return None
-            if via_2 not in (ElementType.Int16, ElementType.Int32):
+            if via not in (ElementType.Int16, ElementType.Int32):
                 return None
             if not rt.can_replace(op, m):
                 return None
@@ -2724,22 +2674,16 @@ def cancel_int8_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, ElementType.Int8 as t_2, l_2, via_2, via_layout_2, signed),
-            via,
-            via_layout,
-            t,
-            l_,
+            ConvertOp(m, ElementType.Int8 as t, l_, via, via_layout, signed),
+            via2,
+            via_layout2,
+            t2,
+            l2,
             signed_back,
         ):
-            if via != via_2:
+            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
                 return None
-            if via_layout != via_layout_2:
-                return None
-            if t != t_2:
-                return None
-            if l_ != l_2:
-                return None
-            if via_2 not in (
+            if via not in (
                 ElementType.Float16,
                 ElementType.BFloat16,
                 ElementType.Float32,
@@ -2760,27 +2704,25 @@ def cancel_int16_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | Non
         case ConvertOp(
             ConvertOp(
                 m,
-                ElementType.Int16 as t_2,
-                l_2,
-                ElementType.Float32 as via_2,
-                via_layout_2,
+                ElementType.Int16 as t,
+                l_,
+                ElementType.Float32 as via,
+                via_layout,
                 signed,
             ),
-            via,
-            via_layout,
-            t,
-            l_,
+            via2,
+            via_layout2,
+            t2,
+            l2,
             signed_back,
         ):
-            if via != via_2:
-                return None
-            if via_layout != via_layout_2:
-                return None
-            if t != t_2:
-                return None
-            if l_ != l_2:
-                return None
-            if signed != signed_back:
+            if (
+                via2 != via
+                or via_layout2 != via_layout
+                or t2 != t
+                or l2 != l_
+                or signed != signed_back
+            ):
                 return None
             if not rt.can_replace(op, m):
                 return None
