@@ -1,6 +1,7 @@
 """A declarative pattern as a function for `apply_patterns`."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ class _Locals(Expressions):
         """What was matched, or deduced."""
         if variable not in self.bound:
             operand = self._matched.get(variable)
-            stem = "chosen" if variable.is_temporary else variable.name
+            stem = variable.hint or "chosen"
             self.bound[variable] = self._unique(
                 operand.python_name if operand else stem
             )
@@ -99,7 +100,7 @@ class _Guards(CheckWriter):
     """A check that fails makes the pattern give up."""
 
     def __init__(self, steps: Iterable[Step], names: _Locals) -> None:
-        super().__init__(Plan((), tuple(steps), VOID), ())
+        super().__init__(Plan((), tuple(steps), VOID), (), {})
         self.expressions = names
 
     def _require(self, step: Require) -> Statement:
@@ -154,7 +155,7 @@ class PatternWriter:
             return operand
         definition = operand.enum.definition
         name = self._qualified(use, definition.python_name)
-        enum = operand.enum._replace(definition=definition._replace(python_name=name))
+        enum = replace(operand.enum, definition=definition._replace(python_name=name))
         return operand._replace(attribute=operand.attribute._replace(enum=enum))
 
     def _operands(self) -> Iterable[Operand]:

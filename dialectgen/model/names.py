@@ -70,11 +70,11 @@ def class_name(record_name: str) -> str:
     return escaped(record_name, _MODULE_MEMBERS)
 
 
-@cache
 def function_name(record_name: str) -> str:
     return escaped(snake_case(record_name), _MODULE_MEMBERS)
 
 
+@cache
 def operand_name(name: str) -> str:
     return escaped(snake_case(name), _OP_MEMBERS)
 

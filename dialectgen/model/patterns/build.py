@@ -7,9 +7,9 @@ from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
 from dialectgen.model.catalog import Catalog
-from dialectgen.model.constraints import ConstraintReader
 from dialectgen.model.dags import definition_of
 from dialectgen.model.dialect import Role
+from dialectgen.model.expansion import Expansion
 from dialectgen.model.findings import Findings
 from dialectgen.model.formulas import Equal, all_of, has_unread_cpp, variables_in
 from dialectgen.model.patterns.nodes import (
@@ -46,7 +46,7 @@ class PatternBuilder:
 
     def build(self, record: Record) -> Pattern:
         scope = Scope()
-        constraints = ConstraintReader(self._catalog, scope, self._findings)
+        constraints = Expansion(self._catalog, scope, self._findings)
         source = SourceReader(scope, constraints, self._find_op)
         root = source.read(record)
         result = ResultReader(source, root)

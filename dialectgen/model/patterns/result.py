@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.constraints import DEEPEST_CONSTRAINT
 from dialectgen.model.dags import Entry, entries, show
 from dialectgen.model.dialect import Operand, Role
+from dialectgen.model.expansion import DEEPEST_CONSTRAINT, Context
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
@@ -193,7 +193,7 @@ class ResultReader:
         variable = self._scope.fresh(operand.sort)
         if operand.enum:
             self._scope.enums[variable] = operand.enum
-        formula = self._source.constraints.on(variable, [entry])
+        formula = self._source.constraints.read(entry, variable, Context())
         self.clauses.append(Clause(formula, entry.span, variable))
         return variable
 

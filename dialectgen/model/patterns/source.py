@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.constraints import ConstraintReader
 from dialectgen.model.dags import Entry, dags_in, entries, is_def, show
 from dialectgen.model.dialect import Attribute, Op, Operand, Role
+from dialectgen.model.expansion import Context, Expansion
 from dialectgen.model.formulas import Equal
 from dialectgen.model.patterns.nodes import (
     Capture,
@@ -23,6 +23,8 @@ from dialectgen.tablegen import Dag, Record, Value
 
 DEEPEST_PATTERN = 24
 LARGEST_PATTERN = 1000
+
+_IN_LIST = Context(captures=False, in_verifier=True)
 
 FindOp = Callable[[Record, Span], OpUse]
 ANY_NUMBER = Attribute(129, signed=True)
@@ -92,9 +94,7 @@ class Budget:
 
 
 class SourceReader:
-    def __init__(
-        self, scope: Scope, constraints: ConstraintReader, find_op: FindOp
-    ) -> None:
+    def __init__(self, scope: Scope, constraints: Expansion, find_op: FindOp) -> None:
         self.scope = scope
         self.constraints = constraints
         self.find_op = find_op
@@ -114,14 +114,14 @@ class SourceReader:
         root = self._op(Entry(dag, None, span), None, 0)
         # Only now, since a constraint may name an operand to its right.
         for variable, entry in self._written:
-            formula = self.constraints.on(variable, [entry])
+            formula = self.constraints.read(entry, variable, Context())
             self.clauses.append(Clause(formula, entry.span, variable))
         for entry in dags_in(record, "constraints"):
             if is_form(entry.value, "OneUse"):
                 self.one_use.append(self._one_use(entry))
             else:
                 self.clauses.append(
-                    Clause(self.constraints.verifier_entry(entry), entry.span)
+                    Clause(self.constraints.read(entry, None, _IN_LIST), entry.span)
                 )
         return root
 
