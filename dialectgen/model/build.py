@@ -97,8 +97,11 @@ class DialectBuilder:
         for record in members_of(dialect, self._records, "MetadataStruct"):
             with self._findings.recovering(record):
                 full_name = f"{name}.{_dotted_name(record, 'mnemonic')}"
+                reader = SignatureReader(
+                    self._catalog, self._constraints, self._findings, names.field_name
+                )
                 structs[record] = read_struct(
-                    record, full_name, structs, self._catalog, self._findings
+                    record, full_name, structs, reader, self._findings
                 )
         return tuple(structs.values())
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
-from dialectgen.model.catalog import Catalog
 from dialectgen.model.dags import Entry, definition_of, list_entries, show
 from dialectgen.model.deduction import plan_checks
 from dialectgen.model.dialect import MetadataStruct, Operand, Role
@@ -22,14 +21,13 @@ def read_struct(
     record: Record,
     name: str,
     earlier: Mapping[Record, MetadataStruct],
-    catalog: Catalog,
+    reader: SignatureReader,
     findings: Findings,
 ) -> MetadataStruct:
     """`earlier` holds the dialect's structs so far: TableGen lets it name no others."""
     if not _NAME_START.match(name):
         raise error(f"the metadata's name '{name}' starts with a digit", record.span)
     written = list_entries(record, "fields", "args")
-    reader = SignatureReader(catalog, findings, names.field_name)
     with findings.all_or_nothing():
         reader.declare([entry for entry in written if not _is_struct(entry)])
     with findings.all_or_nothing():
