@@ -18,10 +18,10 @@ _I32 = ir.IntType(32)
 
 
 def same_type(first: ir.Type, second: ir.Type) -> bool:
-    """Whether LLVM sees one type. llvmlite tells `i32*` from `i8*`."""
-    return first is second or (
-        with_opaque_pointers(first) == with_opaque_pointers(second)
-    )
+    """Whether LLVM sees one type. llvmlite tells `i32*` from `i8*`, and label from label."""
+    if first is second or str(first) == str(second):
+        return True
+    return str(with_opaque_pointers(first)) == str(with_opaque_pointers(second))
 
 
 def _shaped_like(model: ir.Type, element: ir.Type) -> ir.Type:

@@ -9,6 +9,7 @@ from llvmlite import ir
 from dialectgen.ir.blocks import track
 from dialectgen.ir.opcodes import BINARY, CASTS
 from dialectgen.ir.slots import is_debug_use
+from dialectgen.runtime.op import Op, spec_of
 
 
 class Effects(Flag):
@@ -54,7 +55,9 @@ def _call_effects(call: ir.CallInstr) -> Effects:
     if getattr(call, "extra_operands", ()) or call.tail == "musttail":
         return _ANY
     declared = callee.attributes if isinstance(callee, ir.Function) else ()
-    return _attribute_effects(own.union(declared))
+    # A declaration that was written by hand may leave out an op's traits.
+    traits = spec_of(call).attributes if isinstance(call, Op) else ()
+    return _attribute_effects(own.union(declared, traits))
 
 
 @lru_cache(maxsize=1024)
