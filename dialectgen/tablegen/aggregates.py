@@ -66,7 +66,9 @@ def make_list(
     if has_terms(items):
         element = element_type(type)
         return ListTerm(None, [lift(item, element) for item in items], type, place)
-    return plain_list(tuple(items), type, place, env)
+    return (
+        plain_list(tuple(items), type, place, env) if type.is_nested else tuple(items)
+    )
 
 
 def plain_list(
@@ -148,7 +150,7 @@ class BitOf(Compound[int]):
 
 def bit_of(value: Value, index: int, place: Place) -> Value:
     if isinstance(value, int):
-        return value >> index & 1
+        return value >> index & 1 if index < 64 else 0
     if isinstance(value, Bits):
         return value.bits[index] if index < len(value.bits) else 0
     if isinstance(value, BitsTerm):
@@ -217,14 +219,3 @@ def make_bits(bits: Sequence[Value], place: Place) -> Value:
 
 def bits_of(value: Value, width: int, place: Place) -> list[Value]:
     return [bit_of(value, index, place) for index in range(width)]
-
-
-def is_complete(value: Value) -> bool:
-    """Whether `value` is free of `?`, at the top and in lists and bits."""
-    if isinstance(value, Bits):
-        return None not in value.bits
-    if isinstance(value, BitsTerm | ListTerm):
-        return all(is_complete(operand.as_value()) for operand in value.operands)
-    if isinstance(value, tuple):
-        return all(is_complete(item) for item in value)
-    return value is not None

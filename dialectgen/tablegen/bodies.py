@@ -9,11 +9,12 @@ from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import scalar_operators, syntax
-from dialectgen.tablegen.aggregates import bits_of, make_bits
+from dialectgen.tablegen.aggregates import BitsTerm, ListTerm, bits_of, make_bits
 from dialectgen.tablegen.conversions import folded
 from dialectgen.tablegen.environment import Environment
 from dialectgen.tablegen.expressions import Expressions
-from dialectgen.tablegen.operations import Operation, Operator
+from dialectgen.tablegen.locations import mistake
+from dialectgen.tablegen.operations import Cases, Choice, Fold, Operation, Operator
 from dialectgen.tablegen.prototypes import (
     Check,
     Class,
@@ -28,7 +29,6 @@ from dialectgen.tablegen.syntax import Token, span_of
 from dialectgen.tablegen.terms import (
     ANONYMOUS_NAME,
     UNSET,
-    FieldVariable,
     Term,
     Variable,
     lift,
@@ -40,6 +40,7 @@ from dialectgen.tablegen.type_system import (
     RecordType,
     bits_type,
 )
+from dialectgen.tablegen.values import Bits
 
 
 class Assignment(NamedTuple):
@@ -66,9 +67,8 @@ class Bodies:
         for declaration in declarations:
             name, type = _declared_name(declaration), names.type_named(declaration.type)
             if name.text in variables:
-                raise error(
-                    f"there is an argument '{name.text}' already", span_of(name)
-                )
+                message = f"there is an argument '{name.text}' already"
+                raise mistake(message, name, span_of(declaration.type))
             variable = variables[name.text] = Variable(
                 template.prefix + name.text, type
             )
@@ -79,7 +79,12 @@ class Bodies:
                 default = stored(term, type, subject, declaration.value, names.env)
                 if default is variable:
                     raise error(f"{subject} cannot be its own default", span_of(name))
-            template.parameters.append(Parameter(variable, default, name))
+            is_required, has_default = (
+                not _is_complete(default),
+                bool(declaration.value),
+            )
+            parameter = Parameter(variable, default, name, is_required, has_default)
+            template.parameters.append(parameter)
 
     def inherit(
         self,
@@ -109,18 +114,22 @@ class Bodies:
 
     def assign(self, record: Prototype, assignment: Assignment) -> None:
         name, bits, term = assignment
-        field, env = _field(record, name), self._names.env
-        if bits is None:
-            if isinstance(term, FieldVariable) and term.name == name.text:
-                raise error(f"field '{name.text}' is assigned to itself", span_of(name))
-        elif isinstance(field.type, BitsType):
-            term = self._merged(record.values[name.text], field.type, bits, assignment)
-        else:
-            message = (
-                f"field '{name.text}' has type '{field.type}', so it has no bits to set"
-            )
-            raise error(message, span_of(name))
-        record.assign(name.text, term, name, env)
+        type = _field(record, name).type
+        if bits is not None:
+            if not isinstance(type, BitsType):
+                message = (
+                    f"field '{name.text}' has type '{type}', so it has no bits to set"
+                )
+                raise error(message, span_of(name))
+            term = self._merged(record.values[name.text], type, bits, assignment)
+        self._set(record, name, term, name)
+
+    def _set(
+        self, record: Prototype, name: Token, term: Term, blamed: syntax.Place
+    ) -> None:
+        if isinstance(term, Variable) and term.name == name.text:
+            raise error(f"field '{name.text}' is assigned to itself", span_of(blamed))
+        record.assign(name.text, term, name, self._names.env, blamed)
 
     def _merged(
         self, old: Value, type: BitsType, indices: Sequence[int], assignment: Assignment
@@ -160,10 +169,10 @@ class Bodies:
             name.text, Field(type, name, declaration.has_field_keyword)
         )
         unset = stored(UNSET, type, "", name, names.env)
-        record.assign(name.text, lift(unset, type), name, names.env)
+        record.assign(name.text, lift(unset, type), name, names.env, name)
         if declaration.value:
             term = self._expressions.term(declaration.value, type)
-            self.assign(record, Assignment(name, None, term))
+            self._set(record, name, term, declaration.value)
 
     def defvar(self, statement: syntax.Defvar) -> None:
         names, name = self._names, statement.name
@@ -197,6 +206,20 @@ class Bodies:
                 Operation(shown, [message], STRING, statement), self._names.env
             )
         return Check(0, message.as_value(), statement.keyword, is_dump=True)
+
+
+def _is_complete(default: Value) -> bool:
+    """Whether LLVM would use this default."""
+    if isinstance(default, Operation):
+        return default.detail.name not in ("!exists", "!instances", "!isa")
+    parts: Sequence[Value] = ()
+    if isinstance(default, BitsTerm | Cases | Choice | ListTerm):
+        parts = [operand.as_value() for operand in default.operands]
+    elif isinstance(default, Bits | tuple):
+        parts = default.bits if isinstance(default, Bits) else default
+    if default is None or isinstance(default, Fold):
+        return False
+    return False not in [_is_complete(part) for part in parts]
 
 
 def _declared_name(declaration: syntax.Declaration) -> Token:

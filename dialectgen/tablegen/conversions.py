@@ -120,7 +120,9 @@ class Cast(Compound[None]):
             return value.name
         if self.type is STRING and (number := as_integer(value)) is not None:
             return str(number)
-        if isinstance(value, str) and isinstance(self.type, RecordType):
+        if self.operands[0].type is BIT and not BIT.converts_to(self.type):
+            result = None if value is None else STUCK
+        elif isinstance(value, str) and isinstance(self.type, RecordType):
             result = self._record_named(value, env)
         else:
             result = convert(value, self.type, self.place, env)

@@ -100,6 +100,11 @@ class Environment:
     def without_fields(self) -> Environment:
         return Environment(self.database, self.bindings, self.owner)
 
+    def capture(self, fields: dict[str, Value]) -> None:
+        """Makes references to these fields resolve to the given values."""
+        self.fields.update(fields)
+        self._settled.update(fields)
+
     def settle(self, field: str) -> Value:
         """Resolves a field once. While that lasts it reads as unset, which ends cycles."""
         value = self.fields[field]

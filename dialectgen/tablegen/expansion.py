@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
-from dialectgen.tablegen.aggregates import BitOf, BitsTerm, items_of
+from dialectgen.tablegen.aggregates import BitOf, BitsTerm, DagTerm, ListTerm, items_of
 from dialectgen.tablegen.environment import Bindings, Database, Environment, add_note
-from dialectgen.tablegen.operations import Choice
+from dialectgen.tablegen.operations import Cases, Choice
 from dialectgen.tablegen.prototypes import Check, Prototype, Template, resolved
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.syntax import Place, Token, span_of
@@ -181,12 +181,21 @@ class Expander:
 
 def _is_field_bit(bit: Term) -> bool:
     whole = bit.operands[0] if isinstance(bit, BitOf) else bit
-    return isinstance(whole, Constant | FieldVariable)
+    return isinstance(whole, FieldVariable) or _is_concrete(bit)
+
+
+def _is_concrete(term: Term) -> bool:
+    """LLVM lets a `!cond` stay if it is stuck only on a constant, such as `?`."""
+    if isinstance(term, Cases | ListTerm | DagTerm | BitsTerm):
+        return False not in [_is_concrete(operand) for operand in term.operands]
+    return isinstance(term, Constant)
 
 
 def _check_resolved(record: Record, field: str, value: Term) -> None:
     """Only bits may be left referring to other fields."""
     if isinstance(value, BitsTerm) and all(map(_is_field_bit, value.operands)):
+        return
+    if _is_concrete(value):
         return
     hint = None
     for variable in variables_in(value):

@@ -22,15 +22,24 @@ from dialectgen.tablegen.aggregates import (
     bit_of,
     bits_of,
     make_bits,
+    plain_list,
 )
 from dialectgen.tablegen.conversions import STUCK, Cast, coerce, folded
 from dialectgen.tablegen.lexer import integer_value, string_value
+from dialectgen.tablegen.locations import after, mistake
 from dialectgen.tablegen.operations import FieldOf, Operation, Operator
 from dialectgen.tablegen.prototypes import Application, ClassValue, Template
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.scopes import Names, list_type
 from dialectgen.tablegen.syntax import Expression, Place, Token, first_token, span_of
-from dialectgen.tablegen.terms import UNSET, Constant, Term, lift
+from dialectgen.tablegen.terms import (
+    UNSET,
+    Constant,
+    NarrowedList,
+    Term,
+    has_terms,
+    lift,
+)
 from dialectgen.tablegen.type_system import (
     BIT,
     DAG,
@@ -177,44 +186,27 @@ class Expressions:
         return folded(value, self.names.env)
 
     def _list(self, node: syntax.ListLiteral, wanted: Type | None) -> Term:
-        expected = wanted.element if isinstance(wanted, ListType) else None
+        if wanted and not isinstance(wanted, ListType):
+            raise mistake(f"expected '{wanted}', not a list", node, after(node.open))
         if len(node.items) > limits.LIST_LENGTH.most:
             raise limits.LIST_LENGTH.exceeded(span_of(node.open))
+        expected = wanted.element if isinstance(wanted, ListType) else None
         items = [self.term(item, expected) for item in node.items]
-        element: Type | None = None
-        for item, written in zip(items, node.items, strict=True):
-            if item.type is not element and item.type is not UNTYPED:
-                joined = common_type(element, item.type) if element else item.type
-                if joined is None:
-                    message = f"a list cannot hold both '{element}' and '{item.type}'"
-                    raise _list_error(message, node, written)
-                element = joined
+        element = _common_element(items, node)
         if node.element_type:
             stated = self.names.type_named(node.element_type)
-            if element and not element.converts_to(stated):
-                raise _list_error(
-                    f"a list of '{stated}' cannot hold '{element}'", node, node
-                )
+            _check_elements(element, stated, items, node)
             element = stated
-        if element and expected and not element.converts_to(expected):
-            pairs = zip(items, node.items, strict=True)
-            culprit = next(
-                (
-                    w
-                    for i, w in pairs
-                    if i is not UNSET and not i.type.converts_to(expected)
-                ),
-                node,
-            )
-            message = f"this does not fit in a list of '{expected}'"
-            raise _list_error(message, node, culprit)
+        if expected:
+            _check_elements(element, expected, items, node)
         element = element or expected
         if element is None:
             hint = "give it one, as in []<int>"
-            raise error("this list has no element type", span_of(node), hint=hint)
-        return folded(
-            ListTerm(None, items, list_type(element, node), node), self.names.env
-        )
+            raise mistake("this list has no element type", node, hint=hint)
+        type, values = list_type(element, node), [item.as_value() for item in items]
+        if has_terms(values):
+            return ListTerm(None, items, type, node)
+        return Constant(plain_list(tuple(values), type, node, self.names.env), type)
 
     def _bits(self, node: syntax.Braces, wanted: Type | None) -> Term:
         bits: list[Value] = []
@@ -282,9 +274,12 @@ class Expressions:
             tables = []
         for fields in tables:
             if name in fields:
-                return folded(
-                    FieldOf(name, (subject,), fields[name].type, node), self.names.env
-                )
+                access = FieldOf(name, (subject,), fields[name].type, node)
+                found = access.fold(self.names.env)
+                if isinstance(found, tuple):
+                    self.names.database.spend(len(found), node)
+                    return NarrowedList(found, access.type)
+                return lift(found, access.type)
         hint = did_you_mean(name, [other for fields in tables for other in fields])
         if isinstance(node.value, Token) and value == node.value.text:
             hint = "right of '#' and in a def's name, a global name is only text"
@@ -294,7 +289,7 @@ class Expressions:
     def _slice(self, subject: Term, node: syntax.Slice) -> Term:
         if not isinstance(subject.type, ListType):
             message = f"only a list has elements, and {brief(subject)} has type '{subject.type}'"
-            raise error(message, span_of(node.open))
+            raise error(message, span_of(node.value))
         parts = [self._slice_piece(piece) for piece in node.pieces]
         if len(parts) == 1 and parts[0].type is INT and not node.has_comma:
             return self._operation(
@@ -313,7 +308,8 @@ class Expressions:
     def _slice_piece(self, piece: syntax.Piece) -> Term:
         if not isinstance(piece, syntax.Interval):
             return self._index(piece, (INT, _INTEGERS))
-        ends = self._index(piece.first, (INT,)), self._last(piece)
+        first, last = self._index(piece.first, (INT,)), self._index(piece.last, (INT,))
+        ends = first, self._last(piece, last)
         return self._operation(_CLOSED_RANGE, ends, _INTEGERS, piece)
 
     def _index(self, node: Expression, allowed: tuple[Type, ...]) -> Term:
@@ -325,15 +321,12 @@ class Expressions:
             raise error(message, span_of(node))
         return term
 
-    def _last(self, interval: syntax.Interval) -> Term:
-        last = self._index(interval.last, (INT,))
+    def _last(self, interval: syntax.Interval, last: Term) -> Term:
         value = last.as_value()
         if not (interval.is_hyphenated and isinstance(value, int)):
             return last
         if value > 0:
-            raise error(
-                "expected ',' or '...' before this number", span_of(interval.last)
-            )
+            raise mistake("expected ',' or '...' before this number", interval.last)
         return Constant(-value, INT)
 
     def indices(self, pieces: Sequence[syntax.Piece]) -> list[int]:
@@ -341,10 +334,10 @@ class Expressions:
         indices: list[int] = []
         for piece in pieces:
             if isinstance(piece, syntax.Interval):
-                first = _natural(self._index(piece.first, (INT,)), piece.first)
-                last = _natural(self._last(piece), piece.last)
+                first = _natural(self.term(piece.first), piece.first)
+                last = _natural(self._last(piece, self.term(piece.last)), piece.last)
             else:
-                first = last = _natural(self._index(piece, (INT,)), piece)
+                first = last = _natural(self.term(piece), piece)
             if len(indices) + abs(last - first) >= limits.LIST_LENGTH.most:
                 raise limits.LIST_LENGTH.exceeded(span_of(piece))
             self.names.database.spend(abs(last - first), piece)
@@ -367,13 +360,13 @@ class Expressions:
                 self._operation(_JOIN_LISTS, lists, head.type, node) if rest else head
             )
         parts = [head, *[self.name(part) for part in rest]]
-        for index, part in enumerate(parts):
+        for index, (part, written) in enumerate(zip(parts, node.parts, strict=True)):
             if part.type is UNTYPED:
                 raise error(
                     "cannot paste '?'", span_of(node.operators[max(index - 1, 0)])
                 )
             if part.type is not STRING:
-                cast = Cast(None, (part,), STRING, node.parts[index])
+                cast = Cast(None, (part,), STRING, written)
                 parts[index] = folded(cast, self.names.env)
         return self._operation(_JOIN_STRINGS, parts, STRING, node)
 
@@ -395,17 +388,37 @@ def _literal(token: Token) -> Term:
 
 def _natural(term: Term, place: Place) -> int:
     value = term.as_value()
-    if not isinstance(value, int):
-        raise error(f"a range needs a constant, not {brief(term)}", span_of(place))
+    if not isinstance(value, int) or term.type is BIT:
+        raise mistake(f"a range needs a constant int, not {brief(term)}", place)
     if value < 0:
-        raise error("a range cannot be negative", span_of(place))
+        raise mistake("a range cannot be negative", place)
     return value
 
 
-def _list_error(
-    message: str, node: syntax.ListLiteral, culprit: Place
-) -> DiagnosticError:
-    return error(message, span_of(culprit))
+def _common_element(items: Sequence[Term], node: syntax.ListLiteral) -> Type | None:
+    element = None
+    for index, item in enumerate(items):
+        if item.type is not element and item.type is not UNTYPED:
+            joined = common_type(element, item.type) if element else item.type
+            if joined is None:
+                message = f"a list cannot hold both '{element}' and '{item.type}'"
+                raise mistake(message, node.items[index], after(node))
+            element = joined
+    return element
+
+
+def _check_elements(
+    element: Type | None, wanted: Type, items: Sequence[Term], node: syntax.ListLiteral
+) -> None:
+    if element is None or element.converts_to(wanted):
+        return
+    for item, written in zip(items, node.items, strict=True):
+        if item.type is not UNTYPED and not item.type.converts_to(wanted):
+            message = (
+                f"a list of '{wanted}' cannot hold {brief(item)}, of type '{item.type}'"
+            )
+            raise mistake(message, written, after(node))
+    raise mistake(f"expected a list of '{wanted}', not of '{element}'", node)
 
 
 def _too_many_arguments(template: Template, first_extra: Place) -> DiagnosticError:

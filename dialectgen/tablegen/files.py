@@ -1,60 +1,36 @@
 """Finding, reading and decoding source files."""
 
-import codecs
 import errno
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dialectgen.diagnostics import Source, Span
+from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import limits
 
 SHIPPED_DEFS = Path(__file__).parents[1] / "defs"
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# Bytes that are not UTF-8 are taken as Windows-1252, which holds Latin-1's letters.
-_STRAY_BYTES = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte)
-    for byte in range(0x80, 0x100)
-}
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:200:2], data[1:200:2]
-    if odd.count(0) * 2 > len(odd) and 0 not in even[:1]:
-        return "utf-16-le"
-    if even.count(0) * 2 > len(even) and 0 not in odd[:1]:
-        return "utf-16-be"
-    return None
-
-
-def _decoded(data: bytes) -> str:
-    if encoding := _wide_encoding(data):
-        return data.decode(encoding, "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode(errors="surrogateescape").translate(_STRAY_BYTES)
+def _as_windows_1252(stray: re.Match[str]) -> str:
+    """What a byte that is not UTF-8 most likely means. Latin-1's letters are the same."""
+    byte = ord(stray[0]) - 0xDC00
+    return bytes([byte]).decode("cp1252", "ignore") or chr(byte)
 
 
 def make_source(path: str, data: str | bytes, included_at: Span | None) -> Source:
     if len(data) > limits.FILE_SIZE.most:
         (found,) = limits.FILE_SIZE.exceeded(included_at).diagnostics
         raise limits.LimitError(found._replace(message=f"{path}: {found.message}"))
-    text = _decoded(data) if isinstance(data, bytes) else data
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_text(data)
+    if not text.isascii():
+        text = _STRAY_BYTE.sub(_as_windows_1252, text)
     return Source(path, text, included_at)
 
 

@@ -1,10 +1,11 @@
 """Records in the format of `llvm-tblgen --dump-json`."""
 
-import json
 import re
 from collections.abc import Iterable
+from json.encoder import encode_basestring as quoted
 from pathlib import PurePath
 
+from dialectgen.diagnostics import Source, Span
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.aggregates import BitOf
 from dialectgen.tablegen.loader import room_to_work
@@ -26,15 +27,17 @@ def dump_records(records: Records) -> str:
             entries[name] = writer.record(record)
             for superclass in record.superclasses:
                 instances[superclass].append(name)
-    entries["!instanceof"] = _plain(instances)
-    return _SURROGATE.sub("\ufffd", _object(entries)) + "\n"
+    entries["!instanceof"] = _object({k: _names(v) for k, v in instances.items()})
+    text = _object(entries) + "\n"
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-_plain = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+def _names(names: Iterable[str]) -> str:
+    return f"[{','.join(map(quoted, names))}]"
 
 
 def _object(entries: dict[str, str]) -> str:
-    pairs = [f"{_plain(key)}:{entries[key]}" for key in sorted(entries)]
+    pairs = [f"{quoted(key)}:{entries[key]}" for key in sorted(entries)]
     return f"{{{','.join(pairs)}}}"
 
 
@@ -43,20 +46,25 @@ class _Writer:
 
     def __init__(self) -> None:
         self._room = limits.OUTPUT_SIZE.most
-        self._references: dict[Record, str] = {}
+        # Keyed by identity, which is quick to hash. The records keep the values alive.
+        self._texts = {id(None): "null"}
+        self._file_names: dict[Source, str] = {}
 
     def record(self, record: Record) -> str:
         entries = {name: self._value(value) for name, value in record.fields.items()}
         spans = (record.span, *record.instantiated_at)
         loose = [n for n, field in record._declared.items() if field.has_field_keyword]
         entries["!anonymous"] = "true" if record.is_anonymous else "false"
-        entries["!fields"] = _plain(loose)
-        entries["!locs"] = _plain(
-            [f"{PurePath(s.source.path).name}:{s.line}" for s in spans]
-        )
-        entries["!name"] = _plain(record.name)
-        entries["!superclasses"] = self._counted(_plain(record.superclasses))
+        entries["!fields"] = _names(loose)
+        entries["!locs"] = _names(map(self._location, spans))
+        entries["!name"] = quoted(record.name)
+        entries["!superclasses"] = self._counted(_names(record.superclasses))
         return _object(entries)
+
+    def _location(self, span: Span) -> str:
+        if span.source not in self._file_names:
+            self._file_names[span.source] = PurePath(span.source.path).name
+        return f"{self._file_names[span.source]}:{span.line}"
 
     def _counted(self, text: str) -> str:
         self._room -= len(text) + 1
@@ -68,22 +76,23 @@ class _Writer:
         return f"[{','.join([self._value(item) for item in items])}]"
 
     def _value(self, value: Value) -> str:
-        if isinstance(value, Record):
-            if value not in self._references:
-                name = _plain(value.name)
-                self._references[value] = (
-                    f'{{"def":{name},"kind":"def","printable":{name}}}'
-                )
-            return self._counted(self._references[value])
-        if isinstance(value, str):
-            return self._counted(_plain(value))
-        if value is None or isinstance(value, int):
-            return self._counted("null" if value is None else str(value))
+        text = self._texts.get(id(value))
+        if text is not None:
+            return self._counted(text)
+        text = self._texts[id(value)] = self._new_value(value)
+        return text
+
+    def _new_value(self, value: Value) -> str:
         if isinstance(value, tuple | Bits):
             return self._array(value.bits if isinstance(value, Bits) else value)
-        entries = self._dag(value) if isinstance(value, Dag) else _unresolved(value)
-        entries["printable"] = _plain("".join(map(self._counted, printed(value))))
-        return _object(entries)
+        if isinstance(value, Record):
+            name = quoted(value.name)
+            return self._counted(f'{{"def":{name},"kind":"def","printable":{name}}}')
+        if isinstance(value, Dag | Unresolved):
+            entries = self._dag(value) if isinstance(value, Dag) else _unresolved(value)
+            entries["printable"] = quoted("".join(map(self._counted, printed(value))))
+            return _object(entries)
+        return self._counted(quoted(value) if isinstance(value, str) else str(value))
 
     def _dag(self, dag: Dag) -> dict[str, str]:
         arguments = [
@@ -95,17 +104,17 @@ class _Writer:
             "args": f"[{','.join(arguments)}]",
         }
         if dag.operator_name is not None:
-            entries["name"] = _plain(dag.operator_name)
+            entries["name"] = quoted(dag.operator_name)
         return entries
 
 
 def _unresolved(value: Unresolved) -> dict[str, str]:
     if isinstance(value, Variable):
-        return {"kind": '"var"', "var": _plain(value.name)}
+        return {"kind": '"var"', "var": quoted(value.name)}
     if isinstance(value, BitOf) and isinstance(whole := value.operands[0], Variable):
         return {
             "kind": '"varbit"',
-            "var": _plain(whole.name),
+            "var": quoted(whole.name),
             "index": str(value.detail),
         }
     return {"kind": '"complex"'}

@@ -34,7 +34,7 @@ ERROR_COUNT = Limit("error count", 100, "errors")
 OUTPUT_SIZE = Limit("JSON output", 2**29, "characters")
 
 # The allowance grows with the input, so that a few hostile lines are refused quickly.
-BASE_STEPS = 30_000_000
+BASE_STEPS = 20_000_000
 STEPS_PER_CHARACTER = 100
 
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen import limits
-from dialectgen.tablegen.aggregates import bits_of, is_complete, make_bits
+from dialectgen.tablegen.aggregates import bits_of, make_bits
 from dialectgen.tablegen.conversions import STUCK, as_integer, coerce, convert
+from dialectgen.tablegen.eager import eager_parts
 from dialectgen.tablegen.environment import Bindings, Database, Environment, add_note
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.syntax import Place, Token, span_of
@@ -38,6 +39,10 @@ from dialectgen.tablegen.type_system import (
 from dialectgen.tablegen.values import Bits, Verbatim, brief, enclosed, measure
 
 _STEPS_PER_RECORD = 40
+_IGNORED_DEFAULT = (
+    "as in LLVM, a default does not count if it holds '?', "
+    "or is an unresolved !exists, !foldl, !instances or !isa"
+)
 
 
 def resolved(value: Value, env: Environment, place: Place) -> Value:
@@ -103,10 +108,8 @@ class Parameter(NamedTuple):
     variable: Variable
     default: Value
     name: Token
-
-    @property
-    def is_required(self) -> bool:
-        return not is_complete(self.default)
+    is_required: bool
+    has_default: bool
 
 
 class Template:
@@ -134,6 +137,7 @@ class Template:
                 raise error(
                     f"'{self.name}' needs a value for its argument '{parameter.name.text}'",
                     span_of(place),
+                    hint=_IGNORED_DEFAULT if parameter.has_default else None,
                     notes=[Note("which is declared here", span_of(parameter.name))],
                 )
             if isinstance(value, Term):
@@ -147,6 +151,7 @@ class Prototype:
     """The fields of a class, or of a def before they are resolved."""
 
     __slots__ = (
+        "_eager_parts",
         "bindings",
         "checks",
         "fields",
@@ -169,6 +174,15 @@ class Prototype:
         self.values: dict[str, Value] = {}
         self.checks: tuple[Check, ...] = ()
         self.bindings: Bindings = {}
+        self._eager_parts: list[Term] | None = None
+
+    def evaluate_eager_parts(
+        self, bindings: Bindings, owner: Place | None, database: Database
+    ) -> None:
+        if self._eager_parts is None:
+            self._eager_parts = eager_parts(self.values.values())
+        for part in self._eager_parts:
+            resolved(part, Environment(database, bindings, owner), self.places[0])
 
     def environment(self, database: Database) -> Environment:
         return Environment(database, self.bindings, self.places[0])
@@ -182,9 +196,15 @@ class Prototype:
         database.spend(_STEPS_PER_RECORD + len(self.values), self.places[0])
         env = copy.environment(database)
         copy.name = resolved(self.name, env, self.places[0])
-        if has_terms(list(bindings.values())):
+        # LLVM knows variables by name, so a loop's variable captures a field's uses.
+        captured = {v.name: x for v, x in bindings.items() if v.name in self.fields}
+        if captured or has_terms(list(bindings.values())):
+            env.capture(captured)
             copy.values, copy.checks = _substituted(copy, env)
             copy.bindings = {}
+        else:
+            self.evaluate_eager_parts(copy.bindings, self.places[0], database)
+            copy._eager_parts = self._eager_parts
         return copy
 
     def inherit(
@@ -210,7 +230,9 @@ class Prototype:
                 body, Environment(env.database, bindings, env.owner)
             )
         else:
+            body.evaluate_eager_parts(bindings, env.owner, env.database)
             self.bindings.update(bindings)
+        self._eager_parts = None
         self.parents += (lineage,)
         self.checks += checks
         if self.fields.keys().isdisjoint(values):
@@ -220,7 +242,7 @@ class Prototype:
         for name, value in values.items():
             field = body.fields[name]
             if name in self.fields and self.fields[name].type is not field.type:
-                self.assign(name, lift(value, field.type), place, env)
+                self.assign(name, lift(value, field.type), field.place, env, place)
             else:
                 self.discard(name, env)
                 own = self.fields.get(name, field)
@@ -229,9 +251,12 @@ class Prototype:
                 )
                 self.values[name] = value
 
-    def assign(self, name: str, term: Term, place: Place, env: Environment) -> None:
+    def assign(
+        self, name: str, term: Term, place: Place, env: Environment, blamed: Place
+    ) -> None:
         field = self.fields[name]
-        value = stored(term, field.type, f"field '{name}'", place, env)
+        value = stored(term, field.type, f"field '{name}'", blamed, env)
+        self._eager_parts = None
         self.discard(name, env)
         self.values[name] = value
         self.fields[name] = Field(field.type, place, field.has_field_keyword)
@@ -288,15 +313,15 @@ def _resolve_fields(
     place = record._places[0]
     env = Environment(database, bindings, place)
     env.record, env.is_final, env.fields = record, True, values
-    open_fields = [item for item in values.items() if isinstance(item[1], Term)]
     steps = _STEPS_PER_RECORD + len(values)
-    for name, term in open_fields:
-        assert isinstance(term, Term)
-        steps += term.size
-        value = env.settle(name)
-        wanted = record._declared[name].type
-        if wanted is BIT or (wanted is INT and not isinstance(value, int)):
-            values[name] = _as_number(value, wanted, name, env, place)
+    for name, term in values.copy().items():
+        if isinstance(term, Term):
+            steps += term.size
+            value, wanted = env.settle(name), record._declared[name].type
+            if (wanted is BIT and value not in (0, 1)) or (
+                wanted is INT and not isinstance(value, int)
+            ):
+                values[name] = _as_number(value, wanted, name, env, place)
     database.spend(steps, place)
     record._values = values
     return env
@@ -323,7 +348,15 @@ class Class(Template):
         self, given: Mapping[int, Value], place: Place, database: Database
     ) -> Record:
         name = database.anonymous_name()
-        bindings = self.bind(given, name, Environment(database, {}, place), place)
+        env = Environment(database, {}, place)
+        if has_terms(list(given.values())):
+            # They wait only for a lookup by name, and this is their last chance.
+            env.is_final = True
+            given = {
+                index: resolved(value, env, place) for index, value in given.items()
+            }
+        bindings = self.bind(given, name, env, place)
+        self.body.evaluate_eager_parts(bindings, place, database)
         record = _new_record(name, self.body, (self.lineage,), (place,), database)
         env = _resolve_fields(record, self.body.values.copy(), bindings, database)
         database.defs[name] = record

@@ -3,6 +3,7 @@
 The grammar decides the children's types, so they cannot be declared here.
 """
 
+from collections import deque
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -132,15 +133,16 @@ def applied_type(c: Children) -> syntax.AppliedType:
 
 
 def paste(c: Children) -> syntax.Paste:
-    pasted = trailing_paste(c)
-    pasted.parts.append(c[2])
-    return pasted
+    """One flat node for a chain, which reduces from its right end."""
+    if not isinstance(c[2], syntax.Paste):
+        return syntax.Paste(deque((c[0], c[2])), deque((c[1],)))
+    c[2].parts.appendleft(c[0])
+    c[2].operators.appendleft(c[1])
+    return c[2]
 
 
 def trailing_paste(c: Children) -> syntax.Paste:
-    pasted = c[0] if isinstance(c[0], syntax.Paste) else syntax.Paste([c[0]], [])
-    pasted.operators.append(c[1])
-    return pasted
+    return syntax.Paste(deque((c[0],)), deque((c[1],)))
 
 
 def slice_of(c: Children) -> syntax.Slice:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeAlias, cast
 
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.conversions import (
@@ -29,6 +29,7 @@ Binary: TypeAlias = Callable[[Operation, Environment, Value, Value], Result]
 
 INT_MIN, INT_MAX = -(2**63), 2**63 - 1
 _CHARACTERS_PER_STEP = 16
+_SHORT = 64
 
 
 def arithmetic(compute: Callable[[int, int], int]) -> Binary:
@@ -79,18 +80,19 @@ def logarithm(term: Operation, env: Environment, value: Value) -> Result:
 
 def comparison(holds: Callable[..., bool]) -> Binary:
     orders = holds not in (operator.eq, operator.ne)
+    plain_kinds = (int,) if orders else (int, Record)
 
     def apply(term: Operation, env: Environment, a: Value, b: Value) -> Result:
-        if isinstance(a, Record) and isinstance(b, Record) and not orders:
+        kind = type(a)
+        if kind is type(b) and kind in plain_kinds:
             return 1 if holds(a, b) else 0
         if isinstance(a, str) and isinstance(b, str):
-            if len(a) > 1000:
+            if len(a) > _SHORT:
                 _charge(len(a), term, env)
             return int(holds(encoded(a), encoded(b)) if orders else holds(a, b))
-        if not (isinstance(a, int) and isinstance(b, int)):
-            a, b = as_integer(a), as_integer(b)
-            if a is None or b is None:
-                return STUCK
+        a, b = as_integer(a), as_integer(b)
+        if a is None or b is None:
+            return STUCK
         return 1 if holds(a, b) else 0
 
     return apply
@@ -120,17 +122,26 @@ def bytes_of(text: str, term: Operation, env: Environment) -> bytes:
     return encoded(text)
 
 
-def _joined(parts: list[str], separator: str, term: Operation, env: Environment) -> str:
-    _charge(sum(map(len, parts)) + len(separator) * len(parts), term, env)
+def _joined(
+    parts: Sequence[str], separator: str, term: Operation, env: Environment
+) -> str:
+    length, is_code = len(separator) * len(parts), False
+    for part in parts:
+        length += len(part)
+        is_code = is_code or type(part) is Code
+    if length > _SHORT:
+        _charge(length, term, env)
     text = separator.join(parts)
     if not text.isascii():
         text = _decoded(encoded(text))  # Halves of a character may have met again.
-    return Code(text) if Code in map(type, parts) else text
+    return Code(text) if is_code else text
 
 
 def concatenate(term: Operation, env: Environment, *parts: Value) -> Result:
-    strings = [part for part in parts if isinstance(part, str)]
-    return _joined(strings, "", term, env) if len(strings) == len(parts) else STUCK
+    for part in parts:
+        if not isinstance(part, str):
+            return STUCK
+    return _joined(cast("tuple[str, ...]", parts), "", term, env)
 
 
 def interleave(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from dialectgen.diagnostics import DiagnosticError, Note
@@ -20,6 +21,7 @@ from dialectgen.tablegen.expansion import (
     Sink,
 )
 from dialectgen.tablegen.expressions import Expressions
+from dialectgen.tablegen.locations import mistake
 from dialectgen.tablegen.operations import Choice, Operation, Operator
 from dialectgen.tablegen.prototypes import Class, Prototype
 from dialectgen.tablegen.records import Value
@@ -126,7 +128,7 @@ class Interpreter:
         self._read_record(template.body, statement, template)
 
     def _def(self, statement: syntax.Def) -> None:
-        name = self._object_name(statement.name)
+        name = self._object_name(statement)
         if name is None:
             anonymous = self._database.anonymous_name()
             record = Prototype(anonymous, statement.keyword, is_anonymous=True)
@@ -135,15 +137,16 @@ class Interpreter:
         self._read_record(record, statement, None)
         self._add(record)
 
-    def _object_name(self, node: syntax.Expression | None) -> Value:
-        if node is None:
+    def _object_name(self, statement: syntax.Def | syntax.Defm) -> Value:
+        if statement.name is None:
             return None
-        name = self._expressions.name(node, STRING)
-        if name.as_value() is not None and name.type is not STRING:
-            raise error(f"a name must be a string, not {brief(name)}", span_of(node))
-        return (
-            name.as_value() if name.as_value() is None else self._qualified(name, node)
-        )
+        name = self._expressions.name(statement.name, STRING)
+        if name.as_value() is None:
+            return None
+        if name.type is not STRING and self._multiclass is None:
+            message = f"a name must be a string, not {brief(name)}"
+            raise mistake(message, statement.name, span_of(statement.keyword))
+        return self._qualified(name, statement.name)
 
     def _qualified(self, name: Term, place: Place) -> Value:
         """In a multiclass, a name that does not use NAME starts with it."""
@@ -213,7 +216,7 @@ class Interpreter:
             raise CascadeError
 
     def _define_multiclass(self, statement: syntax.Multiclass) -> None:
-        self._refuse_inside(statement.keyword)
+        self._refuse_inside(statement.keyword, loops=True)
         name, failures = statement.name, self.recovery.failure_count
         if name.text in self._multiclasses:
             first = Note(
@@ -264,7 +267,7 @@ class Interpreter:
             raise
 
     def _defm(self, statement: syntax.Defm) -> None:
-        name = self._object_name(statement.name)
+        name = self._object_name(statement)
         if name is None:
             anonymous = Constant(self._database.anonymous_name(), STRING)
             name = self._qualified(anonymous, statement.keyword)
@@ -329,7 +332,7 @@ class Interpreter:
                 return items
             if not isinstance(items.as_value(), int):
                 message = f"foreach needs a list or a range, not {brief(items)}"
-                raise error(message, span_of(node))
+                raise mistake(message, node)
         if not pieces:
             raise error("expected a range in these braces", span_of(node))
         return Constant(tuple(self._expressions.indices(pieces)), INT.list_of())
@@ -359,7 +362,7 @@ class Interpreter:
         self._lets = outer + [
             self._bodies.assignment(one, None) for one in statement.bindings
         ]
-        with self._names.nested():
+        with self._names.nested() if statement.body.has_braces else nullcontext():
             self.run(statement.body.statements)
         self._lets = outer
 

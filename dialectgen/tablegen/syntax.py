@@ -1,5 +1,6 @@
 """The syntax tree. A node's fields are in source order, so its ends give its span."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias, Union
 
@@ -116,8 +117,8 @@ class FieldAccess(NamedTuple):
 
 
 class Paste(NamedTuple):
-    parts: list[Expression]
-    operators: list[Token]
+    parts: deque[Expression]
+    operators: deque[Token]
     """As many as `parts` when the last one trails."""
 
 
@@ -254,7 +255,7 @@ def tokens_of(place: object, *, backwards: bool = False) -> Iterator[Token]:
         if isinstance(node, Token):
             yield node
         elif isinstance(node, Paste):
-            pending.append(node.parts)
+            pending.extend(node.parts if backwards else reversed(node.parts))
         elif isinstance(node, tuple | list):
             pending.extend(node if backwards else reversed(node))
 
@@ -264,6 +265,8 @@ def first_token(place: Place) -> Token:
 
 
 def span_of(place: Place) -> Span:
+    if isinstance(place, Token):
+        return Span(place.source, place.start, place.start + len(place.text))
     first, last = first_token(place), next(tokens_of(place, backwards=True))
     if last.source is not first.source:
         last = first

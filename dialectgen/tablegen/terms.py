@@ -8,6 +8,7 @@ tuple, `Dag` or `Bits` never holds a term: `ListTerm`, `DagTerm` and `BitsTerm` 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from dialectgen.tablegen import limits
@@ -19,6 +20,7 @@ from dialectgen.tablegen.type_system import (
     INT,
     STRING,
     UNTYPED,
+    RecordType,
     Type,
     bits_type,
 )
@@ -67,6 +69,19 @@ class Constant(Term):
         return (self.value,)
 
 
+class NarrowedList(Constant):
+    """A field's list. As in LLVM, it has the type of the records that are in it."""
+
+    __slots__ = ("declared",)
+
+    def __init__(self, value: tuple[Value, ...], declared: Type) -> None:
+        super().__init__(value, declared)
+        self.declared = declared
+        types = {item._type for item in value if isinstance(item, Record)}
+        if types:
+            self.type = reduce(RecordType.join, types).list_of()
+
+
 class Variable(Term):
     """A template argument, NAME, or the variable of a loop. Its identity is its key."""
 
@@ -81,6 +96,12 @@ class Variable(Term):
 
     def _pieces(self) -> Sequence[Value]:
         return (Verbatim(self.name),)
+
+
+class BoundVariable(Variable):
+    """The variable of a `!foreach`, `!filter` or `!foldl`."""
+
+    __slots__ = ()
 
 
 class FieldVariable(Variable):
@@ -137,7 +158,11 @@ class Compound(Term, Generic[Detail]):
         return size
 
     def resolve(self, env: Environment) -> Value:
-        return self.combine([operand.resolve(env) for operand in self.operands], env)
+        # Before Python 3.12 a comprehension costs a call of its own.
+        values = []
+        for operand in self.operands:
+            values.append(operand.resolve(env))
+        return self.combine(values, env)
 
     def fold(self, env: Environment) -> Value:
         return self.combine([operand.as_value() for operand in self.operands], env)

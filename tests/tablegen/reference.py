@@ -11,7 +11,12 @@ _UNCOMPARED = ("printable", "!locs")
 
 def run_reference(program, path, *include_dirs, text=None, timeout=300):
     """The finished `llvm-tblgen --dump-json` process. `text` replaces the file."""
-    command = [program, "--dump-json", *(f"-I{folder}" for folder in include_dirs)]
+    command = [
+        program,
+        "--dump-json",
+        "--no-warn-on-unused-template-args",
+        *(f"-I{folder}" for folder in include_dirs),
+    ]
     return subprocess.run(
         [*command, "-" if text is not None else str(path)],
         input=None if text is None else text.encode(),
