@@ -28,6 +28,7 @@ from xdsl.irdl import (
 from dialectgen import tablegen
 from dialectgen.emit.python import emit_python
 from dialectgen.model.load import build_model
+from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import verify
 
 _T = TypeVar("_T")
@@ -108,12 +109,26 @@ def ours(dialect: ModuleType, count: int, variety: int) -> dict[str, float]:
     def note(self: object, op: ir.Value) -> None:
         visited.append(op)
 
-    visitor = type("Count", (dialect.Visitor,), {"visit_mix_lanes": note})()
+    def lower(self: object, op: ir.CallInstr) -> None:
+        rewriter.position_before(op)
+        rewriter.replace(op, rewriter.fneg(op.args[0]))
+
+    rewriter = Rewriter()
+    visitor, lowerer = (
+        type("Handler", (dialect.Visitor,), {"visit_mix_lanes": method})()
+        for method in (note, lower)
+    )
     building, module = timed(build, dialect, count, variety)
     verifying, findings = timed(verify, module)
     visiting, _ = timed(visitor.visit, module)
-    assert not findings and len(visited) == count
-    return {"build": building, "verify": verifying, "visit": visiting}
+    lowering, _ = timed(lowerer.visit, module)
+    assert not findings and len(visited) == count and "call" not in str(module)
+    return {
+        "build": building,
+        "verify": verifying,
+        "visit": visiting,
+        "lower": lowering,
+    }
 
 
 def theirs(count: int, variety: int) -> dict[str, float]:

@@ -10,6 +10,7 @@ from llvmlite import ir
 
 from dialectgen.ir.blocks import is_placed, track
 from dialectgen.ir.cfg import reverse_post_order
+from dialectgen.ir.collection import without_full_collections
 from dialectgen.ir.opcodes import OPCODES
 from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.handlers import Handler, find_handlers
@@ -55,12 +56,13 @@ class Visitor:
         if not isinstance(order, Order):
             raise TypeError(f"expected an Order, got {describe_argument(order)}")
         table = _Table(self._bound_handlers())
-        work = table.select(_instructions(target, order))
-        if order is Order.BY_DECLARATION and not table.has_opcodes:
-            _group_by_callee(work)
-        for instruction in _survivors(work):
-            if table.run(instruction) is Walk.INTERRUPT:
-                return Walk.INTERRUPT
+        with without_full_collections():
+            work = table.select(_instructions(target, order))
+            if order is Order.BY_DECLARATION and not table.has_opcodes:
+                _group_by_callee(work)
+            for instruction in _survivors(work):
+                if table.run(instruction) is Walk.INTERRUPT:
+                    return Walk.INTERRUPT
         return Walk.CONTINUE
 
     def _bound_handlers(self) -> Iterator[tuple[Handler, Callable[..., object]]]:

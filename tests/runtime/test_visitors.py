@@ -3,6 +3,7 @@ from llvmlite import ir
 
 import dialectgen.ir
 from dialectgen.ir import verify_llvm
+from dialectgen.rewrite import Add, Rewriter
 from dialectgen.runtime import OpSet, Order, Visitor, Walk, combine, handles
 
 PROGRAM = """
@@ -262,7 +263,7 @@ def test_erasing_inserting_and_splitting(lab, at, order, sets_parent):
                 builder.remove(marks[op.id + 1])
                 moved = block.instructions[place:]
                 del block.instructions[place:]
-                rest.instructions.extend(moved)
+                rest.instructions = moved
                 rest.terminator, block.terminator = block.terminator, None
                 for instruction in moved if sets_parent else ():
                     instruction.parent = rest
@@ -291,3 +292,22 @@ def test_what_was_in_an_erased_container_is_not_visited(lab, annex, module, eras
     marks = recorder(lab.MarkOp, annex.DIALECT)
     combine(Eraser(), marks).visit(module)
     assert marks.seen == [1, 2, 3, 4, 6 if erased == "block" else 5]
+
+
+def test_a_lowering_through_the_rewriter(lab, module):
+    rewriter, lowered = Rewriter(), []
+
+    class Lower(lab.Visitor):
+        def visit_first(self, op):
+            rewriter.position_before(op)
+            rewriter.replace(op, rewriter.extract_element(op.matrix, ir.IntType(32)(0)))
+
+        @handles(Add)
+        def note(self, add):
+            lowered.append(add.lhs.name)
+
+    Lower().visit(module)
+    assert lowered == ["umin"]
+    assert seen(module, lab.LaneOp, "extractelement")[0] == "mix"
+    assert seen(module, lab.FirstOp) == []
+    verify_llvm(module)
