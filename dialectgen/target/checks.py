@@ -29,11 +29,16 @@ _IN_EITHER_MODE = re.compile(
     r"cnts|in\.streaming|.et\.tpidr2|za\.|zero(\.zt)?$|ldr|str"
 )
 _SME2 = re.compile(r"\.(vg\d|za32\b|x[24]\b|c(8|16|32|64)$)")
-_NOT_WHILE_STREAMING = re.compile(r"\.(gather|scatter|ldff1|ldnf1|compact|histcnt)\b")
-_STREAMING_HINT = (
-    'give the function "aarch64_pstate_sm_body" or "aarch64_pstate_sm_enabled"'
+_NOT_WHILE_STREAMING = re.compile(
+    r"llvm\.(masked\.(gather|scatter)\.nxv"
+    r"|aarch64\.neon\..*\.v\d"
+    r"|aarch64\.sve\..*\b(gather|scatter|ldff1|ldnf1|compact|histcnt)\b)"
 )
-_ZA_HINT = 'give the function "aarch64_new_za" or "aarch64_inout_za"'
+_ADD = (
+    'add "aarch64_{}" or "aarch64_{}" to the function, or run the pass enable-streaming'
+)
+_STREAMING_HINT = _ADD.format("pstate_sm_body", "pstate_sm_enabled")
+_ZA_HINT = _ADD.format("new_za", "inout_za")
 _ASSEMBLY = (
     "cannot be compiled: llvmlite has an assembler only for the machine it runs on"
 )
@@ -156,12 +161,7 @@ def _intrinsic_faults(
     elif is_streaming(function):
         if name.startswith(_SVE) and _SME2.search(name) and not target.has("sme2"):
             yield _needs_sme2(name, target)
-        scalable = name.startswith(_SVE) or ".nxv" in name
-        if (
-            scalable
-            and _NOT_WHILE_STREAMING.search(name)
-            and not target.has("sme-fa64")
-        ):
+        if _NOT_WHILE_STREAMING.match(name) and not target.has("sme-fa64"):
             yield _Fault(f"@{name} is illegal in streaming mode")
 
 

@@ -9,7 +9,7 @@ from dialectgen.diagnostics.messages import error
 from dialectgen.target.codegen import generate_code
 from dialectgen.target.entries import main_entry
 from dialectgen.target.lowering import OnWarning, lower, private_copy
-from dialectgen.target.support import link_executable, printing_routines
+from dialectgen.target.support import link_executable, printing_routines, routine_text
 from dialectgen.target.targets import AARCH64_LINUX, Target, find_target
 
 Emit = Literal["llvm", "asm", "obj", "exe"]
@@ -84,7 +84,12 @@ def check_request(target: Target, emit: Emit, level: int, stem: str = "kernel") 
 def emit_lowered(module: ir.Module, target: Target, emit: Emit, level: int) -> bytes:
     if emit != "exe":
         linked = printing_routines(module, target)
-        return generate_code(module, target, emit, level=level, linked=linked)
+        code = generate_code(module, target, emit, level=level, linked=linked)
+        # Only code generation tells whether a fill or a copy becomes a call.
+        if b"__arm_sc_mem" in code and emit != "llvm":
+            linked.append(routine_text("streaming_memory"))
+            return generate_code(module, target, emit, level=level, linked=linked)
+        return code
     entry = generate_code(main_entry(module), target, "obj", level=0)
     code = generate_code(module, target, "obj", level=level)
     return link_executable(module, [code, entry]).content

@@ -164,5 +164,5 @@ class AppleEngine(JitEngine):
         return [
             generate_code(module, target, "obj", level=level),
             generate_code(dispatcher(module, functions), target, "obj", level=0),
-            self._routines(target, "sme_abi", "memory"),
+            self._routines(target, "sme_abi", "streaming_memory"),
         ]

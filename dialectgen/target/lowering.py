@@ -16,6 +16,7 @@ from dialectgen.ir import (
 from dialectgen.rewrite import PassManager
 from dialectgen.rewrite.manager import verify_ops
 from dialectgen.runtime import parse_module
+from dialectgen.runtime.registry import op_class_of
 from dialectgen.target.attributes import NEW_ZA, for_function
 from dialectgen.target.backend import backend
 from dialectgen.target.checks import check_module
@@ -52,9 +53,13 @@ def _parts(value: ir.Value) -> Iterator[ir.Value]:
 
 
 def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> None:
-    """Lowers every dialect op in place, and checks that LLVM can compile the result."""
+    """Lowers every dialect op in place, and checks that LLVM can compile the result.
+
+    A module that has only intrinsics is taken as written: a missing attribute may mean
+    that ZA was to be shared, so guessing one could give wrong answers.
+    """
     verify_ops(module)
-    passes = [target.pipeline] if target.pipeline else []
+    passes = [target.pipeline] if target.pipeline and _has_ops(module) else []
     for warning in PassManager(passes, verify=False).run(module):
         if on_warning:
             on_warning(warning)
@@ -62,6 +67,11 @@ def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> No
         if target.is_aarch64 and not function.is_declaration:
             _mend_attributes(function, target)
     check_module(module, target)
+
+
+def _has_ops(module: ir.Module) -> bool:
+    callees = (each for each in module.functions if not each.name.startswith("llvm."))
+    return any(map(op_class_of, callees))
 
 
 def _mend_attributes(function: ir.Function, target: Target) -> None:

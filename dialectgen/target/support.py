@@ -15,7 +15,7 @@ from dialectgen.target.targets import TARGETS, Target
 
 PRINTING = "dialectgen_print_"
 # What a static executable takes in when it uses one of their symbols.
-_LIBRARIES = (("sme_abi", "memory"), ("print",))
+_LIBRARIES = (("sme_abi", "memory", "streaming_memory"), ("print",))
 
 
 @cache

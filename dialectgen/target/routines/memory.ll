@@ -1,56 +1,29 @@
-; The routines that LLVM calls to fill, copy and compare memory. They use no vector
-; register, so one body serves streaming and ordinary callers alike.
+; The routines of the C library that LLVM calls on its own account.
 
-@memset = weak hidden alias ptr (ptr, i32, i64), ptr @fill
-@__arm_sc_memset = weak hidden alias ptr (ptr, i32, i64), ptr @fill
-@memcpy = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@__arm_sc_memcpy = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@memmove = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@__arm_sc_memmove = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@bcmp = weak hidden alias i32 (ptr, ptr, i64), ptr @compare
-@memcmp = weak hidden alias i32 (ptr, ptr, i64), ptr @compare
-@strlen = weak hidden alias i64 (ptr), ptr @length
+declare ptr @__arm_sc_memset(ptr, i32, i64)
+declare ptr @__arm_sc_memmove(ptr, ptr, i64)
 
-define internal ptr @fill(ptr %target, i32 %value, i64 %size) #0 {
-entry:
-  %byte = trunc i32 %value to i8
-  br label %test
-test:
-  %index = phi i64 [0, %entry], [%next, %body]
-  %more = icmp ult i64 %index, %size
-  br i1 %more, label %body, label %done
-body:
-  %to = getelementptr i8, ptr %target, i64 %index
-  store i8 %byte, ptr %to
-  %next = add i64 %index, 1
-  br label %test
-done:
+define weak hidden ptr @memset(ptr %target, i32 %value, i64 %size) #0 {
+  call ptr @__arm_sc_memset(ptr %target, i32 %value, i64 %size)
   ret ptr %target
 }
 
-define internal ptr @move(ptr %target, ptr %source, i64 %size) #0 {
-entry:
-  %forwards = icmp ult ptr %target, %source
-  %last = sub i64 %size, 1
-  %first = select i1 %forwards, i64 0, i64 %last
-  %step = select i1 %forwards, i64 1, i64 -1
-  br label %test
-test:
-  %index = phi i64 [%first, %entry], [%next, %body]
-  %more = icmp ult i64 %index, %size
-  br i1 %more, label %body, label %done
-body:
-  %from = getelementptr i8, ptr %source, i64 %index
-  %to = getelementptr i8, ptr %target, i64 %index
-  %byte = load i8, ptr %from
-  store i8 %byte, ptr %to
-  %next = add i64 %index, %step
-  br label %test
-done:
+define weak hidden ptr @memmove(ptr %target, ptr %source, i64 %size) #0 {
+  call ptr @__arm_sc_memmove(ptr %target, ptr %source, i64 %size)
   ret ptr %target
 }
 
-define internal i32 @compare(ptr %left, ptr %right, i64 %size) #0 {
+define weak hidden ptr @memcpy(ptr %target, ptr %source, i64 %size) #0 {
+  call ptr @__arm_sc_memmove(ptr %target, ptr %source, i64 %size)
+  ret ptr %target
+}
+
+define weak hidden i32 @bcmp(ptr %left, ptr %right, i64 %size) #0 {
+  %order = call i32 @memcmp(ptr %left, ptr %right, i64 %size)
+  ret i32 %order
+}
+
+define weak hidden i32 @memcmp(ptr %left, ptr %right, i64 %size) #0 {
 entry:
   br label %test
 test:
@@ -71,7 +44,7 @@ done:
   ret i32 %result
 }
 
-define internal i64 @length(ptr %text) #0 {
+define weak hidden i64 @strlen(ptr %text) #0 {
 entry:
   br label %test
 test:
@@ -85,4 +58,4 @@ done:
   ret i64 %index
 }
 
-attributes #0 = { noimplicitfloat nounwind "no-builtins" }
+attributes #0 = { nounwind "no-builtins" }
