@@ -1,7 +1,8 @@
 """Reading a chain of ops from text, beside xDSL parsing the same chain.
 
 Times are CPU times. Ours include the child process in which LLVM parses, verifies and
-prints the module first; xDSL only parses. Starting up is left out on both sides.
+prints the module first, and giving each call its op class; xDSL only parses.
+Starting up is left out on both sides.
 """
 
 import argparse
@@ -24,42 +25,43 @@ from xdsl.irdl import (
 )
 from xdsl.parser import Parser
 
-from dialectgen.ir import parse_module
+from dialectgen.dialects.lgc_cooperative_matrix import TransposeOp
 from dialectgen.ir.llvm_process import stop_llvm
+from dialectgen.runtime import parse_module
 
 
 @irdl_op_definition
-class MixOp(IRDLOperation):
-    name = "bench.mix"
+class PeerTransposeOp(IRDLOperation):
+    name = "bench.transpose"
     T: ClassVar = VarConstraint("T", base(builtin.VectorType))
 
     matrix = operand_def(T)
-    seed = operand_def(builtin.i32)
-    rounds = prop_def(builtin.IntegerAttr[builtin.I32])
+    element = prop_def(builtin.IntegerAttr[builtin.I32])
+    layout = prop_def(builtin.IntegerAttr[builtin.I32])
     result = result_def(T)
 
-    assembly_format = "$matrix `,` $seed `,` $rounds attr-dict `:` type($matrix)"
+    assembly_format = "$matrix `,` $element `,` $layout attr-dict `:` type($matrix)"
 
 
 def llvm_lines(count: int, block_size: int) -> Iterator[str]:
-    vector = "<8 x float>"
-    yield f"declare {vector} @bench.mix.v8f32({vector}, i32, i32)"
-    yield f"define {vector} @chain({vector} %v0, i32 %seed) {{"
+    vector, callee = "<8 x float>", "@lgc.cooperative.matrix.transpose.v8f32"
+    yield f"declare {vector} {callee}({vector}, i32, i32)"
+    yield f"define {vector} @chain({vector} %v0) {{"
     for i in range(count):
         if i and i % block_size == 0:
             yield f"  br label %b{i}\nb{i}:"
-        arguments = f"{vector} %v{i}, i32 %seed, i32 {i % 8}"
-        yield f"  %v{i + 1} = call {vector} @bench.mix.v8f32({arguments})"
+        arguments = f"{vector} %v{i}, i32 1, i32 {i % 2}"
+        yield f"  %v{i + 1} = call {vector} {callee}({arguments})"
     yield f"  ret {vector} %v{count}\n}}"
 
 
 def xdsl_lines(count: int, block_size: int) -> Iterator[str]:
     vector = "vector<8xf32>"
-    yield f"func.func @chain(%v0: {vector}, %seed: i32) -> {vector} {{"
+    yield f"func.func @chain(%v0: {vector}) -> {vector} {{"
     for i in range(count):
         if i and i % block_size == 0:
             yield f"  cf.br ^b{i}\n^b{i}:"
-        yield f"  %v{i + 1} = bench.mix %v{i}, %seed, {i % 8} : {vector}"
+        yield f"  %v{i + 1} = bench.transpose %v{i}, 1, {i % 2} : {vector}"
     yield f"  func.return %v{count} : {vector}\n}}"
 
 
@@ -79,6 +81,7 @@ def cpu_seconds(read: Callable[[str], int], text: str, count: int) -> float:
 
 def read_ours(text: str) -> int:
     [_, chain] = parse_module(text).functions
+    assert type(chain.blocks[0].instructions[0]) is TransposeOp
     return sum(len(block.instructions) for block in chain.blocks)
 
 
@@ -86,7 +89,7 @@ def read_theirs(text: str) -> int:
     context = Context()
     for dialect in (builtin.Builtin, cf.Cf, func.Func):
         context.load_dialect(dialect)
-    context.load_op(MixOp)
+    context.load_op(PeerTransposeOp)
     [chain] = Parser(context, text).parse_module().ops
     return sum(len(block.ops) for block in chain.regions[0].blocks)
 

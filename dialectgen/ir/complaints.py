@@ -66,7 +66,7 @@ def _foreign_character_hint(line: Span) -> str | None:
     for character in code:
         if not character.isascii():
             name = unicodedata.name(character, "not UTF-8").lower()
-            return f"this line holds U+{ord(character):04X} ({name}); use plain ASCII"
+            return f"U+{ord(character):04X} ({name}) can only be in quotes or a comment"
     return None
 
 

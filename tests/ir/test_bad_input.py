@@ -95,6 +95,11 @@ def test_each_faulty_function_is_reported():
             "must not have predecessors",
             "br label",
         ),
+        (
+            '\ndefine void @f() { call void @f() "no-jump-tables"="x" ret void }',
+            "invalid value",
+            "define",
+        ),
         ("\ndeclare void @f(i32 byval(i8))", "incompatible type", "declare"),
         (
             f'\n!7 = !DIBasicType(tag: DW_TAG_label, name: "x")\n!a = !{{!7}}\n{VERSION}',

@@ -1,5 +1,6 @@
 """What the reader makes: llvmlite's own objects, located, and ready for editing."""
 
+import copy
 import ctypes
 import math
 from pathlib import Path
@@ -255,6 +256,15 @@ define <2 x i64> @f(<4 x i32>* %p) {
         *[("load", 4), ("shufflevector", 5), ("sext", 5), ("add", 6)],
         *[("shufflevector", 7), ("sext", 7), ("ret", 8)],
     ]
+
+
+def test_a_deep_copy_is_the_same_module_with_the_same_places():
+    module = read_module(SAMPLES / "debug.ll")
+    duplicate = copy.deepcopy(module)
+    assert format_module(duplicate) == format_module(module)
+    assert source_span(duplicate.globals["traced"]) == source_span(
+        module.globals["traced"]
+    )
 
 
 def test_a_location_can_be_copied(sample):
