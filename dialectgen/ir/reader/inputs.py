@@ -1,9 +1,6 @@
 """From a file or its contents to a module."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from llvmlite import ir
@@ -11,6 +8,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import DiagnosticError, Source, Span
 from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
+from dialectgen.ir.collector import collector_paused
 from dialectgen.ir.complaints import diagnose
 from dialectgen.ir.llvm_process import ask_llvm
 from dialectgen.ir.reader.module import build_module
@@ -46,7 +44,7 @@ def parse_module(content: str | bytes, *, name: str = "<string>") -> ir.Module:
         verdict = ask_llvm(with_safe_characters(source.text), "text")
     if verdict.failure:
         raise DiagnosticError(*diagnose(verdict, source))
-    with _collector_paused():
+    with collector_paused():
         return build_module(verdict.text, source)
 
 
@@ -56,15 +54,3 @@ def _source(content: str | bytes, name: str) -> Source:
         message = "a NUL byte: this is neither LLVM text nor bitcode"
         raise error(message, Span(source, index, index + 1))
     return source
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes no garbage, and collections would scan the growing module often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
