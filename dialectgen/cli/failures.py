@@ -26,7 +26,7 @@ def reporting_failures(doing: str) -> Iterator[None]:
         yield
     except (DiagnosticError, BrokenPipeError):
         raise
-    except Exception as failure:
+    except (Exception, SystemExit) as failure:
         reason = failure.msg if isinstance(failure, SyntaxError) else str(failure)
         message = ": ".join(filter(None, (doing, type(failure).__name__, reason)))
         place, *callers = _places(failure) or [None]
@@ -34,7 +34,7 @@ def reporting_failures(doing: str) -> Iterator[None]:
         raise error(message, place, notes=notes) from failure
 
 
-def _places(failure: Exception) -> list[Span | None]:
+def _places(failure: BaseException) -> list[Span | None]:
     """The user's lines, innermost first; ours if the user's code is not involved."""
     frames = traceback.extract_tb(failure.__traceback__)
     lines = [(frame.filename, frame.lineno) for frame in frames]

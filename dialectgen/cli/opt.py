@@ -12,7 +12,7 @@ from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.ir import format_module
-from dialectgen.rewrite import Pass, PassManager
+from dialectgen.rewrite import Pass, PassManager, Pipeline
 from dialectgen.rewrite.manager import verify_ops
 from dialectgen.rewrite.options import default_text, placeholder
 from dialectgen.rewrite.passes import options_of, registry
@@ -59,9 +59,16 @@ class _Observer:
             click.echo(f"{seconds * 1000:10.2f} ms {share:7.1%}  {name}", err=True)
 
 
+def _last_name(pass_: Pass) -> str:
+    """A pipeline ends when its last pass does."""
+    steps = list(pass_.passes()) if isinstance(pass_, Pipeline) else []
+    return _last_name(steps[-1]) if steps else pass_.name
+
+
 def _parsed(pipelines: tuple[str, ...]) -> list[Pass]:
     try:
-        return [each for text in pipelines for each in parse_pipeline(text)]
+        with reporting_failures("cannot make a pass"):
+            return [each for text in pipelines for each in parse_pipeline(text)]
     except DiagnosticError as failure:
         report(failure.diagnostics)
         sys.exit(click.UsageError.exit_code)
@@ -97,11 +104,12 @@ def command(
 
     IN.ll is LLVM text or bitcode; `-` is standard input.
     """
-    printed = tuple(each.name for each in _parsed(print_after))
+    passes = _parsed(pipelines)
+    printed = tuple(map(_last_name, _parsed(print_after)))
     observer = _Observer(module, None if print_after_all else printed)
     with reporting_failures("a pass failed"):
         manager = PassManager(
-            _parsed(pipelines),
+            passes,
             verify=not no_verify_each,
             after_pass=observer.after_pass,
         )

@@ -291,6 +291,8 @@ def _is_sole_member(value: ir.Value, type_: ir.Type) -> bool:
 
 def _require_independent(op: ir.Instruction, values: Sequence[ir.Value]) -> None:
     users = all_users(op)
+    if op in users:
+        return  # It is a phi, or unreachable: its replacement may use itself too.
     for value in values:
         if (
             isinstance(value, ir.Instruction)
