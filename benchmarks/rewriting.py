@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from llvmlite import ir
-from ops import DEFINITION, PeerMixOp, generated, timed
+from ops import PeerMixOp, generate, timed
 from xdsl.dialects import arith, cf
 from xdsl.dialects.builtin import ModuleOp, VectorType, f32, i32
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -161,7 +161,7 @@ def main() -> None:
     parser.add_argument("--ops", type=int, default=100_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    dialect = generated(DEFINITION)
+    dialect = generate()
     compare(dialect, options.ops, options.repeats)
     growth(dialect, options.ops, options.repeats)
 

@@ -157,5 +157,9 @@ class Chain(MutableSequence[_T]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | Chain) and self._items() == list(other)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a list: copying the links would recurse as deep as the chain is long."""
+        return list, (), None, iter(self)
+
     def __repr__(self) -> str:
         return repr(self._items())

@@ -21,6 +21,11 @@ class Cursor(ir.IRBuilder):
     """Moves and inserts in constant time. New instructions get the position's location."""
 
     def __init__(self, block: ir.Block | None = None) -> None:
+        if block is not None and not isinstance(block, ir.Block):
+            got = type(block).__name__
+            raise TypeError(
+                f"expected a Block or nothing, got {got}; see position_before"
+            )
         super().__init__(block)
         self._before: ir.Instruction | None = None
         self._origin: object = None

@@ -14,6 +14,7 @@ from dialectgen.ir.slots import (
     WITH_FIELDS,
     WRAPPER,
     forget_text,
+    is_debug_use,
     operands_of,
     substitute_operands,
 )
@@ -66,6 +67,18 @@ class Uses:
     def users(self, value: ir.Value) -> Collection[ir.Instruction]:
         """A live view: copy it before editing."""
         return (self._table or self.table()).get(value, ())
+
+    def is_used(self, value: ir.Value) -> bool:
+        """Whether there is a user other than the value itself and debug records."""
+        users = (self._table or self.table()).get(value)
+        if not users:
+            return False
+        # Iterating a dict passes over all that was deleted from it; this does not.
+        last, _ = users.popitem()
+        users[last] = None
+        if last is not value and not is_debug_use(last):
+            return True
+        return any(user is not value and not is_debug_use(user) for user in users)
 
     def add(self, user: ir.Instruction) -> None:
         """`user` has joined the function, or has new operands after a `remove`."""

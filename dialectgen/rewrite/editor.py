@@ -116,7 +116,8 @@ class Editor(Building):
         return [adopt(user) for user in all_users(value) if not is_debug_use(user)]
 
     def has_users(self, value: ir.Value) -> bool:
-        return not all(map(is_debug_use, all_users(value)))
+        function = _function_of(value)
+        return track(function).is_used(value) if function else bool(self.users(value))
 
     def replace_operand(
         self, user: ir.Instruction, old: ir.Value, new: ir.Value

@@ -91,7 +91,5 @@ def is_removable(instruction: ir.Instruction) -> bool:
 
 def is_dead(instruction: ir.Instruction) -> bool:
     """Whether nothing uses the instruction, and it returns without writing to memory."""
-    for user in track(instruction.parent.parent).users(instruction):
-        if user is not instruction and not is_debug_use(user):
-            return False
-    return is_removable(instruction)
+    uses = track(instruction.parent.parent)
+    return not uses.is_used(instruction) and is_removable(instruction)

@@ -148,10 +148,8 @@ def test_mypy_narrows_through_a_match(tmp_path):
     source = """
         from typing import assert_type
         from llvmlite import ir
-        from dialectgen.ir.opcodes import BINARY, CASTS
-from dialectgen.rewrite import Add, ConstInt, ICmp, Option, Pass, Rewriter, ZExt
-        from dialectgen.ir.opcodes import BINARY, CASTS
-from dialectgen.rewrite import apply_patterns
+        from dialectgen.rewrite import Add, ConstInt, ICmp, Option, Pass, Rewriter, ZExt
+        from dialectgen.rewrite import apply_patterns
 
         def fold(op: ICmp, rw: Rewriter) -> ir.Value | None:
             match op:
