@@ -36,11 +36,12 @@ def _exposed_operands(term: Term) -> tuple[Value, ...]:
     return tuple([v._exposed() if isinstance(v, Term) else v for v in values])
 
 
-def _check_extent(weight: int, depth: int, place: Place) -> None:
+def _check_extent(weight: int, depth: int, place: Place, env: Environment) -> None:
     if weight > limits.VALUE_SIZE.most:
         raise limits.VALUE_SIZE.exceeded(span_of(place))
     if depth > limits.NESTING.most:
         raise limits.NESTING.exceeded(span_of(place))
+    env.database.spend(weight // 2 + depth * 10, place)
 
 
 class ListTerm(Compound[None]):
@@ -76,9 +77,7 @@ def plain_list(
 ) -> Value:
     """`items`, which hold no terms, once they are known to be within the limits."""
     if type.is_nested:
-        weight, depth = measure(items)
-        _check_extent(weight, depth, place)
-        env.database.spend(weight, place)
+        _check_extent(*measure(items), place, env)
     return items
 
 
@@ -104,7 +103,7 @@ class DagTerm(Compound[DagShape]):
     __slots__ = ()
 
     def combine(self, values: Sequence[Value], env: Environment) -> Value:
-        return make_dag(values, self.detail, self.place)
+        return make_dag(values, self.detail, self.place, env)
 
     def _pieces(self) -> Sequence[Value]:
         return dag_pieces(self.operands, self.detail.names)
@@ -118,11 +117,13 @@ def _dag(parts: Sequence[Value], shape: DagShape) -> Dag:
     return Dag(parts[0], names[0], tuple(parts[1:]), names[1:], places)
 
 
-def make_dag(parts: Sequence[Value], shape: DagShape, place: Place) -> Value:
+def make_dag(
+    parts: Sequence[Value], shape: DagShape, place: Place, env: Environment
+) -> Value:
     if has_terms(parts):
         return DagTerm(shape, [lift(part, UNTYPED) for part in parts], DAG, place)
     dag = _dag(parts, shape)
-    _check_extent(dag._weight, dag._depth, place)
+    _check_extent(dag._weight, dag._depth, place, env)
     return dag
 
 

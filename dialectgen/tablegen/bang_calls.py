@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen.conversions import folded
-from dialectgen.tablegen.locations import after, mistake
+from dialectgen.tablegen.mistakes import after, mistake
 from dialectgen.tablegen.operations import Operation, Operator
 from dialectgen.tablegen.scalar_operators import Result
 from dialectgen.tablegen.scopes import Names

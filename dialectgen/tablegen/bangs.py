@@ -20,7 +20,7 @@ from dialectgen.tablegen.bang_calls import (
     Rule,
 )
 from dialectgen.tablegen.conversions import Cast, as_integer
-from dialectgen.tablegen.locations import mistake
+from dialectgen.tablegen.mistakes import mistake
 from dialectgen.tablegen.operations import (
     Cases,
     Choice,

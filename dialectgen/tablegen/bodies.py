@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
-from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import scalar_operators, syntax
 from dialectgen.tablegen.aggregates import BitsTerm, ListTerm, bits_of, make_bits
 from dialectgen.tablegen.conversions import folded
 from dialectgen.tablegen.environment import Environment
 from dialectgen.tablegen.expressions import Expressions
-from dialectgen.tablegen.locations import mistake
+from dialectgen.tablegen.mistakes import mistake, suggestion
 from dialectgen.tablegen.operations import Cases, Choice, Fold, Operation, Operator
 from dialectgen.tablegen.prototypes import (
     Check,
@@ -157,6 +156,7 @@ class Bodies:
         elif isinstance(item, syntax.Defvar):
             self.defvar(item)
         else:
+            self._names.database.spend(len(record.checks) // 16, item)
             record.checks += (self.check(item),)
 
     def _declare(self, record: Prototype, declaration: syntax.Declaration) -> None:
@@ -230,7 +230,7 @@ def _declared_name(declaration: syntax.Declaration) -> Token:
 
 def _field(record: Prototype, name: Token) -> Field:
     if name.text not in record.fields:
-        hint = did_you_mean(name.text, record.fields)
+        hint = suggestion(name.text, record.fields)
         notes = [Note("in this record", span_of(record.places[0]))]
         raise error(
             f"unknown field '{name.text}'", span_of(name), hint=hint, notes=notes

@@ -18,7 +18,7 @@ from dialectgen.tablegen.environment import Environment
 from dialectgen.tablegen.operations import Operation
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.scalar_operators import Result, bytes_of
-from dialectgen.tablegen.syntax import span_of
+from dialectgen.tablegen.syntax import Bang, ListLiteral, Place, span_of
 from dialectgen.tablegen.terms import type_of
 from dialectgen.tablegen.type_system import UNTYPED
 from dialectgen.tablegen.values import DagPlaces, brief
@@ -188,7 +188,7 @@ def join_dags(term: Operation, env: Environment, left: Value, right: Value) -> R
         term.place, shape.places.arguments + other_shape.places.arguments
     )
     return make_dag(
-        [operator or other, *arguments, *more], DagShape(names, places), term.place
+        [operator or other, *arguments, *more], DagShape(names, places), term.place, env
     )
 
 
@@ -206,10 +206,18 @@ def build_dag(
     known = [name for name in names if name is None or isinstance(name, str)]
     if len(known) < len(names):
         return STUCK
-    places = DagPlaces(term.place, (term.place,) * len(known))
+    places = DagPlaces(term.place, _argument_places(term.place, len(known)))
     return make_dag(
-        [operator, *arguments], DagShape((None, *known), places), term.place
+        [operator, *arguments], DagShape((None, *known), places), term.place, env
     )
+
+
+def _argument_places(call: Place, count: int) -> tuple[Place, ...]:
+    """The elements of a list that is written out in a `!dag`, or else the `!dag`."""
+    for operand in call.operands[1:] if isinstance(call, Bang) else ():
+        if isinstance(operand, ListLiteral) and len(operand.items) == count:
+            return tuple(operand.items)
+    return (call,) * count
 
 
 def get_operator(term: Operation, env: Environment, value: Value) -> Result:
@@ -231,7 +239,7 @@ def set_operator(
         return STUCK
     parts, (names, places) = dag
     return make_dag(
-        [operator, *parts[1:]], DagShape((None, *names[1:]), places), term.place
+        [operator, *parts[1:]], DagShape((None, *names[1:]), places), term.place, env
     )
 
 
@@ -241,18 +249,22 @@ def get_operator_name(term: Operation, env: Environment, value: Value) -> Result
 
 
 def _renamed(
-    dag: tuple[list[Value], DagShape], index: int, name: str | None, term: Operation
+    dag: tuple[list[Value], DagShape],
+    index: int,
+    name: str | None,
+    term: Operation,
+    env: Environment,
 ) -> Value:
     parts, (names, places) = dag
     shape = DagShape((*names[:index], name, *names[index + 1 :]), places)
-    return make_dag(parts, shape, term.place)
+    return make_dag(parts, shape, term.place, env)
 
 
 def set_operator_name(
     term: Operation, env: Environment, value: Value, name: Value
 ) -> Result:
     dag = _parts(value, term, env)
-    return _renamed(dag, 0, name, term) if dag and isinstance(name, str) else STUCK
+    return _renamed(dag, 0, name, term, env) if dag and isinstance(name, str) else STUCK
 
 
 def _position(
@@ -285,8 +297,10 @@ def set_argument(
     if not (dag and isinstance(key, int | str)):
         return STUCK
     parts, shape = dag
-    parts[_position(shape, key, term, env)] = argument
-    return make_dag(parts, shape, term.place)
+    position, places = _position(shape, key, term, env), list(shape.places.arguments)
+    parts[position], places[position - 1] = argument, term.place
+    shape = shape._replace(places=DagPlaces(shape.places.whole, tuple(places)))
+    return make_dag(parts, shape, term.place, env)
 
 
 def get_name(term: Operation, env: Environment, value: Value, key: Value) -> Result:
@@ -304,4 +318,4 @@ def set_name(
         dag and isinstance(key, int | str) and (name is None or isinstance(name, str))
     ):
         return STUCK
-    return _renamed(dag, _position(dag[1], key, term, env), name, term)
+    return _renamed(dag, _position(dag[1], key, term, env), name, term, env)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Final
 
-from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen.aggregates import (
     BitsTerm,
     bits_of,
@@ -15,6 +14,7 @@ from dialectgen.tablegen.aggregates import (
     make_list,
 )
 from dialectgen.tablegen.environment import Environment
+from dialectgen.tablegen.mistakes import suggestion
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.syntax import Place
 from dialectgen.tablegen.terms import Compound, Term, lift, type_of
@@ -134,7 +134,7 @@ class Cast(Compound[None]):
             if not env.is_final:
                 return STUCK
             env.database.refuse_cascade(name)
-            hint = did_you_mean(name, env.database.defs)
+            hint = suggestion(name, env.database.defs)
             raise env.failure(f"there is no def named '{name}'", self.place, hint)
         if not record._type.is_a(self.type):
             raise env.failure(f"'{name}' is not of type '{self.type}'", self.place)

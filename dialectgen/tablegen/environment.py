@@ -65,7 +65,8 @@ class Database:
 
     def refuse_cascade(self, name: str) -> None:
         """Called before `name` is reported as unknown."""
-        if name in self.failed_names or name.startswith(tuple(self.failed_prefixes)):
+        prefixes = (name[:length] for length in range(min(len(name), 200) + 1))
+        if name in self.failed_names or not self.failed_prefixes.isdisjoint(prefixes):
             raise CascadeError
 
 

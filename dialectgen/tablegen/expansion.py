@@ -108,7 +108,7 @@ class Expander:
             self.expand(loop.entries, bindings, entries.append, is_final=False)
             sink(Loop(loop.variable, value, entries, loop.place))
             return
-        if len(items) > 100:
+        if len(items) > 100 or not bindings:
             database.require(len(items) * _least_steps(loop.entries), loop.place)
         database.spend(_STEPS_PER_TURN * (len(items) + 1), loop.place)
         for item in items:

@@ -7,7 +7,6 @@ from typing import Any
 
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
-from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import (
     bangs,
     container_operators,
@@ -26,7 +25,7 @@ from dialectgen.tablegen.aggregates import (
 )
 from dialectgen.tablegen.conversions import STUCK, Cast, coerce, folded
 from dialectgen.tablegen.lexer import integer_value, string_value
-from dialectgen.tablegen.locations import after, mistake
+from dialectgen.tablegen.mistakes import after, mistake, suggestion
 from dialectgen.tablegen.operations import FieldOf, Operation, Operator
 from dialectgen.tablegen.prototypes import Application, ClassValue, Template
 from dialectgen.tablegen.records import Record, Value
@@ -172,7 +171,7 @@ class Expressions:
             raise error("expected the name of an argument", span_of(argument.name))
         if name not in known:
             message = f"'{template.name}' has no argument '{name}'"
-            raise error(message, span_of(argument.name), hint=did_you_mean(name, known))
+            raise error(message, span_of(argument.name), hint=suggestion(name, known))
         return known.index(name)
 
     def _class_value(self, node: syntax.ClassReference, wanted: Type | None) -> Term:
@@ -280,7 +279,7 @@ class Expressions:
                     self.names.database.spend(len(found), node)
                     return NarrowedList(found, access.type)
                 return lift(found, access.type)
-        hint = did_you_mean(name, [other for fields in tables for other in fields])
+        hint = suggestion(name, [other for fields in tables for other in fields])
         if isinstance(node.value, Token) and value == node.value.text:
             hint = "right of '#' and in a def's name, a global name is only text"
         message = f"{brief(subject)} of type '{subject.type}' has no field '{name}'"

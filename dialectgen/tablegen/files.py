@@ -89,7 +89,11 @@ class Files:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except (OSError, ValueError) as failure:
-                obstacle = obstacle or f"cannot include '{path}': {_reason(failure)}"
+                # A caller's `read` may raise any OSError for a missing file.
+                if not self._read:
+                    obstacle = (
+                        obstacle or f"cannot include '{path}': {_reason(failure)}"
+                    )
                 continue
             return self._opened(path, data, at)
         if obstacle:

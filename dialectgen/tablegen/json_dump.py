@@ -13,6 +13,7 @@ from dialectgen.tablegen.records import Record, Records, Value
 from dialectgen.tablegen.terms import Variable
 from dialectgen.tablegen.values import Bits, Dag, Unresolved, printed
 
+_LONGEST_KEPT = 10_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -48,6 +49,7 @@ class _Writer:
         self._room = limits.OUTPUT_SIZE.most
         # Keyed by identity, which is quick to hash. The records keep the values alive.
         self._texts = {id(None): "null"}
+        self._dag_texts: dict[int, str] = {}
         self._file_names: dict[Source, str] = {}
 
     def record(self, record: Record) -> str:
@@ -79,8 +81,19 @@ class _Writer:
         text = self._texts.get(id(value))
         if text is not None:
             return self._counted(text)
-        text = self._texts[id(value)] = self._new_value(value)
+        text = self._new_value(value)
+        if len(text) <= _LONGEST_KEPT:
+            self._texts[id(value)] = text
         return text
+
+    def _printable(self, value: Value) -> str:
+        """Every dag is printed whole, so an inner one is printed once and reused."""
+        if not isinstance(value, Dag):
+            return "".join(map(self._counted, printed(value)))
+        if id(value) not in self._dag_texts:
+            pieces = [self._printable(piece) for piece in value._pieces()]
+            self._dag_texts[id(value)] = "".join(pieces)
+        return self._counted(self._dag_texts[id(value)])
 
     def _new_value(self, value: Value) -> str:
         if isinstance(value, tuple | Bits):
@@ -90,14 +103,13 @@ class _Writer:
             return self._counted(f'{{"def":{name},"kind":"def","printable":{name}}}')
         if isinstance(value, Dag | Unresolved):
             entries = self._dag(value) if isinstance(value, Dag) else _unresolved(value)
-            entries["printable"] = quoted("".join(map(self._counted, printed(value))))
+            entries["printable"] = quoted(self._printable(value))
             return _object(entries)
         return self._counted(quoted(value) if isinstance(value, str) else str(value))
 
     def _dag(self, dag: Dag) -> dict[str, str]:
-        arguments = [
-            self._array(pair) for pair in zip(dag.args, dag.names, strict=True)
-        ]
+        pairs = zip(dag.args, dag.names, strict=True)
+        arguments = [self._array(pair) for pair in pairs]
         entries = {
             "kind": '"dag"',
             "operator": self._value(dag.operator),

@@ -50,7 +50,7 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _LOOK_ALIKES: dict[str, str] = {
     **dict.fromkeys(
-        "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb'", 'a straight quote (")'
+        "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb'", "a straight double quote"
     ),
     **dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "a hyphen (-)"),
     "\u2026": "three full stops (...)",
@@ -109,7 +109,9 @@ def explain_invalid(token: Token) -> Diagnostic:
         return Diagnostic("unexpected '..'", span, hint="a range is written 0...3")
     if len(text) > 1:
         return Diagnostic("this number does not fit in 64 bits", span)
-    shown = f"'{text}'"
+    if text in "$!":
+        return Diagnostic(f"expected a name right after '{text}'", span)
+    shown = repr(text)
     if not (text.isascii() and text.isprintable()):
         shown = f"U+{ord(text):04X} {unicodedata.name(text, '')}".rstrip()
     wanted = _LOOK_ALIKES.get(text)

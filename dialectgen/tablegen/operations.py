@@ -187,7 +187,7 @@ class Map(_Loop):
         (operator, *arguments), shape = dag
         parts = [self._over_dag(operator, env, is_leaf=True)]
         parts += [self._over_dag(argument, env) for argument in arguments]
-        return make_dag(parts, shape, self.place)
+        return make_dag(parts, shape, self.place, env)
 
     def _pieces(self) -> Sequence[Value]:
         return enclosed("!foreach(", (*self.detail, *self.operands), ")")

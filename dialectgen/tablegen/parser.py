@@ -7,7 +7,7 @@ from lark.exceptions import UnexpectedToken
 from lark.lexer import LexerThread
 from lark.parsers.lalr_parser_state import ParserState
 
-from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.files import Files
@@ -63,6 +63,8 @@ def parse(source: Source, files: Files, defines: Iterable[str]) -> list[Statemen
     fatal = None
     try:
         lexer.scan(source)
+    except limits.LimitError:
+        raise
     except DiagnosticError as failure:
         fatal = failure.diagnostics[0]
     end = _token(_END)
@@ -187,11 +189,13 @@ class _Parser:
             "CODE_BLOCK": "a code block",
             "QUOTED": "a string",
         }.get(token.type, f"'{token.text}'")
-        previous = self._tokens[index - 1].type if index else None
+        span, previous = span_of(token), self._tokens[max(index - 1, 0)]
+        notes = []
+        if ";" in expected and span_of(previous).line != span.line:
+            notes.append(Note("a ';' may be missing after this", span_of(previous)))
         hint = _hint(token, previous, expected)
-        return Diagnostic(
-            f"expected {wanted}, found {found}", span_of(token), hint=hint
-        )
+        message = f"expected {wanted}, found {found}"
+        return Diagnostic(message, span, notes=tuple(notes), hint=hint)
 
 
 def _phrases(expected: set[str]) -> Iterator[str]:
@@ -206,17 +210,21 @@ def _phrases(expected: set[str]) -> Iterator[str]:
     yield from (f"'{kind}'" for kind in sorted(remaining))
 
 
-def _hint(token: Token, previous: str | None, expected: set[str]) -> str | None:
+def _hint(token: Token, previous: Token, expected: set[str]) -> str | None:
     if token.type == "ID":
         keywords = expected & KEYWORDS | ({"include"} if "def" in expected else set())
         return did_you_mean(token.text, keywords)
     if token.type == ";" and "def" in expected:
-        return "remove this ';'" if previous else None
+        return "remove this ';'"
+    if token.type == "=" and previous.type == "ID" and expected == {"ID"}:
+        return f"write `let {previous.text} = ...` to set a field"
+    if token.type in _OUTER_KEYWORDS and {"field", "}"} <= expected:
+        return "the body before this needs its closing '}'"
     if token.type == "#" and "def" in expected:
         return (
             "the directives are #define, #ifdef, #ifndef, #else and #endif, "
             "each first on its line; 'include' takes no '#'"
         )
-    if token.type in KEYWORDS and "ID" in expected and ";" not in expected:
+    if token.type in KEYWORDS and expected == {"ID"}:
         return f"'{token.text}' is a reserved word"
     return None

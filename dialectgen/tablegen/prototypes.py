@@ -39,6 +39,7 @@ from dialectgen.tablegen.type_system import (
 from dialectgen.tablegen.values import Bits, Verbatim, brief, enclosed, measure
 
 _STEPS_PER_RECORD = 40
+_STEPS_PER_LET = 5
 _IGNORED_DEFAULT = (
     "as in LLVM, a default does not count if it holds '?', "
     "or is an unresolved !exists, !foldl, !instances or !isa"
@@ -220,7 +221,9 @@ class Prototype:
         lineage, body = parent.lineage, parent.body
         if any(lineage in own.ancestors for own in self.parents):
             raise error(f"'{parent.name}' is a superclass already", span_of(place))
-        env.database.spend(len(body.values) + len(lineage.superclasses), place)
+        env.database.spend(
+            len(body.values) + len(lineage.superclasses) + len(self.parents), place
+        )
         values, checks = body.values, body.checks
         if now or any(
             isinstance(value, Term) and value is not ANONYMOUS_NAME
@@ -255,6 +258,7 @@ class Prototype:
         self, name: str, term: Term, place: Place, env: Environment, blamed: Place
     ) -> None:
         field = self.fields[name]
+        env.database.spend(_STEPS_PER_LET, blamed)
         value = stored(term, field.type, f"field '{name}'", blamed, env)
         self._eager_parts = None
         self.discard(name, env)

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import error
-from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen import limits, syntax
 from dialectgen.tablegen.environment import CascadeError, Database, Environment
 from dialectgen.tablegen.lexer import integer_value
+from dialectgen.tablegen.mistakes import suggestion
 from dialectgen.tablegen.prototypes import Class, Prototype
 from dialectgen.tablegen.syntax import Token, span_of
 from dialectgen.tablegen.terms import Constant, FieldVariable, Term
@@ -121,7 +121,7 @@ class Names:
     def unknown(
         self, kind: str, name: Token, known: Iterable[str], hint: str | None = None
     ) -> DiagnosticError:
-        hint = hint or did_you_mean(name.text, known)
+        hint = hint or suggestion(name.text, known)
         if hint is None and not self._has_includes:
             hint = (
                 "this file includes nothing: add the include that defines it or, "

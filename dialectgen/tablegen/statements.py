@@ -21,7 +21,7 @@ from dialectgen.tablegen.expansion import (
     Sink,
 )
 from dialectgen.tablegen.expressions import Expressions
-from dialectgen.tablegen.locations import mistake
+from dialectgen.tablegen.mistakes import mistake
 from dialectgen.tablegen.operations import Choice, Operation, Operator
 from dialectgen.tablegen.prototypes import Class, Prototype
 from dialectgen.tablegen.records import Value
@@ -300,9 +300,12 @@ class Interpreter:
             raise error(f"a defset is a list, not '{type}'", span_of(statement.type))
         self._bodies.refuse_global(statement.name)
         defset = Defset(type.element, statement.name, [])
+        failures = self.recovery.failure_count
         self._expander.defsets.append(defset)
         self.run(statement.statements)
         self._expander.defsets.pop()
+        if self.recovery.failure_count > failures:
+            raise CascadeError
         self._names.globals[statement.name.text] = Constant(tuple(defset.records), type)
 
     def _deftype(self, statement: syntax.Deftype) -> None:

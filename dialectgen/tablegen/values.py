@@ -108,7 +108,7 @@ class Dag:
         self.names = names
         self._places = places or DagPlaces(None, (None,) * len(args))
         self._weight, self._depth = measure((operator, *args))
-        self._hash: int | None = None
+        self._hash = hash((operator, operator_name, args, names))
 
     @property
     def span(self) -> Span | None:
@@ -118,15 +118,26 @@ class Dag:
     def arg_spans(self) -> tuple[Span | None, ...]:
         return tuple(span_of(at) if at else None for at in self._places.arguments)
 
-    def _content(self) -> object:
-        return self.operator, self.operator_name, self.args, self.names
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dag) and self._content() == other._content()
+        pending: list[tuple[object, object]] = [(self, other)]
+        while pending:
+            ours, theirs = pending.pop()
+            if ours is theirs:
+                continue
+            if not (isinstance(ours, Dag) and isinstance(theirs, Dag)):
+                if isinstance(ours, Dag) or isinstance(theirs, Dag) or ours != theirs:
+                    return False
+            elif (ours.operator_name, ours.names) != (
+                theirs.operator_name,
+                theirs.names,
+            ):
+                return False
+            else:
+                pending.append((ours.operator, theirs.operator))
+                pending += zip(ours.args, theirs.args, strict=True)
+        return True
 
     def __hash__(self) -> int:
-        if self._hash is None:
-            self._hash = hash(self._content())
         return self._hash
 
     def __str__(self) -> str:

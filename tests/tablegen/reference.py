@@ -9,7 +9,7 @@ _ANONYMOUS = re.compile(r"anonymous_\d+")
 _UNCOMPARED = ("printable", "!locs")
 
 
-def run_reference(program, path, *include_dirs, text=None, timeout=300):
+def run_reference(program, path, *include_dirs, text=None, defines=(), timeout=300):
     """The finished `llvm-tblgen --dump-json` process. `text` replaces the file."""
     command = [
         program,
@@ -18,7 +18,11 @@ def run_reference(program, path, *include_dirs, text=None, timeout=300):
         *(f"-I{folder}" for folder in include_dirs),
     ]
     return subprocess.run(
-        [*command, "-" if text is not None else str(path)],
+        [
+            *command,
+            *(f"-D{name}" for name in defines),
+            "-" if text is not None else str(path),
+        ],
         input=None if text is None else text.encode(),
         capture_output=True,
         check=False,

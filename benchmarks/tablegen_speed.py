@@ -1,0 +1,106 @@
+"""Times the TableGen front end against llvm-tblgen, and against itself as input grows.
+
+Needs llvm-22 and llvm-22-dev. Times are CPU seconds: the least of several interleaved runs.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from dialectgen.tablegen import load
+
+LOAD = "import sys, dialectgen.tablegen as t; t.load(sys.argv[1], include_dirs=sys.argv[2:])"
+OP = """
+def Op{0} : Op<Big, "op{0}", [Memory<[]>, WillReturn]> {{
+  let arguments = (ins (FixedVectorType $element, $count):$input, I32:$seed, AttrI32:$n);
+  let results = (outs (eq $input):$result);
+  let summary = "op number " # {0};
+}}"""
+
+
+def measure(command: list[str], cache: str) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of a process. Bytecode is cached, as installed."""
+    environment = {
+        **os.environ,
+        "PYTHONPYCACHEPREFIX": cache,
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def compare(commands: dict[str, list[str]], runs: int, cache: str) -> None:
+    """The first command is the peer."""
+    results: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    for _ in range(runs):
+        for name, command in commands.items():
+            results[name].append(measure(command, cache))
+    peer = min(next(iter(results.values())))[0]
+    for name, samples in results.items():
+        seconds, megabytes = min(samples)
+        print(
+            f"  {name:34} {seconds:6.3f} s {seconds / peer:5.2f}x {megabytes:5.0f} MB"
+        )
+
+
+def dialect(ops: int) -> str:
+    header = 'include "llvm-dialects/Dialect/Dialect.td"\ndef Big : Dialect { let name = "big"; }'
+    return header + "".join(map(OP.format, range(ops)))
+
+
+def growth(runs: int) -> None:
+    texts = {ops: dialect(ops) for ops in (1000, 10_000)}
+    best = dict.fromkeys(texts, float("inf"))
+    for _ in range(runs):
+        for ops, text in texts.items():
+            start = time.process_time()
+            load("big.td", text=text)
+            best[ops] = min(best[ops], time.process_time() - start)
+    for ops, seconds in best.items():
+        print(f"  {f'{ops:,} ops':34} {seconds:6.3f} s {seconds / best[1000]:5.2f}x")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    runs = parser.parse_args().runs
+    root = subprocess.check_output(
+        ["llvm-config-22", "--includedir"], text=True
+    ).strip()
+    path, python = str(Path(root, "llvm/IR/Intrinsics.td")), sys.executable
+    with tempfile.TemporaryDirectory() as cache:
+        print("Start-up")
+        first_load = "import dialectgen.tablegen as t; t.load('a.td', text='def X;')"
+        commands = {
+            "import lark": [python, "-c", "import lark"],
+            "import, and load one def": [python, "-c", first_load],
+        }
+        compare(commands, runs * 5, cache)
+        print("Intrinsics.td")
+        dump = [python, "-m", "dialectgen", "dump", path, "--records", "-I", root]
+        commands = {
+            "llvm-tblgen --dump-json": [
+                "llvm-tblgen-22",
+                "--dump-json",
+                "-I",
+                root,
+                path,
+            ],
+            "dialectgen.tablegen.load": [python, "-c", LOAD, path, root],
+            "dialectgen dump --records": dump,
+        }
+        compare(commands, runs, cache)
+    print("A dialect ten times larger")
+    growth(runs)
+
+
+if __name__ == "__main__":
+    main()
