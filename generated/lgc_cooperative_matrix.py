@@ -9,6 +9,7 @@ All lanes of the wave must reach an op together, and must agree on its pointer, 
 and scalar operands.
 """
 
+# isort: skip_file
 from __future__ import annotations
 
 import enum
@@ -123,17 +124,19 @@ class LoadOp(rt.Op):
         access: MemoryAccess; by default 0
 
     Results:
-        result: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        result: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
     """
 
     __match_args__ = ("pointer", "stride", "order", "element_type", "layout", "access")
@@ -258,13 +261,13 @@ class LoadOp(rt.Op):
             raise rt.MismatchError(
                 None,
                 {"element_type_": element_type_},
-                "that anything is an integer, floating-point or pointer type",
+                "that element_type_ is an integer, floating-point or pointer type",
             )
         if not (1 <= num_elements <= 4294967295):
             raise rt.MismatchError(
                 None,
                 {"num_elements": num_elements},
-                "that anything is from 1 to 4294967295",
+                "that num_elements is from 1 to 4294967295",
             )
         return ir.VectorType(element_type_, num_elements)
 
@@ -280,17 +283,19 @@ class StoreOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         pointer: a pointer
         stride: i32
         order: Order
@@ -354,13 +359,12 @@ class StoreOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -490,17 +494,19 @@ class FillOp(rt.Op):
         layout: Layout
 
     Results:
-        result: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        result: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
     """
 
     __match_args__ = ("value", "element_type", "layout")
@@ -631,13 +637,13 @@ class FillOp(rt.Op):
             raise rt.MismatchError(
                 None,
                 {"element_type_": element_type_},
-                "that anything is an integer, floating-point or pointer type",
+                "that element_type_ is an integer, floating-point or pointer type",
             )
         if not (1 <= num_elements <= 4294967295):
             raise rt.MismatchError(
                 None,
                 {"num_elements": num_elements},
-                "that anything is from 1 to 4294967295",
+                "that num_elements is from 1 to 4294967295",
             )
         return ir.VectorType(element_type_, num_elements)
 
@@ -763,17 +769,19 @@ class ExtractOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         index: i32
         element_type: ElementType
         layout: Layout
@@ -821,13 +829,12 @@ class ExtractOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -974,17 +981,19 @@ class InsertOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         value: anything, where (if element_type is Float16 or Float16Packed, value is
             half; if element_type is BFloat16, value is bfloat; if element_type is
             Float32, value is float; if element_type is Int4, value is i4; if
@@ -1035,13 +1044,12 @@ class InsertOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -1188,17 +1196,19 @@ class BinaryOp(rt.Op):
 
     Operands:
         arithmetic: Arithmetic
-        lhs: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        lhs: a fixed vector of $num_elements x $element_type1, where (if element_type is
+            Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         rhs: the type of lhs
         element_type: ElementType
         layout: Layout
@@ -1249,9 +1259,8 @@ class BinaryOp(rt.Op):
                     lhs,
                     "the element type of lhs to be float",
                 )
-        else:
-            if lhs.element != rt.I32:
-                raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i32")
+        elif lhs.element != rt.I32:
+            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i32")
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -1356,20 +1365,19 @@ class BinaryOp(rt.Op):
                     arithmetic,
                     "IAdd, ISub, IMul, UDiv, SDiv, UMod, SRem or SMod",
                 )
-        else:
-            if arithmetic not in (
-                Arithmetic.FAdd,
-                Arithmetic.FSub,
-                Arithmetic.FMul,
-                Arithmetic.FDiv,
-                Arithmetic.FRem,
-                Arithmetic.FMod,
-            ):
-                raise rt.MismatchError(
-                    "arithmetic",
-                    arithmetic,
-                    "FAdd, FSub, FMul, FDiv, FRem or FMod",
-                )
+        elif arithmetic not in (
+            Arithmetic.FAdd,
+            Arithmetic.FSub,
+            Arithmetic.FMul,
+            Arithmetic.FDiv,
+            Arithmetic.FRem,
+            Arithmetic.FMod,
+        ):
+            raise rt.MismatchError(
+                "arithmetic",
+                arithmetic,
+                "FAdd, FSub, FMul, FDiv, FRem or FMod",
+            )
         return lhs
 
 
@@ -1383,17 +1391,19 @@ class TimesScalarOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         scalar: anything, where (if element_type is Float16 or Float16Packed, scalar is
             half; if element_type is BFloat16, scalar is bfloat; if element_type is
             Float32, scalar is float; if element_type is Int4, scalar is i4; if
@@ -1440,13 +1450,12 @@ class TimesScalarOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -1593,17 +1602,19 @@ class ConvertOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         element_type: ElementType
         layout: Layout
         to_element_type: ElementType
@@ -1611,18 +1622,19 @@ class ConvertOp(rt.Op):
         signed: a bool; by default True
 
     Results:
-        result: a fixed vector of T1 x T2, where (if to_element_type is Float16, Float32
-            or Float16Packed, T2 is float; otherwise T2 is i32) and (if to_layout is
-            Factor, (if to_element_type is Float16, BFloat16 or Int16, T1 is 8; if
-            to_element_type is Int8, Float8 or BFloat8, T1 is 4; if to_element_type is
-            Int4, T1 is 2; nothing else); if to_layout is Accumulator or
-            Gfx10Accumulator, to_element_type is (Float16, BFloat16 or Int16) or
-            (Float32, Int32 or Float16Packed) and T1 is 8; if to_layout is
-            Gfx10Accumulator16bit, to_element_type is Float16, BFloat16 or Int16 and T1
-            is 8; if to_layout is Gfx12Base, (if to_element_type is Float32 or Int32, T1
-            is 8; if to_element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            to_element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        result: a fixed vector of $num_elements x $element_type1, where (if
+            to_element_type is Float16, Float32 or Float16Packed, $element_type1 is
+            float; otherwise $element_type1 is i32) and (if to_layout is Factor, (if
+            to_element_type is Float16, BFloat16 or Int16, $num_elements is 8; if
+            to_element_type is Int8, Float8 or BFloat8, $num_elements is 4; if
+            to_element_type is Int4, $num_elements is 2; nothing else); if to_layout is
+            Accumulator or Gfx10Accumulator, to_element_type is (Float16, BFloat16 or
+            Int16) or (Float32, Int32 or Float16Packed) and $num_elements is 8; if
+            to_layout is Gfx10Accumulator16bit, to_element_type is Float16, BFloat16 or
+            Int16 and $num_elements is 8; if to_layout is Gfx12Base, (if to_element_type
+            is Float32 or Int32, $num_elements is 8; if to_element_type is Float16,
+            BFloat16 or Int16, $num_elements is 4; if to_element_type is Int8, Float8 or
+            BFloat8, $num_elements is 2; nothing else); nothing else)
     """
 
     __match_args__ = (
@@ -1670,13 +1682,12 @@ class ConvertOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -1873,13 +1884,13 @@ class ConvertOp(rt.Op):
             raise rt.MismatchError(
                 None,
                 {"element_type_": element_type_},
-                "that anything is an integer, floating-point or pointer type",
+                "that element_type_ is an integer, floating-point or pointer type",
             )
         if not (1 <= num_elements <= 4294967295):
             raise rt.MismatchError(
                 None,
                 {"num_elements": num_elements},
-                "that anything is from 1 to 4294967295",
+                "that num_elements is from 1 to 4294967295",
             )
         return ir.VectorType(element_type_, num_elements)
 
@@ -1894,17 +1905,19 @@ class TransposeOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of T1 x T2, where (if element_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if layout is Factor,
-            (if element_type is Float16, BFloat16 or Int16, T1 is 8; if element_type is
-            Int8, Float8 or BFloat8, T1 is 4; if element_type is Int4, T1 is 2; nothing
-            else); if layout is Accumulator or Gfx10Accumulator, element_type is
-            (Float16, BFloat16 or Int16) or (Float32, Int32 or Float16Packed) and T1 is
-            8; if layout is Gfx10Accumulator16bit, element_type is Float16, BFloat16 or
-            Int16 and T1 is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, T1 is 8; if element_type is Float16, BFloat16 or Int16, T1 is 4; if
-            element_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if layout is Factor, (if element_type is
+            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
+            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
+            $num_elements is 2; nothing else); if layout is Accumulator or
+            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
+            Int32 or Float16Packed) and $num_elements is 8; if layout is
+            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
+            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
+            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
+            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
+            $num_elements is 2; nothing else); nothing else)
         element_type: ElementType
         layout: Layout
 
@@ -1940,13 +1953,12 @@ class TransposeOp(rt.Op):
                     matrix,
                     "the element type of matrix to be float",
                 )
-        else:
-            if matrix.element != rt.I32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be i32",
-                )
+        elif matrix.element != rt.I32:
+            raise rt.MismatchError(
+                "matrix",
+                matrix,
+                "the element type of matrix to be i32",
+            )
         if layout == Layout.Factor:
             if element_type in (
                 ElementType.Float16,
@@ -2068,27 +2080,30 @@ class MulAddOp(rt.Op):
     ```
 
     Operands:
-        a: a fixed vector of T1 x T2, where (if factor_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if 0 is 0, (if
-            factor_type is Float16, BFloat16 or Int16, T1 is 8; if factor_type is Int8,
-            Float8 or BFloat8, T1 is 4; if factor_type is Int4, T1 is 2; nothing else);
-            if 0 is 1 or 2, factor_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and T1 is 8; if 0 is 3, factor_type is Float16,
-            BFloat16 or Int16 and T1 is 8; if 0 is 4, (if factor_type is Float32 or
-            Int32, T1 is 8; if factor_type is Float16, BFloat16 or Int16, T1 is 4; if
-            factor_type is Int8, Float8 or BFloat8, T1 is 2; nothing else); nothing
-            else)
+        a: a fixed vector of $num_elements x $element_type1, where (if factor_type is
+            Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if 0 is 0, (if factor_type is Float16, BFloat16
+            or Int16, $num_elements is 8; if factor_type is Int8, Float8 or BFloat8,
+            $num_elements is 4; if factor_type is Int4, $num_elements is 2; nothing
+            else); if 0 is 1 or 2, factor_type is (Float16, BFloat16 or Int16) or
+            (Float32, Int32 or Float16Packed) and $num_elements is 8; if 0 is 3,
+            factor_type is Float16, BFloat16 or Int16 and $num_elements is 8; if 0 is 4,
+            (if factor_type is Float32 or Int32, $num_elements is 8; if factor_type is
+            Float16, BFloat16 or Int16, $num_elements is 4; if factor_type is Int8,
+            Float8 or BFloat8, $num_elements is 2; nothing else); nothing else)
         b: the type of a
-        c: a fixed vector of T1 x T2, where (if accumulator_type is Float16, Float32 or
-            Float16Packed, T2 is float; otherwise T2 is i32) and (if 1 is 0, (if
-            accumulator_type is Float16, BFloat16 or Int16, T1 is 8; if accumulator_type
-            is Int8, Float8 or BFloat8, T1 is 4; if accumulator_type is Int4, T1 is 2;
-            nothing else); if 1 is 1 or 2, accumulator_type is (Float16, BFloat16 or
-            Int16) or (Float32, Int32 or Float16Packed) and T1 is 8; if 1 is 3,
-            accumulator_type is Float16, BFloat16 or Int16 and T1 is 8; if 1 is 4, (if
-            accumulator_type is Float32 or Int32, T1 is 8; if accumulator_type is
-            Float16, BFloat16 or Int16, T1 is 4; if accumulator_type is Int8, Float8 or
-            BFloat8, T1 is 2; nothing else); nothing else)
+        c: a fixed vector of $num_elements x $element_type1, where (if accumulator_type
+            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
+            $element_type1 is i32) and (if 1 is 0, (if accumulator_type is Float16,
+            BFloat16 or Int16, $num_elements is 8; if accumulator_type is Int8, Float8
+            or BFloat8, $num_elements is 4; if accumulator_type is Int4, $num_elements
+            is 2; nothing else); if 1 is 1 or 2, accumulator_type is (Float16, BFloat16
+            or Int16) or (Float32, Int32 or Float16Packed) and $num_elements is 8; if 1
+            is 3, accumulator_type is Float16, BFloat16 or Int16 and $num_elements is 8;
+            if 1 is 4, (if accumulator_type is Float32 or Int32, $num_elements is 8; if
+            accumulator_type is Float16, BFloat16 or Int16, $num_elements is 4; if
+            accumulator_type is Int8, Float8 or BFloat8, $num_elements is 2; nothing
+            else); nothing else)
         factor_type: ElementType
         accumulator_type: ElementType
         signed_a: a bool; by default True
@@ -2154,9 +2169,8 @@ class MulAddOp(rt.Op):
         ):
             if a.element != rt.F32:
                 raise rt.MismatchError("a", a, "the element type of a to be float")
-        else:
-            if a.element != rt.I32:
-                raise rt.MismatchError("a", a, "the element type of a to be i32")
+        elif a.element != rt.I32:
+            raise rt.MismatchError("a", a, "the element type of a to be i32")
         if factor_type in (
             ElementType.Float16,
             ElementType.BFloat16,
@@ -2183,9 +2197,8 @@ class MulAddOp(rt.Op):
         ):
             if c.element != rt.F32:
                 raise rt.MismatchError("c", c, "the element type of c to be float")
-        else:
-            if c.element != rt.I32:
-                raise rt.MismatchError("c", c, "the element type of c to be i32")
+        elif c.element != rt.I32:
+            raise rt.MismatchError("c", c, "the element type of c to be i32")
         if accumulator_type not in (
             ElementType.Float16,
             ElementType.BFloat16,

@@ -4,6 +4,7 @@
 All but `cntsd` need ZA state, and all but it and `zero` streaming mode.
 """
 
+# isort: skip_file
 from __future__ import annotations
 
 from llvmlite import ir
@@ -3418,13 +3419,13 @@ class ReadHorVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -3433,7 +3434,7 @@ class ReadHorVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -3441,7 +3442,7 @@ class ReadHorVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -3451,7 +3452,7 @@ class ReadHorVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -3470,19 +3471,19 @@ class ReadHorVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rt.bit_width(result_type.elements[0].element) % 8 != 0:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of the member 1 of anything is a multiple of 8",
+                "that the width of the element type of member 1 of result_type is a multiple of 8",
             )
         if tile >= rt.bit_width(result_type.elements[0].element) // 8:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of the member 1 of anything / 8",
+                "that tile is less than the width of the element type of member 1 of result_type / 8",
             )
         return result_type
 
@@ -3627,13 +3628,13 @@ class ReadVerVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -3642,7 +3643,7 @@ class ReadVerVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -3650,7 +3651,7 @@ class ReadVerVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -3660,7 +3661,7 @@ class ReadVerVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -3679,19 +3680,19 @@ class ReadVerVg2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rt.bit_width(result_type.elements[0].element) % 8 != 0:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of the member 1 of anything is a multiple of 8",
+                "that the width of the element type of member 1 of result_type is a multiple of 8",
             )
         if tile >= rt.bit_width(result_type.elements[0].element) // 8:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of the member 1 of anything / 8",
+                "that tile is less than the width of the element type of member 1 of result_type / 8",
             )
         return result_type
 
@@ -3833,13 +3834,13 @@ class ReadVg1x2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -3848,7 +3849,7 @@ class ReadVg1x2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -3856,7 +3857,7 @@ class ReadVg1x2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -3866,7 +3867,7 @@ class ReadVg1x2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -3885,7 +3886,7 @@ class ReadVg1x2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -4154,13 +4155,13 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -4169,7 +4170,7 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -4177,7 +4178,7 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -4187,7 +4188,7 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4200,7 +4201,7 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 3 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4213,7 +4214,7 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 4 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4232,19 +4233,19 @@ class ReadHorVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rt.bit_width(result_type.elements[0].element) % 8 != 0:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of the member 1 of anything is a multiple of 8",
+                "that the width of the element type of member 1 of result_type is a multiple of 8",
             )
         if tile >= rt.bit_width(result_type.elements[0].element) // 8:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of the member 1 of anything / 8",
+                "that tile is less than the width of the element type of member 1 of result_type / 8",
             )
         return result_type
 
@@ -4415,13 +4416,13 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -4430,7 +4431,7 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -4438,7 +4439,7 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -4448,7 +4449,7 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4461,7 +4462,7 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 3 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4474,7 +4475,7 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 4 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4493,19 +4494,19 @@ class ReadVerVg4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rt.bit_width(result_type.elements[0].element) % 8 != 0:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of the member 1 of anything is a multiple of 8",
+                "that the width of the element type of member 1 of result_type is a multiple of 8",
             )
         if tile >= rt.bit_width(result_type.elements[0].element) // 8:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of the member 1 of anything / 8",
+                "that tile is less than the width of the element type of member 1 of result_type / 8",
             )
         return result_type
 
@@ -4673,13 +4674,13 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -4688,7 +4689,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -4696,7 +4697,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -4706,7 +4707,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4719,7 +4720,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 3 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4732,7 +4733,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 4 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -4751,7 +4752,7 @@ class ReadVg1x4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 

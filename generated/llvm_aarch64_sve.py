@@ -4,6 +4,7 @@
 Those that take a counter or several vectors need SME2.
 """
 
+# isort: skip_file
 from __future__ import annotations
 
 from llvmlite import ir
@@ -428,13 +429,13 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -443,7 +444,7 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -451,7 +452,7 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -461,7 +462,7 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -480,7 +481,7 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -2299,13 +2300,13 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 1 of anything to be a scalable vector",
+                "member 1 of result_type to be a scalable vector",
             )
         if not rt.is_number(result_type.elements[0].element):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be an integer or floating-point type",
+                "the element type of member 1 of result_type to be an integer or floating-point type",
             )
         if not (
             rt.bit_width(result_type.elements[0].element) != 0
@@ -2314,7 +2315,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of the member 1 of anything",
+                "that 128 is a multiple of the width of the element type of member 1 of result_type",
             )
         if result_type.elements[0].count != 128 // rt.bit_width(
             result_type.elements[0].element,
@@ -2322,7 +2323,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the length of the member 1 of anything to be 128 / the width of the element type of the member 1 of anything ({})",
+                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
                 128 // rt.bit_width(result_type.elements[0].element),
             )
         if result_type.elements[1] != rt.ScalableVectorType(
@@ -2332,7 +2333,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 2 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -2345,7 +2346,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 3 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -2358,7 +2359,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the member 4 of anything to be a scalable vector of (128 / the width of the element type of the member 1 of anything) x the element type of the member 1 of anything ({})",
+                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
                 rt.ScalableVectorType(
                     result_type.elements[0].element,
                     128 // rt.bit_width(result_type.elements[0].element),
@@ -2377,7 +2378,7 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 result_type,
-                "the element type of the member 1 of anything to be i8, i16, i32, i64, half, bfloat, float or double",
+                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 

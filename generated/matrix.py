@@ -7,6 +7,7 @@ touches memory outside the rows and columns that it is given, and what an op wri
 must not overlap itself or what the op reads.
 """
 
+# isort: skip_file
 from __future__ import annotations
 
 import enum
@@ -488,10 +489,10 @@ class SplatOp(rt.Op):
         value: $element
 
     Results:
-        result: a "matrix.vector" of $element, T2, T1, where $element is i8, i16, i32,
-            i64, half, bfloat, float or double and T2 is at least 1 and (T2 * the width
-            of $element) / 128 is at least 1 and T1 is at least 1 and (T1 * the width of
-            $element) / 128 is at least 1
+        result: a "matrix.vector" of $element, $rows1, $columns, where $element is i8,
+            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
+            ($rows1 * the width of $element) / 128 is at least 1 and $columns is at
+            least 1 and ($columns * the width of $element) / 128 is at least 1
     """
 
     __match_args__ = ("value",)
@@ -514,7 +515,7 @@ class SplatOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 1 of result to be the type of value ({})",
+                "parameter 1 of result to be the type of value ({})",
                 value,
             )
         if value not in (
@@ -536,7 +537,7 @@ class SplatOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 2 of result to be at least 1",
+                "parameter 2 of result to be at least 1",
             )
         if not rt.is_number(value):
             raise rt.MismatchError("value", value, "an integer or floating-point type")
@@ -544,31 +545,31 @@ class SplatOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 {"result": result, "value": value},
-                "that the parameter 2 of result * the width of value is a multiple of 128",
+                "that parameter 2 of result * the width of value is a multiple of 128",
             )
         if (result.ints[0] * rt.bit_width(value)) // 128 < 1:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "value": value},
-                "that (the parameter 2 of result * the width of value) / 128 is at least 1",
+                "that (parameter 2 of result * the width of value) / 128 is at least 1",
             )
         if result.ints[1] < 1:
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 3 of result to be at least 1",
+                "parameter 3 of result to be at least 1",
             )
         if (result.ints[1] * rt.bit_width(value)) % 128 != 0:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "value": value},
-                "that the parameter 3 of result * the width of value is a multiple of 128",
+                "that parameter 3 of result * the width of value is a multiple of 128",
             )
         if (result.ints[1] * rt.bit_width(value)) // 128 < 1:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "value": value},
-                "that (the parameter 3 of result * the width of value) / 128 is at least 1",
+                "that (parameter 3 of result * the width of value) / 128 is at least 1",
             )
         return result
 
@@ -591,10 +592,10 @@ class ReadOp(rt.Op):
         padding: $element
 
     Results:
-        result: a "matrix.vector" of $element, T2, T1, where $element is i8, i16, i32,
-            i64, half, bfloat, float or double and T2 is at least 1 and (T2 * the width
-            of $element) / 128 is at least 1 and T1 is at least 1 and (T1 * the width of
-            $element) / 128 is at least 1
+        result: a "matrix.vector" of $element, $rows1, $columns, where $element is i8,
+            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
+            ($rows1 * the width of $element) / 128 is at least 1 and $columns is at
+            least 1 and ($columns * the width of $element) / 128 is at least 1
     """
 
     __match_args__ = ("source", "stride", "rows", "columns", "padding")
@@ -632,7 +633,7 @@ class ReadOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 1 of result to be the type of padding ({})",
+                "parameter 1 of result to be the type of padding ({})",
                 padding,
             )
         if padding not in (
@@ -654,7 +655,7 @@ class ReadOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 2 of result to be at least 1",
+                "parameter 2 of result to be at least 1",
             )
         if not rt.is_number(padding):
             raise rt.MismatchError(
@@ -666,31 +667,31 @@ class ReadOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 {"result": result, "padding": padding},
-                "that the parameter 2 of result * the width of padding is a multiple of 128",
+                "that parameter 2 of result * the width of padding is a multiple of 128",
             )
         if (result.ints[0] * rt.bit_width(padding)) // 128 < 1:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "padding": padding},
-                "that (the parameter 2 of result * the width of padding) / 128 is at least 1",
+                "that (parameter 2 of result * the width of padding) / 128 is at least 1",
             )
         if result.ints[1] < 1:
             raise rt.MismatchError(
                 "result",
                 result,
-                "the parameter 3 of result to be at least 1",
+                "parameter 3 of result to be at least 1",
             )
         if (result.ints[1] * rt.bit_width(padding)) % 128 != 0:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "padding": padding},
-                "that the parameter 3 of result * the width of padding is a multiple of 128",
+                "that parameter 3 of result * the width of padding is a multiple of 128",
             )
         if (result.ints[1] * rt.bit_width(padding)) // 128 < 1:
             raise rt.MismatchError(
                 "result",
                 {"result": result, "padding": padding},
-                "that (the parameter 3 of result * the width of padding) / 128 is at least 1",
+                "that (parameter 3 of result * the width of padding) / 128 is at least 1",
             )
         return result
 
@@ -706,10 +707,10 @@ class WriteOp(rt.Op):
     ```
 
     Operands:
-        vector: a "matrix.vector" of T3, T2, T1, where T3 is i8, i16, i32, i64, half,
-            bfloat, float or double and T2 is at least 1 and (T2 * the width of T3) /
-            128 is at least 1 and T1 is at least 1 and (T1 * the width of T3) / 128 is
-            at least 1
+        vector: a "matrix.vector" of $element2, $rows1, $columns, where $element2 is i8,
+            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
+            ($rows1 * the width of $element2) / 128 is at least 1 and $columns is at
+            least 1 and ($columns * the width of $element2) / 128 is at least 1
         destination: ptr
         stride: i64
         rows: i64
@@ -753,49 +754,49 @@ class WriteOp(rt.Op):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
+                "parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if vector.ints[0] < 1:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 2 of vector to be at least 1",
+                "parameter 2 of vector to be at least 1",
             )
         if not rt.is_number(vector.types[0]):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 1 of vector to be an integer or floating-point type",
+                "parameter 1 of vector to be an integer or floating-point type",
             )
         if (vector.ints[0] * rt.bit_width(vector.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that the parameter 2 of vector * the width of the parameter 1 of vector is a multiple of 128",
+                "that parameter 2 of vector * the width of parameter 1 of vector is a multiple of 128",
             )
         if (vector.ints[0] * rt.bit_width(vector.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that (the parameter 2 of vector * the width of the parameter 1 of vector) / 128 is at least 1",
+                "that (parameter 2 of vector * the width of parameter 1 of vector) / 128 is at least 1",
             )
         if vector.ints[1] < 1:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 3 of vector to be at least 1",
+                "parameter 3 of vector to be at least 1",
             )
         if (vector.ints[1] * rt.bit_width(vector.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that the parameter 3 of vector * the width of the parameter 1 of vector is a multiple of 128",
+                "that parameter 3 of vector * the width of parameter 1 of vector is a multiple of 128",
             )
         if (vector.ints[1] * rt.bit_width(vector.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that (the parameter 3 of vector * the width of the parameter 1 of vector) / 128 is at least 1",
+                "that (parameter 3 of vector * the width of parameter 1 of vector) / 128 is at least 1",
             )
         rt.expect("destination", destination, rt.PTR)
         rt.expect("stride", stride, rt.I64)
@@ -819,9 +820,9 @@ class ReadRowOp(rt.Op):
         count: i64
 
     Results:
-        result: a scalable vector of T1 x $element, where $element is i8, i16, i32, i64,
-            half, bfloat, float or double and T1 is at least 1 and (T1 * the width of
-            $element) / 128 is at least 1
+        result: a scalable vector of $num_elements x $element, where $element is i8,
+            i16, i32, i64, half, bfloat, float or double and $num_elements is at least 1
+            and ($num_elements * the width of $element) / 128 is at least 1
     """
 
     __match_args__ = ("source", "count")
@@ -935,49 +936,49 @@ class TransposedOp(rt.Op):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
+                "parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if vector.ints[0] < 1:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 2 of vector to be at least 1",
+                "parameter 2 of vector to be at least 1",
             )
         if not rt.is_number(vector.types[0]):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 1 of vector to be an integer or floating-point type",
+                "parameter 1 of vector to be an integer or floating-point type",
             )
         if (vector.ints[0] * rt.bit_width(vector.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that the parameter 2 of vector * the width of the parameter 1 of vector is a multiple of 128",
+                "that parameter 2 of vector * the width of parameter 1 of vector is a multiple of 128",
             )
         if (vector.ints[0] * rt.bit_width(vector.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that (the parameter 2 of vector * the width of the parameter 1 of vector) / 128 is at least 1",
+                "that (parameter 2 of vector * the width of parameter 1 of vector) / 128 is at least 1",
             )
         if vector.ints[1] < 1:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the parameter 3 of vector to be at least 1",
+                "parameter 3 of vector to be at least 1",
             )
         if (vector.ints[1] * rt.bit_width(vector.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that the parameter 3 of vector * the width of the parameter 1 of vector is a multiple of 128",
+                "that parameter 3 of vector * the width of parameter 1 of vector is a multiple of 128",
             )
         if (vector.ints[1] * rt.bit_width(vector.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "vector",
                 {"vector": vector},
-                "that (the parameter 3 of vector * the width of the parameter 1 of vector) / 128 is at least 1",
+                "that (parameter 3 of vector * the width of parameter 1 of vector) / 128 is at least 1",
             )
         return rt.TargetType(
             "matrix.vector",
@@ -1054,49 +1055,49 @@ class OuterProductOp(rt.Op):
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "the parameter 1 of accumulator to be i8, i16, i32, i64, half, bfloat, float or double",
+                "parameter 1 of accumulator to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if accumulator.ints[0] < 1:
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "the parameter 2 of accumulator to be at least 1",
+                "parameter 2 of accumulator to be at least 1",
             )
         if not rt.is_number(accumulator.types[0]):
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "the parameter 1 of accumulator to be an integer or floating-point type",
+                "parameter 1 of accumulator to be an integer or floating-point type",
             )
         if (accumulator.ints[0] * rt.bit_width(accumulator.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "accumulator",
                 {"accumulator": accumulator},
-                "that the parameter 2 of accumulator * the width of the parameter 1 of accumulator is a multiple of 128",
+                "that parameter 2 of accumulator * the width of parameter 1 of accumulator is a multiple of 128",
             )
         if (accumulator.ints[0] * rt.bit_width(accumulator.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "accumulator",
                 {"accumulator": accumulator},
-                "that (the parameter 2 of accumulator * the width of the parameter 1 of accumulator) / 128 is at least 1",
+                "that (parameter 2 of accumulator * the width of parameter 1 of accumulator) / 128 is at least 1",
             )
         if accumulator.ints[1] < 1:
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "the parameter 3 of accumulator to be at least 1",
+                "parameter 3 of accumulator to be at least 1",
             )
         if (accumulator.ints[1] * rt.bit_width(accumulator.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "accumulator",
                 {"accumulator": accumulator},
-                "that the parameter 3 of accumulator * the width of the parameter 1 of accumulator is a multiple of 128",
+                "that parameter 3 of accumulator * the width of parameter 1 of accumulator is a multiple of 128",
             )
         if (accumulator.ints[1] * rt.bit_width(accumulator.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "accumulator",
                 {"accumulator": accumulator},
-                "that (the parameter 3 of accumulator * the width of the parameter 1 of accumulator) / 128 is at least 1",
+                "that (parameter 3 of accumulator * the width of parameter 1 of accumulator) / 128 is at least 1",
             )
         if not isinstance(lhs, rt.ScalableVectorType):
             raise rt.MismatchError("lhs", lhs, "a scalable vector")
@@ -1104,7 +1105,7 @@ class OuterProductOp(rt.Op):
             raise rt.MismatchError(
                 "lhs",
                 {"accumulator": accumulator, "lhs": lhs},
-                "that the length of lhs is a multiple of the parameter 2 of accumulator",
+                "that the length of lhs is a multiple of parameter 2 of accumulator",
             )
         rt.expect(
             "rhs",
@@ -1127,7 +1128,7 @@ class OuterProductOp(rt.Op):
             raise rt.MismatchError(
                 "lhs",
                 {"lhs": lhs, "accumulator": accumulator},
-                "that the width of the parameter 1 of accumulator is a multiple of the width of the element type of lhs",
+                "that the width of parameter 1 of accumulator is a multiple of the width of the element type of lhs",
             )
         if (
             lhs.count // accumulator.ints[0]
@@ -1136,7 +1137,7 @@ class OuterProductOp(rt.Op):
             raise rt.MismatchError(
                 "lhs",
                 {"lhs": lhs, "accumulator": accumulator},
-                "that the length of lhs / the parameter 2 of accumulator is the width of the parameter 1 of accumulator / the width of the element type of lhs",
+                "that the length of lhs / parameter 2 of accumulator is the width of parameter 1 of accumulator / the width of the element type of lhs",
             )
         if not (isinstance(lhs.element, ir.IntType) or signedness == Signedness.Signed):
             raise rt.MismatchError(
@@ -1149,28 +1150,28 @@ class OuterProductOp(rt.Op):
                 raise rt.MismatchError(
                     "accumulator",
                     accumulator,
-                    "the parameter 1 of accumulator to be float",
+                    "parameter 1 of accumulator to be float",
                 )
         elif lhs.element == rt.F64:
             if accumulator.types[0] != rt.F64:
                 raise rt.MismatchError(
                     "accumulator",
                     accumulator,
-                    "the parameter 1 of accumulator to be double",
+                    "parameter 1 of accumulator to be double",
                 )
         elif lhs.element == rt.I8:
             if accumulator.types[0] != rt.I32:
                 raise rt.MismatchError(
                     "accumulator",
                     accumulator,
-                    "the parameter 1 of accumulator to be i32",
+                    "parameter 1 of accumulator to be i32",
                 )
         elif lhs.element == rt.I16:
             if accumulator.types[0] != rt.I64:
                 raise rt.MismatchError(
                     "accumulator",
                     accumulator,
-                    "the parameter 1 of accumulator to be i64",
+                    "parameter 1 of accumulator to be i64",
                 )
         else:
             raise rt.MismatchError(

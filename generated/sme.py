@@ -5,6 +5,7 @@ An op never changes a tile: it returns a new one. The `lower-to-sme` pipeline fi
 each tile a place in the ZA array, and replaces the ops by intrinsics.
 """
 
+# isort: skip_file
 from __future__ import annotations
 
 import enum
@@ -2773,7 +2774,7 @@ class MultiAllOp(rt.Op):
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 2 of group to be the member 1 of group ({})",
+                    "member 2 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             vector = group.elements[0]
@@ -2784,50 +2785,50 @@ class MultiAllOp(rt.Op):
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 2 of group to be the member 1 of group ({})",
+                    "member 2 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             if group.elements[2] != group.elements[0]:
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 3 of group to be the member 1 of group ({})",
+                    "member 3 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             if group.elements[3] != group.elements[0]:
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 4 of group to be the member 1 of group ({})",
+                    "member 4 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             vector = group.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -2840,9 +2841,9 @@ class MultiAllOp(rt.Op):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.TargetType("aarch64.svcount")
 
@@ -2902,7 +2903,7 @@ class MultiMaskOp(rt.Op):
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 2 of group to be the member 1 of group ({})",
+                    "member 2 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             vector = group.elements[0]
@@ -2913,50 +2914,50 @@ class MultiMaskOp(rt.Op):
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 2 of group to be the member 1 of group ({})",
+                    "member 2 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             if group.elements[2] != group.elements[0]:
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 3 of group to be the member 1 of group ({})",
+                    "member 3 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             if group.elements[3] != group.elements[0]:
                 raise rt.MismatchError(
                     "group",
                     group,
-                    "the member 4 of group to be the member 1 of group ({})",
+                    "member 4 of group to be member 1 of group ({})",
                     group.elements[0],
                 )
             vector = group.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -2969,9 +2970,9 @@ class MultiMaskOp(rt.Op):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "group",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.TargetType("aarch64.svcount")
 
@@ -3030,7 +3031,7 @@ class MultiLoadOp(rt.Op):
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 2 of result to be the member 1 of result ({})",
+                    "member 2 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             vector = result.elements[0]
@@ -3041,50 +3042,50 @@ class MultiLoadOp(rt.Op):
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 2 of result to be the member 1 of result ({})",
+                    "member 2 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             if result.elements[2] != result.elements[0]:
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 3 of result to be the member 1 of result ({})",
+                    "member 3 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             if result.elements[3] != result.elements[0]:
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 4 of result to be the member 1 of result ({})",
+                    "member 4 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             vector = result.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -3097,9 +3098,9 @@ class MultiLoadOp(rt.Op):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result
 
@@ -3155,7 +3156,7 @@ class MultiStoreOp(rt.Op):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
@@ -3166,50 +3167,50 @@ class MultiStoreOp(rt.Op):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[2] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 3 of vectors to be the member 1 of vectors ({})",
+                    "member 3 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[3] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 4 of vectors to be the member 1 of vectors ({})",
+                    "member 4 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -3222,9 +3223,9 @@ class MultiStoreOp(rt.Op):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
 
@@ -3581,7 +3582,7 @@ class MultiAddOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -3592,50 +3593,50 @@ class MultiAddOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -3648,9 +3649,9 @@ class MultiAddOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -3659,13 +3660,13 @@ class MultiAddOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -3716,7 +3717,7 @@ class MultiSMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -3727,50 +3728,50 @@ class MultiSMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -3783,9 +3784,9 @@ class MultiSMinOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -3794,13 +3795,13 @@ class MultiSMinOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -3851,7 +3852,7 @@ class MultiUMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -3862,50 +3863,50 @@ class MultiUMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -3918,9 +3919,9 @@ class MultiUMinOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -3929,13 +3930,13 @@ class MultiUMinOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -3986,7 +3987,7 @@ class MultiFMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -3997,50 +3998,50 @@ class MultiFMinOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4053,9 +4054,9 @@ class MultiFMinOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4064,13 +4065,13 @@ class MultiFMinOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is half, float or double",
+                "that the element type of vector is half, float or double",
             )
         return lhs
 
@@ -4121,7 +4122,7 @@ class MultiSMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -4132,50 +4133,50 @@ class MultiSMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4188,9 +4189,9 @@ class MultiSMaxOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4199,13 +4200,13 @@ class MultiSMaxOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -4256,7 +4257,7 @@ class MultiUMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -4267,50 +4268,50 @@ class MultiUMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4323,9 +4324,9 @@ class MultiUMaxOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4334,13 +4335,13 @@ class MultiUMaxOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -4391,7 +4392,7 @@ class MultiFMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -4402,50 +4403,50 @@ class MultiFMaxOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4458,9 +4459,9 @@ class MultiFMaxOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4469,13 +4470,13 @@ class MultiFMaxOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is half, float or double",
+                "that the element type of vector is half, float or double",
             )
         return lhs
 
@@ -4526,7 +4527,7 @@ class MultiSRshlOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -4537,50 +4538,50 @@ class MultiSRshlOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4593,9 +4594,9 @@ class MultiSRshlOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4604,13 +4605,13 @@ class MultiSRshlOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -4661,7 +4662,7 @@ class MultiURshlOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -4672,50 +4673,50 @@ class MultiURshlOp(MultiBinary):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -4728,9 +4729,9 @@ class MultiURshlOp(MultiBinary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -4739,13 +4740,13 @@ class MultiURshlOp(MultiBinary):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32 or i64",
+                "that the element type of vector is i8, i16, i32 or i64",
             )
         return lhs
 
@@ -5205,7 +5206,7 @@ class MultiZipOp(MultiUnary):
                 raise rt.MismatchError(
                     "source",
                     source,
-                    "the member 2 of source to be the member 1 of source ({})",
+                    "member 2 of source to be member 1 of source ({})",
                     source.elements[0],
                 )
             vector = source.elements[0]
@@ -5216,50 +5217,50 @@ class MultiZipOp(MultiUnary):
                 raise rt.MismatchError(
                     "source",
                     source,
-                    "the member 2 of source to be the member 1 of source ({})",
+                    "member 2 of source to be member 1 of source ({})",
                     source.elements[0],
                 )
             if source.elements[2] != source.elements[0]:
                 raise rt.MismatchError(
                     "source",
                     source,
-                    "the member 3 of source to be the member 1 of source ({})",
+                    "member 3 of source to be member 1 of source ({})",
                     source.elements[0],
                 )
             if source.elements[3] != source.elements[0]:
                 raise rt.MismatchError(
                     "source",
                     source,
-                    "the member 4 of source to be the member 1 of source ({})",
+                    "member 4 of source to be member 1 of source ({})",
                     source.elements[0],
                 )
             vector = source.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "source",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "source",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "source",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "source",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -5272,9 +5273,9 @@ class MultiZipOp(MultiUnary):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "source",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return source
 
@@ -5355,7 +5356,7 @@ class ZaReadOp(TileUse):
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 2 of result to be the member 1 of result ({})",
+                    "member 2 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             vector = result.elements[0]
@@ -5366,50 +5367,50 @@ class ZaReadOp(TileUse):
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 2 of result to be the member 1 of result ({})",
+                    "member 2 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             if result.elements[2] != result.elements[0]:
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 3 of result to be the member 1 of result ({})",
+                    "member 3 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             if result.elements[3] != result.elements[0]:
                 raise rt.MismatchError(
                     "result",
                     result,
-                    "the member 4 of result to be the member 1 of result ({})",
+                    "member 4 of result to be member 1 of result ({})",
                     result.elements[0],
                 )
             vector = result.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -5422,9 +5423,9 @@ class ZaReadOp(TileUse):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "result",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result
 
@@ -5506,7 +5507,7 @@ class ZaWriteOp(TileUpdate):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
@@ -5517,50 +5518,50 @@ class ZaWriteOp(TileUpdate):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[2] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 3 of vectors to be the member 1 of vectors ({})",
+                    "member 3 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[3] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 4 of vectors to be the member 1 of vectors ({})",
+                    "member 4 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -5573,9 +5574,9 @@ class ZaWriteOp(TileUpdate):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return tile
 
@@ -5661,7 +5662,7 @@ class ZaAddOp(TileUpdate):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
@@ -5672,50 +5673,50 @@ class ZaAddOp(TileUpdate):
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 2 of vectors to be the member 1 of vectors ({})",
+                    "member 2 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[2] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 3 of vectors to be the member 1 of vectors ({})",
+                    "member 3 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             if vectors.elements[3] != vectors.elements[0]:
                 raise rt.MismatchError(
                     "vectors",
                     vectors,
-                    "the member 4 of vectors to be the member 1 of vectors ({})",
+                    "member 4 of vectors to be member 1 of vectors ({})",
                     vectors.elements[0],
                 )
             vector = vectors.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -5728,15 +5729,15 @@ class ZaAddOp(TileUpdate):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if vector.element not in (rt.I32, rt.I64, rt.F32, rt.F64):
             raise rt.MismatchError(
-                None,
+                "vectors",
                 {"vector": vector},
-                "that the element type of anything is i32, i64, float or double",
+                "that the element type of vector is i32, i64, float or double",
             )
         return tile
 
@@ -5819,7 +5820,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -5830,50 +5831,50 @@ class ZaFmlaOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -5886,9 +5887,9 @@ class ZaFmlaOp(ZaMultiplyAdd):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -5897,13 +5898,13 @@ class ZaFmlaOp(ZaMultiplyAdd):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is float or double",
+                "that the element type of vector is float or double",
             )
         return tile
 
@@ -5986,7 +5987,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -5997,50 +5998,50 @@ class ZaFmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -6053,9 +6054,9 @@ class ZaFmlalOp(ZaMultiplyAdd):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -6064,13 +6065,13 @@ class ZaFmlalOp(ZaMultiplyAdd):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is half or bfloat",
+                "that the element type of vector is half or bfloat",
             )
         return tile
 
@@ -6153,7 +6154,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -6164,50 +6165,50 @@ class ZaSmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -6220,9 +6221,9 @@ class ZaSmlalOp(ZaMultiplyAdd):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -6231,13 +6232,13 @@ class ZaSmlalOp(ZaMultiplyAdd):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8 or i16",
+                "that the element type of vector is i8 or i16",
             )
         return tile
 
@@ -6320,7 +6321,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
@@ -6331,50 +6332,50 @@ class ZaUmlalOp(ZaMultiplyAdd):
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 2 of lhs to be the member 1 of lhs ({})",
+                    "member 2 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[2] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 3 of lhs to be the member 1 of lhs ({})",
+                    "member 3 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             if lhs.elements[3] != lhs.elements[0]:
                 raise rt.MismatchError(
                     "lhs",
                     lhs,
-                    "the member 4 of lhs to be the member 1 of lhs ({})",
+                    "member 4 of lhs to be member 1 of lhs ({})",
                     lhs.elements[0],
                 )
             vector = lhs.elements[0]
         if not isinstance(vector, rt.ScalableVectorType):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that anything is a scalable vector",
+                "that vector is a scalable vector",
             )
         if not rt.is_number(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is an integer or floating-point type",
+                "that the element type of vector is an integer or floating-point type",
             )
         if not (
             rt.bit_width(vector.element) != 0
             and 128 % rt.bit_width(vector.element) == 0
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that 128 is a multiple of the width of the element type of anything",
+                "that 128 is a multiple of the width of the element type of vector",
             )
         if vector.count != 128 // rt.bit_width(vector.element):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the length of anything is 128 / the width of the element type of anything",
+                "that the length of vector is 128 / the width of the element type of vector",
             )
         if vector.element not in (
             rt.I8,
@@ -6387,9 +6388,9 @@ class ZaUmlalOp(ZaMultiplyAdd):
             rt.F64,
         ):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
-                "that the element type of anything is i8, i16, i32, i64, half, bfloat, float or double",
+                "that the element type of vector is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if rhs not in (
             lhs,
@@ -6398,13 +6399,13 @@ class ZaUmlalOp(ZaMultiplyAdd):
             raise rt.MismatchError(
                 "rhs",
                 {"rhs": rhs, "lhs": lhs, "vector": vector},
-                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of anything) x the element type of anything",
+                "that rhs is the type of lhs or a scalable vector of (128 / the width of the element type of vector) x the element type of vector",
             )
         if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
                 None,
                 {"vector": vector},
-                "that the element type of anything is i8 or i16",
+                "that the element type of vector is i8 or i16",
             )
         return tile
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from dialectgen.emit.expressions import Expressions, merged
-from dialectgen.emit.layout import Node, Statement, call, dictionary, literal
+from dialectgen.emit.expressions import Expressions, logic, merged, simplified
+from dialectgen.emit.layout import Chain, Node, Statement, call, dictionary, literal
 from dialectgen.model.dialect import Operand
 from dialectgen.model.formulas import (
     FALSE,
@@ -42,6 +42,7 @@ class CheckWriter:
         self._written = written
         self._user_predicates = user_predicates
         self.expressions = Expressions(operands)
+        self._origins: dict[Var, Var | None] = {}
         self._declared: set[Var] = set()
         self.functions: set[str] = set()
 
@@ -58,6 +59,7 @@ class CheckWriter:
         for step in _merge_steps(steps):
             if isinstance(step, Assign):
                 name = self.expressions.name(step.variable)
+                self._origins.setdefault(step.variable, self._root(step.value))
                 yield Statement(f"{name} = ", self.expressions.value(step.value))
             elif isinstance(step, Branch):
                 yield from self._branch(step)
@@ -82,13 +84,30 @@ class CheckWriter:
                 self._declared.add(variable)
                 annotation = "ir.Type" if sort is Sort.TYPE else "int"
                 yield Statement(f"{self.expressions.name(variable)}: {annotation}")
-        for index, (test, steps) in enumerate(_merge_arms(branch.arms)):
-            body = tuple(self._statements(steps, test)) or (Statement("pass"),)
-            node = self.expressions.condition(test) if self._can_call(test) else "True"
-            yield Statement("elif " if index else "if ", node, ":", body)
         missed = negation(any_of(test for test, _ in branch.arms))
-        if otherwise := tuple(self._statements(branch.otherwise, missed)):
+        arms = [
+            (self._test(test), tuple(self._statements(steps, test)))
+            for test, steps in _merge_arms(branch.arms)
+        ]
+        otherwise = tuple(self._statements(branch.otherwise, missed))
+        if choice := _as_conditional_expression(arms, otherwise):
+            yield choice
+            return
+        if _is_one_if(otherwise):
+            arms.append((otherwise[0].node, otherwise[0].body))
+            otherwise = ()
+        while not otherwise and _is_one_if(arms[-1][1]):
+            test, (inner,) = arms.pop()
+            arms.append((logic("and", [test, inner.node]), inner.body))
+        for index, (test, body) in enumerate(arms):
+            yield Statement(
+                "elif " if index else "if ", test, ":", body or (Statement("pass"),)
+            )
+        if otherwise:
             yield Statement("else:", body=otherwise)
+
+    def _test(self, test: Formula) -> Node:
+        return self.expressions.condition(test) if self._can_call(test) else "True"
 
     def _shared(self, step: Require) -> Statement:
         if not all(each in self._plan.inputs for each in variables_in(step.condition)):
@@ -136,9 +155,10 @@ class CheckWriter:
 
     def _message(self, condition: Formula, clause: Clause) -> list[Node]:
         """The operand to blame, what it was, and what it should have been."""
-        wording, name_of = Wording(self._operands), self.expressions.name
-        subject = subject_of(condition)
+        condition = simplified(condition)
+        name_of, subject = self.expressions.name, subject_of(condition)
         root, named = self._root(subject), list(dict.fromkeys(variables_in(condition)))
+        wording = Wording(self._operands, {each: name_of(each) for each in named})
         phrase = None if subject is None else wording.phrase(subject, condition)
         if root is not None and subject is not None and phrase is not None:
             shown: list[Node] = []
@@ -152,14 +172,30 @@ class CheckWriter:
             if shown or named == [root]:
                 return [literal(name_of(root)), name_of(root), literal(phrase), *shown]
         inputs = [each for each in named if each in self._plan.inputs]
-        blamed = (
-            clause.subject
-            if clause.subject in inputs
-            else root or next(iter(inputs), None)
-        )
+        blamed = clause.subject
+        if blamed not in (inputs or self._plan.inputs):
+            origins = (self._origins.get(each) for each in named)
+            blamed = root or next(filter(None, (*inputs, *origins)), None)
         got = dictionary((name_of(each), name_of(each)) for each in named)
         operand = "None" if blamed is None else literal(name_of(blamed))
         return [operand, got, literal(f"that {wording.sentence(condition)}")]
+
+
+def _as_conditional_expression(
+    arms: Sequence[tuple[Node, Sequence[Statement]]], otherwise: Sequence[Statement]
+) -> Statement | None:
+    match arms, otherwise:
+        case [(test, [then])], [other] if (
+            then.prefix == other.prefix and then.prefix.endswith("= ")
+        ):
+            return Statement(
+                then.prefix, Chain(("if", "else"), (then.node, test, other.node))
+            )
+    return None
+
+
+def _is_one_if(body: Sequence[Statement]) -> bool:
+    return len(body) == 1 and body[0].prefix == "if "
 
 
 def _merge_arms(

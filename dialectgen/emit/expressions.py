@@ -28,6 +28,7 @@ from dialectgen.model.formulas import (
     Formula,
     Not,
     OfFamily,
+    all_of,
     negation,
 )
 from dialectgen.model.terms import (
@@ -217,11 +218,9 @@ class Expressions:
                     ],
                 )
             case All(members):
-                return self._logic(
-                    "and", [self.condition(m) for m in _merge_all(members)]
-                )
+                return logic("and", [self.condition(m) for m in _merge_all(members)])
             case AnyOf(members):
-                return self._logic("or", self._alternatives(members))
+                return logic("or", self._alternatives(members))
         raise AssertionError("a plan has no cond in a condition")
 
     def failure(self, formula: Formula) -> Node:
@@ -281,18 +280,53 @@ class Expressions:
                 nodes.append(self.condition(group[0]))
         return nodes
 
-    def _logic(self, operator: str, nodes: Sequence[Node]) -> Node:
-        if len(nodes) < 2:
-            return nodes[0] if nodes else str(operator == "and")
-        operands: list[Node] = []
-        for node in nodes:
-            if isinstance(node, Chain) and node.operators[0] == operator:
-                operands += node.operands
-            elif isinstance(node, Chain) and node.operators[0] in ("and", "or"):
-                operands.append(Group(node))
-            else:
-                operands.append(node)
-        return chain(operator, operands)
+
+def logic(operator: str, nodes: Sequence[Node]) -> Node:
+    if len(nodes) < 2:
+        return nodes[0] if nodes else str(operator == "and")
+    operands: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Chain) and node.operators[0] == operator:
+            operands += node.operands
+        elif isinstance(node, Chain) and node.operators[0] in ("and", "or"):
+            operands.append(Group(node))
+        else:
+            operands.append(node)
+    return chain(operator, _joined(operator, operands))
+
+
+def _joined(operator: str, operands: Sequence[Node]) -> list[Node]:
+    """Neighbours in the one form that linters accept: `a < b < c`, `isinstance(a, B | C)`."""
+    result: list[Node] = []
+    for node in operands:
+        match operator, result[-1:], node:
+            case "and", [Chain(before, left)], Chain(after, right) if left[-1] == right[
+                0
+            ] and _same_direction(before + after):
+                result[-1] = Chain(before + after, left + right[1:])
+            case "or", [Bracket("isinstance(", (one, str(classes)))], Bracket(
+                "isinstance(", (other, str(more))
+            ) if one == other:
+                result[-1] = call("isinstance", one, f"{classes} | {more}")
+            case _:
+                result.append(node)
+    return result
+
+
+def _same_direction(relations: Sequence[str]) -> bool:
+    return set(relations) <= {"<", "<="} or set(relations) <= {">", ">="}
+
+
+def simplified(formula: Formula) -> Formula:
+    """`formula` with `merged` applied throughout."""
+    match formula:
+        case All(members):
+            return all_of(_merge_all([simplified(member) for member in members]))
+        case AnyOf(members):
+            return AnyOf(tuple(map(simplified, members)))
+        case Not(member):
+            return Not(simplified(member))
+    return formula
 
 
 def _merge_all(members: Sequence[Formula]) -> list[Formula]:

@@ -23,6 +23,7 @@ from dialectgen.model.dialect import (
     Role,
     Traits,
 )
+from dialectgen.model.expansion import Context, Expansion
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.metadata import read_struct
 from dialectgen.model.plans import Plan
@@ -104,6 +105,17 @@ class DialectBuilder:
                     record, full_name, structs, reader, self._findings
                 )
         return tuple(structs.values())
+
+    def check_unused_predicates(self) -> None:
+        """A mistake should not wait for the day when somebody uses the predicate."""
+        for predicate in self._records.derived_from("TgPredicateMixin"):
+            if predicate.is_a("Predicate") and not self._catalog.was_read(predicate):
+                with self._findings.recovering(predicate):
+                    scope = Scope()
+                    bare = Entry(predicate, None, predicate.span)
+                    Expansion(self._catalog, scope, Findings()).read(
+                        bare, scope.fresh(), Context()
+                    )
 
     def _constant_type(self, type_: Record, span: Span) -> Term | None:
         scope = Scope()

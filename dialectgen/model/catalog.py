@@ -121,6 +121,9 @@ class Catalog:
             )
         return type_
 
+    def was_read(self, predicate: Record) -> bool:
+        return predicate in self._parameters
+
     def parameters(self, predicate: Record) -> tuple[Parameter, ...]:
         """A predicate's parameters, the first being its position."""
         return _once(self._parameters, predicate, _read_parameters)

@@ -76,8 +76,12 @@ def _returned(results: Sequence[Term]) -> Term:
 
 
 def domains(operands: Iterable[Operand]) -> Formula:
-    """That each attribute holds a value of its kind."""
-    return all_of(o.attribute.domain(o.variable) for o in operands if o.attribute)
+    """What the runtime checks of each operand before any constraint."""
+    return all_of(
+        o.attribute.domain(o.variable) if o.attribute else Not(Equal(o.variable, VOID))
+        for o in operands
+        if o.role not in (Role.VARARGS, Role.RESULT)
+    )
 
 
 def _refuse_impossible(

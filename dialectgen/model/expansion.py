@@ -33,6 +33,7 @@ from dialectgen.tablegen import Dag, Record, Value
 DEEPEST_CONSTRAINT = 48
 LARGEST_CONSTRAINT = 10_000
 
+_CAPTURING = ("Type", "TgPredicateMixin", "NativePredicate")
 _NOT_CONSTRAINTS = {
     "type": "`type` is a kind of operand; to allow any type, write `any`",
     "value": "`value` is a kind of operand; to allow any type, write `any`",
@@ -237,7 +238,7 @@ class Expansion:
     ) -> list[Term | _Deferred]:
         arguments: list[Term | _Deferred] = []
         body = predicate.fields.get("expression")
-        context = context._replace(captures=predicate.is_a("Type") or body is not None)
+        context = context._replace(captures=any(map(predicate.is_a, _CAPTURING)))
         for parameter, entry in zip(parameters, written, strict=True):
             # An `or` cannot capture, so `(ScalarOrFixedVector (or F16, F32))` can only be
             # checked if the inner `or` moves to where the body uses it.
@@ -286,6 +287,8 @@ class Expansion:
                 Entry(body, None, body.span or predicate.span), None, inside
             )
         except DiagnosticError as failure:
+            if span == predicate.span:
+                raise
             note = Note(f"'{show(predicate)}' is used here", span)
             noted = (
                 d._replace(notes=(*d.notes[:2], note)) for d in failure.diagnostics

@@ -89,6 +89,8 @@ def build_model(
                 modules.claim(
                     dialects[-1].definition.python_name.lower(), name, record.span
                 )
+    for builder in builders.values():
+        builder.check_unused_predicates()
     if has_errors(findings.diagnostics):
         raise DiagnosticError(*findings.diagnostics)
     return Model(tuple(dialects), findings.diagnostics, tuple(loaded))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from dialectgen.model.formulas import (
     FAMILIES,
-    OPPOSITES,
     All,
     AnyOf,
     Compare,
@@ -25,6 +24,7 @@ from dialectgen.model.formulas import (
     truth,
     variables_in,
 )
+from dialectgen.model.ordering import ranges
 from dialectgen.model.terms import (
     ARRAY,
     FLOAT_WIDTHS,
@@ -60,7 +60,6 @@ _SAMPLE_TYPES: tuple[Term, ...] = (
 _SAMPLE_NUMBERS = (4, 8, 16, 32, 2, 1, 64, 128, 0, 3, 5, 256)
 _SAMPLE_WIDTHS = (32, 16, 8, 64, 1, 128, 4, 2)
 _WIDEST_RANGE_TRIED_WHOLE = 64
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class _State(NamedTuple):
@@ -194,6 +193,7 @@ class Search:
             if isinstance(one, Var) and not isinstance(other, Part):
                 if one not in variables(other):
                     state.values[one] = other
+                    state.checks.extend((*computable(other), *well_formed(other)))
                     return True
                 if isinstance(other, Shape):
                     return False
@@ -215,17 +215,19 @@ class Search:
                 if not self._assume_atom(substitute_in(check, state.resolve), state):
                     return False
         checks = set(state.checks)
-        return all(
-            negation(check) not in checks and variables_in(check) for check in checks
-        ) and all(least <= most for least, most in _ranges(state.checks).values())
+        # A check without variables that is still open divides by zero, or the like.
+        if any(
+            negation(check) in checks or not variables_in(check) for check in checks
+        ):
+            return False
+        return ranges(state.checks) is not None
 
     def _options(self, state: _State, *, sample: bool) -> Iterable[Formula] | None:
         """The ways to go on from `state`, or None if it is a solution."""
         if state.choices:
             return state.choices.pop(0).members
-        ranges = _ranges(state.checks)
-        for variable, (least, most) in ranges.items():
-            if most - least < _WIDEST_RANGE_TRIED_WHOLE:
+        for variable, (least, most) in (ranges(state.checks) or {}).items():
+            if isinstance(variable, Var) and most - least < _WIDEST_RANGE_TRIED_WHOLE:
                 return (Equal(variable, n) for n in range(int(least), int(most) + 1))
         for check in state.checks:
             if isinstance(check, OfFamily) and isinstance(check.subject, Var):
@@ -272,22 +274,3 @@ def _members(check: OfFamily) -> Iterator[Formula]:
     for head in dict.fromkeys(heads):
         if head.name in FAMILIES[check.family]:
             yield OfFamily(check.subject, head)
-
-
-def _ranges(checks: Iterable[Formula]) -> dict[Var, tuple[float, float]]:
-    """The least and the most that comparisons with constants leave each variable."""
-    ranges: dict[Var, tuple[float, float]] = {}
-    for check in checks:
-        if not isinstance(check, Compare) or check.relation not in OPPOSITES:
-            continue
-        relation, variable, bound = check.relation, check.left, check.right
-        if isinstance(variable, int):
-            relation, variable, bound = _MIRRORED[relation], bound, variable
-        if isinstance(variable, Var) and isinstance(bound, int):
-            least, most = ranges.get(variable, (float("-inf"), float("inf")))
-            if relation in ("<", "<="):
-                most = min(most, bound - (relation == "<"))
-            else:
-                least = max(least, bound + (relation == ">"))
-            ranges[variable] = least, most
-    return ranges

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from dialectgen.model.dialect import Operand, Role
@@ -92,12 +92,17 @@ def named_in(formula: Formula, operands: Iterable[Operand]) -> tuple[Operand, ..
 
 
 class Wording:
-    """Words for the constraints of a signature with these operands and results."""
+    """Words for the constraints of a signature with these operands and results.
 
-    def __init__(self, operands: Iterable[Operand]) -> None:
+    `names` are for other variables, where the reader can see them under those names.
+    """
+
+    def __init__(
+        self, operands: Iterable[Operand], names: Mapping[Var, str] | None = None
+    ) -> None:
         self._operands = {operand.variable: operand for operand in operands}
         self._about: dict[Var, str] = {}
-        self._letters: dict[Var, str] = {}
+        self._letters = dict(names or {})
 
     def operand(self, operand: Operand) -> str:
         """All that an operand's definition says of it, such as "a fixed vector of i8"."""
@@ -129,7 +134,7 @@ class Wording:
     def constraint(self, subject: Term, formula: Formula) -> str:
         """What `formula` says that `subject` is; empty if it says nothing."""
         phrases, rest = self._phrases(subject, self._absorb(formula, subject))
-        text = " and ".join(phrases)
+        text = _joined(phrases)
         if rest:
             return f"{text or 'anything'}, where {self._sentences(rest)}"
         return text
@@ -137,7 +142,7 @@ class Wording:
     def phrase(self, subject: Term, formula: Formula) -> str | None:
         """What `subject` is, if `formula` speaks of nothing else."""
         phrases, rest = self._phrases(subject, self._absorb(formula, subject))
-        return None if rest else " and ".join(phrases) or "anything"
+        return None if rest else _joined(phrases) or "anything"
 
     def sentence(self, formula: Formula) -> str:
         return self._sentences(self._absorb(formula, None)) or "always"
@@ -152,12 +157,16 @@ class Wording:
                 for p in parts
                 if temporary in variables_in(p) and subject_of(p) != temporary
             ]
+            if temporary in self._letters:
+                continue
             if temporary != subject and len(holders) == 1:
                 phrases, parts = self._phrases(temporary, parts)
                 if phrases:
-                    self._about[temporary] = " and ".join(phrases)
+                    self._about[temporary] = _joined(phrases)
             elif len(holders) > 1:
-                self._letters.setdefault(temporary, f"T{len(self._letters) + 1}")
+                self._letters.setdefault(
+                    temporary, f"${temporary.hint or 't'}{len(self._letters) or ''}"
+                )
         return parts
 
     def _phrases(
@@ -198,6 +207,11 @@ class Wording:
                     f" with {listed(map(self.term, others), 'and')}" if others else ""
                 )
                 return f"accepted by {name}{more}"
+            case _ if (
+                isinstance(part := subject_of(formula), Part) and part.whole == subject
+            ):
+                inner = self._phrase(part, formula)
+                return inner and f"whose {part_name(part)} is {inner}"
             case Not(member) if inner := self.phrase(subject, member):
                 return f"not {_grouped(inner)}"
             case AnyOf(members) if members:
@@ -222,9 +236,7 @@ class Wording:
                 self._phrases(subject, parts) if subject is not None else ([], [])
             )
             if subject is not None and phrases and parts[0] not in rest:
-                said.append(
-                    f"{self._subject_words(subject)} is {' and '.join(phrases)}"
-                )
+                said.append(f"{self._subject_words(subject)} is {_joined(phrases)}")
                 parts = rest
             else:
                 said.append(self._compound(parts[0]))
@@ -278,7 +290,8 @@ class Wording:
                 known = self._about.get(term) or self._letters.get(term)
                 return known or ("anything" if term.is_temporary else f"${name}")
             case Part(whole):
-                return f"the {part_name(term)} of {self._subject_words(whole)}"
+                article = "" if part_name(term)[-1].isdigit() else "the "
+                return f"{article}{part_name(term)} of {self._subject_words(whole)}"
             case Computed("width", (scalar,)):
                 return f"the width of {self._subject_words(scalar)}"
             case Computed(operation, parts):
@@ -319,6 +332,15 @@ def _family(head: Head) -> str:
     if head.name == "struct":
         return f"a struct of {head.types} members"
     return _HEADS.get(head, head.name)
+
+
+def _joined(phrases: Sequence[str]) -> str:
+    text = " and ".join(phrases)
+    return (
+        text.replace(" and whose ", " whose ", 1)
+        if not text.startswith("whose ")
+        else text
+    )
 
 
 def _grouped(words: str) -> str:
