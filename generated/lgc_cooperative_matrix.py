@@ -173,14 +173,12 @@ class LoadOp(rt.Op):
             raise rt.MismatchError("pointer", pointer, "a pointer")
         rt.expect("stride", stride, rt.I32)
         element_type_: ir.Type
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            element_type_ = rt.F32
-        else:
-            element_type_ = rt.I32
+        element_type_ = (
+            rt.F32
+            if element_type
+            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
+            else rt.I32
+        )
         num_elements: int
         if layout == Layout.Factor:
             if element_type in (
@@ -549,14 +547,12 @@ class FillOp(rt.Op):
                 "Float16, Float16Packed, BFloat16, Float32, Int4, Int8, Float8, BFloat8, Int16 or Int32",
             )
         element_type_: ir.Type
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            element_type_ = rt.F32
-        else:
-            element_type_ = rt.I32
+        element_type_ = (
+            rt.F32
+            if element_type
+            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
+            else rt.I32
+        )
         num_elements: int
         if layout == Layout.Factor:
             if element_type in (
@@ -1796,14 +1792,12 @@ class ConvertOp(rt.Op):
                 "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
             )
         element_type_: ir.Type
-        if to_element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            element_type_ = rt.F32
-        else:
-            element_type_ = rt.I32
+        element_type_ = (
+            rt.F32
+            if to_element_type
+            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
+            else rt.I32
+        )
         num_elements: int
         if to_layout == Layout.Factor:
             if to_element_type in (

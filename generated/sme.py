@@ -3664,7 +3664,7 @@ class MultiAddOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -3799,7 +3799,7 @@ class MultiSMinOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -3934,7 +3934,7 @@ class MultiUMinOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -4069,7 +4069,7 @@ class MultiFMinOp(MultiBinary):
             )
         if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is half, float or double",
             )
@@ -4204,7 +4204,7 @@ class MultiSMaxOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -4339,7 +4339,7 @@ class MultiUMaxOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -4474,7 +4474,7 @@ class MultiFMaxOp(MultiBinary):
             )
         if vector.element not in (rt.F16, rt.F32, rt.F64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is half, float or double",
             )
@@ -4609,7 +4609,7 @@ class MultiSRshlOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -4744,7 +4744,7 @@ class MultiURshlOp(MultiBinary):
             )
         if vector.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8, i16, i32 or i64",
             )
@@ -4819,12 +4819,12 @@ class MultiFpToSiOp(MultiUnary):
             )
             count = 4
         result: ir.Type
-        if count == 2:
-            result = ir.LiteralStructType(
+        result = (
+            ir.LiteralStructType(
                 [rt.ScalableVectorType(rt.I32, 4), rt.ScalableVectorType(rt.I32, 4)],
             )
-        else:
-            result = ir.LiteralStructType(
+            if count == 2
+            else ir.LiteralStructType(
                 [
                     rt.ScalableVectorType(rt.I32, 4),
                     rt.ScalableVectorType(rt.I32, 4),
@@ -4832,6 +4832,7 @@ class MultiFpToSiOp(MultiUnary):
                     rt.ScalableVectorType(rt.I32, 4),
                 ],
             )
+        )
         return result
 
 
@@ -4903,12 +4904,12 @@ class MultiSiToFpOp(MultiUnary):
             )
             count = 4
         result: ir.Type
-        if count == 2:
-            result = ir.LiteralStructType(
+        result = (
+            ir.LiteralStructType(
                 [rt.ScalableVectorType(rt.F32, 4), rt.ScalableVectorType(rt.F32, 4)],
             )
-        else:
-            result = ir.LiteralStructType(
+            if count == 2
+            else ir.LiteralStructType(
                 [
                     rt.ScalableVectorType(rt.F32, 4),
                     rt.ScalableVectorType(rt.F32, 4),
@@ -4916,6 +4917,7 @@ class MultiSiToFpOp(MultiUnary):
                     rt.ScalableVectorType(rt.F32, 4),
                 ],
             )
+        )
         return result
 
 
@@ -4987,12 +4989,12 @@ class MultiFpToUiOp(MultiUnary):
             )
             count = 4
         result: ir.Type
-        if count == 2:
-            result = ir.LiteralStructType(
+        result = (
+            ir.LiteralStructType(
                 [rt.ScalableVectorType(rt.I32, 4), rt.ScalableVectorType(rt.I32, 4)],
             )
-        else:
-            result = ir.LiteralStructType(
+            if count == 2
+            else ir.LiteralStructType(
                 [
                     rt.ScalableVectorType(rt.I32, 4),
                     rt.ScalableVectorType(rt.I32, 4),
@@ -5000,6 +5002,7 @@ class MultiFpToUiOp(MultiUnary):
                     rt.ScalableVectorType(rt.I32, 4),
                 ],
             )
+        )
         return result
 
 
@@ -5071,12 +5074,12 @@ class MultiUiToFpOp(MultiUnary):
             )
             count = 4
         result: ir.Type
-        if count == 2:
-            result = ir.LiteralStructType(
+        result = (
+            ir.LiteralStructType(
                 [rt.ScalableVectorType(rt.F32, 4), rt.ScalableVectorType(rt.F32, 4)],
             )
-        else:
-            result = ir.LiteralStructType(
+            if count == 2
+            else ir.LiteralStructType(
                 [
                     rt.ScalableVectorType(rt.F32, 4),
                     rt.ScalableVectorType(rt.F32, 4),
@@ -5084,6 +5087,7 @@ class MultiUiToFpOp(MultiUnary):
                     rt.ScalableVectorType(rt.F32, 4),
                 ],
             )
+        )
         return result
 
 
@@ -5902,7 +5906,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
             )
         if vector.element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is float or double",
             )
@@ -6069,7 +6073,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
             )
         if vector.element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is half or bfloat",
             )
@@ -6236,7 +6240,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
             )
         if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8 or i16",
             )
@@ -6403,7 +6407,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
             )
         if vector.element not in (rt.I8, rt.I16):
             raise rt.MismatchError(
-                None,
+                "lhs",
                 {"vector": vector},
                 "that the element type of vector is i8 or i16",
             )
