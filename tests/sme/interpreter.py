@@ -133,7 +133,7 @@ class _Frame:
         return vector_type.count * self.svl // 128
 
     def blank(self, tile_type):
-        dtype = DTYPES[tile_type.element]
+        dtype = DTYPES[tile_type.types[0]]
         return np.zeros((self.svl // 8 // dtype.itemsize,) * 2, dtype)
 
     def core(self, each):

@@ -94,7 +94,7 @@ class Kernel:
         return self.sme.tile_load(sme.TileType(element), pointer, self.side(element))
 
     def store(self, tile, pointer):
-        self.sme.tile_store(tile, pointer, self.side(tile.type.element))
+        self.sme.tile_store(tile, pointer, self.side(tile.type.types[0]))
 
 
 def assert_agrees(program, function, *arguments, svl, **options):

@@ -239,5 +239,5 @@ class _Generator(Kernel):
             leaving = self.body(depth, before, changing, entering)
             targets = [end, *self.rng.choices(nodes, k=self.rng.randint(1, 3))]
             leave(step, targets, [rw.add(step, I64(1)), *leaving])
-        rw.position_before(marker)
+        rw.position_after(marker)
         self.resume(before, changing, merges[end][1:])

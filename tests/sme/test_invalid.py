@@ -181,8 +181,10 @@ REFUSED_FUNCTIONS = [
         READY,
         [
             "%t = call %ints @sme.zero.tsme.tile_i32t(), !sme.tile !0",
-            ">%u = call %ints @sme.insert_tile_slice.tsme.tile_i32t"
-            "(%ints %t, i32 0, %v poison, i32 0), !sme.tile !1",
+            (
+                ">%u = call %ints @sme.insert_tile_slice.tsme.tile_i32t"
+                "(%ints %t, i32 0, %v poison, i32 0), !sme.tile !1"
+            ),
         ],
         "sme.insert_tile_slice works in place, but takes za0.s and gives za1.s",
     ),
@@ -199,15 +201,21 @@ REFUSED_FUNCTIONS = [
         "sme-to-intrinsics",
         READY,
         [
-            ">%t = call %ints @sme.outerproduct.tsme.tile_i32t"
-            "(%ints poison, %v poison, %v poison, i32 0)"
+            (
+                ">%t = call %ints @sme.outerproduct.tsme.tile_i32t"
+                "(%ints poison, %v poison, %v poison, i32 0)"
+            )
         ],
         "sme.outerproduct has no instruction for a tile of i32",
     ),
     (
         "lower-to-sme",
         "()",
-        [">%g = call {%v, %v} @sme.multi.zip.sl_nxv4i32nxv4i32s({%v, %v} poison)"],
+        [
+            ">%g = call {%v, %v} @sme.multi.zip.sl_nxv4i32nxv4i32s({%v, %v} poison)",
+            "%first = extractvalue {%v, %v} %g, 0",
+            "store %v %first, ptr null",
+        ],
         "sme.multi.zip needs SME2",
     ),
     (

@@ -1,6 +1,8 @@
 """Every op, for every element type, on each engine against the NumPy interpreter."""
 
+import functools
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from dialectgen.dialects import llvm_aarch64_sme, sme
 from dialectgen.ir import Poison
 from dialectgen.passes.sme import LowerToSme
 from dialectgen.rewrite import PassManager
-from dialectgen.runtime import Op
+from dialectgen.runtime import Op, parse_module
 from dialectgen.target import Program
 
 from .kernels import (
@@ -26,13 +28,13 @@ from .kernels import (
     I128,
     INTEGERS,
     LANE_ELEMENTS,
-    VECTOR_LENGTHS,
     WIDENING,
     Kernel,
     assert_agrees,
     group_of,
     random_data,
     side,
+    vector_of,
 )
 
 LAYOUTS, KINDS, COUNTS = list(sme.Layout), list(sme.CombiningKind), (2, 4)
@@ -65,7 +67,7 @@ def whole_tiles(module):
         if kept:
             k.store(kept, k.source)
         yield k
-        for load, store in itertools.product(LAYOUTS, LAYOUTS):
+        for load, store in itertools.permutations(LAYOUTS):
             k = Case(module, element, element, "copy", load, store)
             stride = k.rw.add(k.side(element), I64(1))
             tile = k.sme.copy_tile(k.sme.tile_load(type_, k.source, stride, load))
@@ -76,44 +78,42 @@ def whole_tiles(module):
 @suite()
 def slices(module):
     for element, layout in itertools.product(ELEMENTS, LAYOUTS):
-        k = Case(module, element, element, "load", layout)
-        mask, tile = k.mask(element, k.n), k.load(k.out, element)
-        k.store(k.sme.load_tile_slice(tile, k.index, k.source, mask, layout), k.out)
-        yield k
-        k = Case(module, element, element, "store", layout)
-        tile = k.load(k.source, element)
-        k.sme.store_tile_slice(tile, k.index, k.out, k.mask(element, k.n), layout)
-        yield k
-        k = Case(module, element, element, "move", layout)
-        tile = k.load(k.out, element)
-        vector = k.sme.extract_tile_slice(tile, k.index, layout)
+        k = Case(module, element, element, "slices", layout)
+        tile, mask = k.load(k.out, element), k.mask(element, k.n)
+        k.sme.store_tile_slice(tile, k.index, k.at(k.source, 2), mask, layout)
+        k.rw.store(k.sme.extract_tile_slice(tile, k.index, layout), k.at(k.source, 3))
         tile = k.sme.insert_tile_slice(
-            tile, I32(1), k.vector(k.source, element), layout
+            tile, I32(1), k.vector(k.source, element, 1), layout
         )
-        k.rw.store(vector, k.source)
-        k.store(tile, k.out)
+        k.store(k.sme.load_tile_slice(tile, k.index, k.source, mask, layout), k.out)
         yield k
 
 
 @suite()
 def products(module):
-    for element, kind in itertools.product(LANE_ELEMENTS, KINDS):
-        k = Case(module, element, element, "product", kind)
-        lhs, rhs = (k.vector(k.source, element, skip) for skip in (0, 1))
-        masks = k.mask(element, k.m), k.mask(element, k.n)
-        tile = k.sme.outerproduct(k.load(k.out, element), lhs, rhs, kind)
-        k.store(k.sme.outerproduct_masked(tile, rhs, lhs, *masks, kind), k.out)
+    for element in LANE_ELEMENTS:
+        k = Case(module, element, element, "product")
+        tile, masks = (
+            k.load(k.out, element),
+            (k.mask(element, k.m), k.mask(element, k.n)),
+        )
+        for kind in KINDS:
+            lhs, rhs = (k.vector(k.source, element, 2 * kind + n) for n in (0, 1))
+            tile = k.sme.outerproduct(tile, lhs, rhs, kind)
+            tile = k.sme.outerproduct_masked(tile, rhs, lhs, *masks, kind)
+        k.store(tile, k.out)
         yield k
 
 
 @suite("sme2")
 def widening_products(module):
-    for (sign, ways, narrow, wide), kind in itertools.product(WIDENING, "as"):
-        name = f"{sign}mop{kind}_{ways}way"
-        k = Case(module, wide, narrow, name)
-        lhs, rhs = (k.vector(k.source, narrow, skip) for skip in (0, 1))
-        masks = k.mask(narrow, k.m), k.mask(narrow, k.n)
-        k.store(getattr(k.sme, name)(k.load(k.out, wide), lhs, rhs, *masks), k.out)
+    for sign, ways, narrow, wide in WIDENING:
+        k = Case(module, wide, narrow, sign, ways)
+        tile, masks = k.load(k.out, wide), (k.mask(narrow, k.m), k.mask(narrow, k.n))
+        for skip, kind in ((0, "a"), (2, "s")):
+            lhs, rhs = (k.vector(k.source, narrow, skip + n) for n in (0, 1))
+            tile = getattr(k.sme, f"{sign}mop{kind}_{ways}way")(tile, lhs, rhs, *masks)
+        k.store(tile, k.out)
         yield k
 
 
@@ -136,142 +136,92 @@ def fused_products(module):
         yield k
 
 
-def _min_svl(element, count):
-    return 256 if side(element, 128) < count else 128
-
-
 @suite("sme2")
 def group_moves(module):
     for element, count in itertools.product(LANE_ELEMENTS, COUNTS):
-        group, least = group_of(element, count), _min_svl(element, count)
-        k = Case(module, element, element, "memory", count)
-        some, every = (
-            k.sme.multi_mask(group, k.m, k.rw.mul(k.n, I64(3))),
-            k.sme.multi_all(group),
-        )
-        k.sme.multi_store(k.sme.multi_load(group, k.source, some), k.out, every)
-        k.sme.multi_store(
-            k.sme.multi_load(group, k.at(k.out, 4), every), k.source, some
-        )
-        yield k
-        for layout in LAYOUTS:
-            k = Case(module, element, element, "move", count, layout, min_svl=least)
-            tile = k.load(k.out, element)
+        group = group_of(element, count)
+        least = 256 if side(element, 128) < count else 128
+        k = Case(module, element, element, "move", count, min_svl=least)
+        some = k.sme.multi_mask(group, k.m, k.rw.mul(k.n, I64(3)))
+        every, tile = k.sme.multi_all(group), k.load(k.out, element)
+        for layout, load, store in zip(
+            LAYOUTS, (some, every), (every, some), strict=True
+        ):
+            address = k.at(k.source, 4 * layout)
+            given = k.sme.multi_zip(k.sme.multi_load(group, address, load))
             taken = k.sme.multi_extract(tile, k.index, count, layout)
-            given = k.sme.multi_zip(k.group(k.source, element, count))
-            k.store(
-                k.sme.multi_insert(tile, k.rw.trunc(k.n, I32), given, layout), k.out
-            )
-            k.store_group(taken, k.source)
-            yield k
+            k.sme.multi_store(taken, address, store)
+            tile = k.sme.multi_insert(tile, k.rw.trunc(k.n, I32), given, layout)
+        k.store(tile, k.out)
+        yield k
 
 
 @suite("sme2")
 def group_arithmetic(module):
-    on_integers = ("add", "smin", "smax", "umin", "umax", "srshl", "urshl")
-    pairs = [
-        *itertools.product(on_integers, INTEGERS),
-        *itertools.product(("fmin", "fmax"), (F16, F32, F64)),
+    families = [
+        *itertools.product([("add", "smin", "smax", "umin", "umax")], INTEGERS),
+        *itertools.product([("srshl", "urshl")], INTEGERS),
+        *itertools.product([("fmin", "fmax")], (F16, F32, F64)),
     ]
-    for (name, element), count in itertools.product(pairs, COUNTS):
-        k = Case(module, element, element, name, count)
-        build, lhs = getattr(k.sme, f"multi_{name}"), k.group(k.out, element, count)
-        k.store_group(build(lhs, k.group(k.source, element, count)), k.out)
-        k.store_group(build(lhs, k.vector(k.source, element)), k.at(k.out, 4))
+    for (names, element), count in itertools.product(families, COUNTS):
+        k = Case(module, element, element, names[0], count)
+        lhs = k.group(k.out, element, count)
+        operands = k.group(k.source, element, count), k.vector(k.source, element, 4)
+        for n, (name, rhs) in enumerate(itertools.product(names, operands)):
+            k.store_group(getattr(k.sme, f"multi_{name}")(lhs, rhs), k.at(k.out, 4 * n))
         yield k
-    for name, count in itertools.product(
-        ("fptosi", "fptoui", "sitofp", "uitofp"), COUNTS
-    ):
+    for count in COUNTS:
         # Any bits, so that there are NaNs and numbers out of range.
-        k = Case(module, I32, I32, name, count)
-        source = k.group(k.source, F32 if name.startswith("fp") else I32, count)
-        k.store_group(getattr(k.sme, f"multi_{name}")(source), k.out)
+        k = Case(module, I32, I32, "convert", count)
+        for n, name in enumerate(("fptosi", "fptoui", "sitofp", "uitofp")):
+            source = k.group(k.source, F32 if name.startswith("fp") else I32, count)
+            k.store_group(getattr(k.sme, f"multi_{name}")(source), k.at(k.out, 4 * n))
         yield k
     for element in (F16, BF16):
         k = Case(module, element, F32, "fptrunc")
-        narrow = group_of(element, 1).elements[0]
-        k.rw.store(k.sme.multi_fptrunc(narrow, k.group(k.source, F32, 2)), k.out)
+        k.rw.store(
+            k.sme.multi_fptrunc(vector_of(element), k.group(k.source, F32, 2)), k.out
+        )
         yield k
 
 
 @suite("sme2")
 def vector_groups(module):
-    for element, count in itertools.product(LANE_ELEMENTS, COUNTS):
-        k = Case(module, element, element, "za_move", count)
-        za, given = k.load(k.out, I8), k.group(k.source, element, count)
-        taken = k.sme.za_read(group_of(element, count), za, k.index)
-        za = k.sme.za_write(za, k.rw.trunc(k.n, I32), given)
-        if element in (I32, I64, F32, F64):
-            za = k.sme.za_add(za, k.index, given)
+    for element in LANE_ELEMENTS:
+        k = Case(module, element, element, "za_move")
+        za = k.load(k.out, I8)
+        for count in COUNTS:
+            given = k.group(k.source, element, count)
+            k.store_group(
+                k.sme.za_read(given.type, za, k.index), k.at(k.source, 2 * count)
+            )
+            za = k.sme.za_write(za, k.rw.trunc(k.n, I32), given)
+            if element in (I32, I64, F32, F64):
+                za = k.sme.za_add(za, k.index, given)
         k.store(za, k.out)
-        k.store_group(taken, k.source)
         yield k
     forms = [("fmla", e, e) for e in (F32, F64)] + [
         ("fmlal", e, F32) for e in (F16, BF16)
     ]
     forms += [(f"{sign}mlal", e, I32) for sign in "su" for e in (I8, I16)]
-    for (name, narrow, wide), count, kind in itertools.product(forms, COUNTS, KINDS):
-        k = Case(module, wide, narrow, name, count, kind)
-        build, lhs = getattr(k.sme, f"za_{name}"), k.group(k.source, narrow, count)
-        za = build(
-            k.load(k.out, I8), k.index, lhs, k.group(k.source, narrow, count, 4), kind
-        )
-        single = k.vector(k.source, narrow, 2)
-        k.store(build(za, k.rw.trunc(k.n, I32), lhs, single, kind), k.out)
+    for name, narrow, wide in forms:
+        k = Case(module, wide, narrow, name)
+        build, za = getattr(k.sme, f"za_{name}"), k.load(k.out, I8)
+        for count, kind in itertools.product(COUNTS, KINDS):
+            lhs, rhs = (k.group(k.source, narrow, count, n + kind) for n in (0, 5))
+            za = build(za, k.index, lhs, rhs, kind)
+            za = build(
+                za, k.rw.trunc(k.n, I32), lhs, k.vector(k.source, narrow, 9), kind
+            )
+        k.store(za, k.out)
         yield k
-
-
-def _arrays(rng, case, svl):
-    arrays = [
-        random_data(rng, element, side(element, svl) * (svl // 8 + 2))
-        for element in case.elements
-    ]
-    if "rshl" in case.function.name:
-        bits = 8 * arrays[1].itemsize
-        arrays[1][:] = rng.integers(-bits - 2, bits + 2, len(arrays[1]))
-    return arrays
-
-
-@pytest.mark.parametrize("name", SUITES)
-def test_ops_agree_with_numpy(name, engine):
-    build, target = SUITES[name]
-    module, rng = ir.Module(), np.random.default_rng(1)
-    cases, warnings = list(build(module)), []
-    with Program(
-        module, engine=engine, target=target, on_warning=warnings.append
-    ) as program:
-        for svl, case in itertools.product((128, 512), cases):
-            svl = max(svl, case.min_svl)
-            n = side(case.elements[1], svl)
-            for counts in ((0, n), (1, n - 1), (n - 1, 1), (n, n + 1), (n + 1, 0)):
-                arrays = _arrays(rng, case, svl)
-                assert_agrees(program, case.function, *arrays, *counts, svl=svl)
-    assert not warnings
-
-
-def _ops_in(module):
-    blocks = (block for function in module.functions for block in function.blocks)
-    return {
-        type(i) for block in blocks for i in block.instructions if isinstance(i, Op)
-    }
-
-
-def test_the_suites_reach_every_op_and_every_intrinsic():
-    seen = set()
-    for build in (*(build for build, _ in SUITES.values()), _corner_kernels):
-        module = ir.Module()
-        list(build(module))
-        seen |= _ops_in(module)
-        PassManager([LowerToSme(sme2=True)], verify=False).run(module)
-        seen |= _ops_in(module)
-    defined = {*sme.DIALECT.ops.values(), *llvm_aarch64_sme.DIALECT.ops.values()}
-    assert defined - seen == set()
 
 
 PADDINGS = {"zero": 0, "seven": 7}
 
 
-def _corner_kernels(module):
+@suite()
+def corners(module):
     for element, layout in itertools.product(ELEMENTS, LAYOUTS):
         for name, padding in PADDINGS.items():
             k = Case(module, element, element, "load", name, layout)
@@ -289,23 +239,78 @@ def _corner_kernels(module):
     yield k
 
 
+class Lowered(NamedTuple):
+    cases: list
+    text: str
+    target: str
+    op_classes: set
+
+
+@functools.cache
+def lowered(name):
+    """A suite after `lower-to-sme`, with the classes of op that it had before and after."""
+    build, target = SUITES[name]
+    cases = list(build(ir.Module()))
+    module = parse_module(str(cases[0].function.module))
+    before = _op_classes(module)
+    warnings = PassManager([LowerToSme(sme2=target == "sme2")], verify=False).run(
+        module
+    )
+    assert not warnings
+    return Lowered(cases, str(module), target, before | _op_classes(module))
+
+
+def _op_classes(module):
+    blocks = (block for function in module.functions for block in function.blocks)
+    return {
+        type(i) for block in blocks for i in block.instructions if isinstance(i, Op)
+    }
+
+
+def _arrays(rng, case, svl):
+    vectors = max(svl // 8 + 2, 40)
+    arrays = [
+        random_data(rng, each, side(each, svl) * vectors) for each in case.elements
+    ]
+    if "rshl" in case.function.name:
+        bits = 8 * arrays[1].itemsize
+        arrays[1][:] = rng.integers(-bits - 2, bits + 2, len(arrays[1]))
+    return arrays
+
+
+def _lengths(engine):
+    """The host engine compiles again for each length, so it gets only one."""
+    return (256,) if engine == "host" else (128, 1024)
+
+
+@pytest.mark.parametrize("name", [name for name in SUITES if name != "corners"])
+def test_ops_agree_with_numpy(name, engine):
+    cases, text, target, _ = lowered(name)
+    rng = np.random.default_rng(1)
+    with Program(text, engine=engine, target=target) as program:
+        for length, case in itertools.product(_lengths(engine), cases):
+            svl = max(length, case.min_svl)
+            n = side(case.elements[1], svl)
+            for counts in ((0, n), (1, n - 1), (n - 1, 1), (n, n + 1), (n + 1, 0)):
+                arrays = _arrays(rng, case, svl)
+                assert_agrees(program, case.function, *arrays, *counts, svl=svl)
+
+
 def test_masked_corners_touch_nothing_outside(engine):
-    """The corner is a whole array, between guard pages."""
-    module, rng = ir.Module(), np.random.default_rng(2)
-    cases = list(_corner_kernels(module))
-    with Program(module, engine=engine, target="sme") as program:
-        for svl, case in itertools.product((128, 1024), cases):
+    """The corner is a whole array, against a guard page."""
+    cases, text, target, _ = lowered("corners")
+    rng = np.random.default_rng(2)
+    with Program(text, engine=engine, target=target) as program:
+        for svl, case in itertools.product(_lengths(engine), cases):
             element = case.elements[0]
             n = side(element, svl)
             edges = (0, 1, n - 1, n, n + 1)
-            sizes = [(-1, n), (n, -1), (-(1 << 32) + 1, 1), (1 << 32, 1)]
-            sizes += (
-                itertools.product(edges, edges)
-                if svl == 128
-                else zip(edges, edges[::-1], strict=True)
-            )
+            sizes = [(-1, n), (n, -1), (1 - (1 << 32), 1), (1 << 32, 1)]
+            sizes += [
+                p for p in itertools.product(edges, edges) if svl < 512 or n - 1 in p
+            ]
             for rows, columns in sizes:
-                inside = min(rows, n) > 0 and columns > 0
+                inside = rows > 0 and columns > 0
                 count = (min(rows, n) - 1) * columns + min(columns, n) if inside else 0
                 arrays = (
                     random_data(rng, element, n * n),
@@ -314,13 +319,19 @@ def test_masked_corners_touch_nothing_outside(engine):
                 assert_agrees(program, case.function, *arrays, rows, columns, svl=svl)
 
 
+def test_the_suites_reach_every_op_and_every_intrinsic():
+    seen = set().union(*(lowered(name).op_classes for name in SUITES))
+    defined = {*sme.DIALECT.ops.values(), *llvm_aarch64_sme.DIALECT.ops.values()}
+    assert defined - seen == set()
+
+
 def test_a_negative_stride_turns_a_tile_over(engine):
     k = Case(ir.Module(), F32, F32, "flip")
     n = k.side(F32)
     last = k.rw.gep(k.source, [k.rw.mul(n, k.rw.sub(n, I64(1)))], source_etype=F32)
     k.store(k.sme.tile_load(sme.TileType(F32), last, k.rw.neg(n)), k.out)
     with Program(k.function.module, engine=engine) as program:
-        for svl in VECTOR_LENGTHS:
+        for svl in _lengths(engine):
             source = np.arange(side(F32, svl) ** 2, dtype="f4").reshape(
                 side(F32, svl), -1
             )

@@ -14,9 +14,9 @@ from dialectgen.passes.sme.chart import draw_live_ranges
 from dialectgen.passes.sme.colouring import Places, choose_places
 from dialectgen.passes.sme.copies import check_tile_uses, insert_copies
 from dialectgen.passes.sme.liveness import Tiles, live_after
+from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.places import place_of, set_place
-from dialectgen.passes.sme.streaming import is_za_intrinsic
-from dialectgen.passes.sme.tiles import element_of, is_tile
+from dialectgen.passes.sme.tiles import element_of, is_tile, label
 from dialectgen.passes.sme.webs import Web, Webs
 from dialectgen.rewrite import (
     Option,
@@ -27,7 +27,6 @@ from dialectgen.rewrite import (
     remove_unused_declarations,
 )
 from dialectgen.runtime import Op
-from dialectgen.runtime.registry import op_name
 
 
 @register_pass
@@ -40,13 +39,11 @@ class AllocateTiles(Pass):
         functions = defined_functions(module)
         for function in functions:
             check_tile_uses(function)
-        for function in functions:
-            if any(
-                is_tile(i) or isinstance(i, sme.TileUse)
-                for i in instructions_in(function)
-            ):
-                self._allocate(function)
-        remove_unused_declarations(module)
+        tiled = [function for function in functions if _has_tiles(function)]
+        for function in tiled:
+            self._allocate(function)
+        if tiled:
+            remove_unused_declarations(module)
 
     def _allocate(self, function: ir.Function) -> None:
         insert_copies(function)
@@ -89,12 +86,23 @@ class AllocateTiles(Pass):
             )
 
 
+def _has_tiles(function: ir.Function) -> bool:
+    return any(
+        needs(i).za and not _is_za_intrinsic(i) for i in instructions_in(function)
+    )
+
+
+def _is_za_intrinsic(instruction: ir.Instruction) -> bool:
+    need = needs(instruction)
+    return need.za and not need.lowering and not is_tile(instruction)
+
+
 def _refuse_intrinsics(live: dict[ir.Instruction, Tiles]) -> None:
     for each, tiles in live.items():
-        if tiles and isinstance(each, Op) and is_za_intrinsic(each):
+        if tiles and _is_za_intrinsic(each):
             raise error_at(
                 each,
-                f"{op_name(each)} uses ZA directly while a tile value is live",
+                f"{label(each)} uses ZA directly while a tile value is live",
                 hint="use the sme dialect's op, or store the tile first",
             )
 

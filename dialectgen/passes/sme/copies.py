@@ -12,12 +12,12 @@ from dialectgen.ir.blocks import instructions_in
 from dialectgen.ir.cfg import reverse_post_order, successors
 from dialectgen.ir.operands import operands_of
 from dialectgen.passes.sme.liveness import live_after, tile_phis
+from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.places import forget_place
 from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.rewrite import Rewriter, Select, error_at
-from dialectgen.runtime import OpSet
 
-_OPS = OpSet([sme.DIALECT])
+_PLAIN_TYPES = (ir.IntType, ir.PointerType, ir.VectorType, ir.VoidType, ir.LabelType)
 _USE_MEMORY = "pass it through memory, with sme.tile_store and sme.tile_load"
 
 
@@ -30,7 +30,9 @@ def check_tile_uses(function: ir.Function) -> None:
             hint=_USE_MEMORY,
         )
     for each in instructions_in(function):
-        if each in _OPS or (is_tile(each) and isinstance(each, ir.PhiInstr | Select)):
+        if needs(each).lowering or (
+            is_tile(each) and isinstance(each, ir.PhiInstr | Select)
+        ):
             continue
         types = [value.type for value in (each, *operands_of(each))]
         if isinstance(each, ir.AllocaInstr):
@@ -44,6 +46,8 @@ def check_tile_uses(function: ir.Function) -> None:
 
 
 def holds_tile(type_: ir.Type) -> bool:
+    if isinstance(type_, _PLAIN_TYPES):
+        return False
     match type_:
         case ir.FunctionType():
             return any(map(holds_tile, (type_.return_type, *type_.args)))
@@ -67,13 +71,14 @@ def insert_copies(function: ir.Function) -> None:
     _erase_unused_tiles(rw, function)
     _remake_blanks(rw, function)
     for block in list(function.blocks):
+        _split_edges_with_blanks(rw, block)
         for phi in tile_phis(block):
             _isolate(rw, phi)
     _erase_unused_tiles(rw, function)
     for op, live in live_after(function).items():
-        if isinstance(op, sme.TileUpdate) and op.tile in live:
+        if live and isinstance(op, sme.TileUpdate) and op.tile in live:
             rw.position_before(op)
-            op.tile = sme.Builder(rw).copy_tile(op.tile)
+            op.tile = _duplicate(rw, op.tile)
 
 
 def _select_to_branch(rw: Rewriter, select: Select) -> None:
@@ -107,13 +112,20 @@ def _duplicate(rw: Rewriter, tile: ir.Value) -> ir.Value:
     build = sme.Builder(rw)
     if isinstance(tile, sme.ZeroOp):
         return build.zero(tile.type, name=tile.name)
-    return build.get_tile(tile.type) if _is_blank(tile) else build.copy_tile(tile)
+    if _is_blank(tile):
+        return build.get_tile(tile.type)
+    assert isinstance(tile, ir.Instruction)
+    return build.copy_tile(tile, name=f"{tile.name.removesuffix('.copy')}.copy")
 
 
 def _remake_blanks(rw: Rewriter, function: ir.Function) -> None:
     """Makes each blank tile just before its update, so that it takes no room till then."""
     for op in list(instructions_in(function)):
-        if not isinstance(op, sme.TileUse) or not _is_blank(op.tile):
+        if (
+            not needs(op).za
+            or not isinstance(op, sme.TileUse)
+            or not _is_blank(op.tile)
+        ):
             continue
         if not isinstance(op, sme.TileUpdate) and not isinstance(op.tile, ir.Constant):
             continue
@@ -123,17 +135,8 @@ def _remake_blanks(rw: Rewriter, function: ir.Function) -> None:
 
 def _isolate(rw: Rewriter, phi: ir.PhiInstr) -> None:
     """Copies a phi's result, and each of its inputs as late as possible."""
-    rw.position_after(phi)
-    result = sme.Builder(rw).copy_tile(phi)
-    rw.replace_all_uses(phi, result, where=lambda user: user is not result)
-    for tile, source in list(phi.incomings):
-        # On an edge of its own, a blank costs the other successors neither time nor room.
-        if (
-            _is_blank(tile)
-            and len(set(successors(source))) > 1
-            and _has_edge(source, phi)
-        ):
-            rw.split_edge(source, phi.parent)
+    with rw.after(phi):
+        rw.replace_all_uses(phi, _duplicate(rw, phi))
     copies: dict[ir.Block, ir.Value] = {}
     for index, (tile, source) in enumerate(list(phi.incomings)):
         if source not in copies:
@@ -143,5 +146,14 @@ def _isolate(rw: Rewriter, phi: ir.PhiInstr) -> None:
         phi.incomings[index] = (copies[source], source)
 
 
-def _has_edge(source: ir.Block, phi: ir.PhiInstr) -> bool:
-    return phi.parent in successors(source)
+def _split_edges_with_blanks(rw: Rewriter, block: ir.Block) -> None:
+    """On an edge of its own, a blank costs the other successors neither time nor room."""
+    sources = {
+        source: None
+        for phi in tile_phis(block)
+        for tile, source in phi.incomings
+        if _is_blank(tile) and len(set(successors(source))) > 1
+    }
+    for source in sources:
+        if isinstance(source.terminator, ir.ConditionalBranch | ir.SwitchInstr):
+            rw.split_edge(source, block)

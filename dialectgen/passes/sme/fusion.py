@@ -99,12 +99,15 @@ class FuseOuterProducts(Pass):
     sme2 = Option(False, "also fuse i16 into i32, which needs SME2")
 
     def run(self, module: ir.Module) -> None:
-        _Fuser(sme2=self.sme2).visit(module)
-        remove_unused_declarations(module)
+        fuser = _Fuser(sme2=self.sme2)
+        fuser.visit(module)
+        if fuser.changed:
+            remove_unused_declarations(module)
 
 
 class _Fuser(sme.Visitor):
     def __init__(self, *, sme2: bool) -> None:
+        self.changed = False
         self._sme2 = sme2
         self._rw = Rewriter()
 
@@ -121,6 +124,7 @@ class _Fuser(sme.Visitor):
         # Integers have no plain outer product, so even a short chain gains by padding.
         if len(chain) == form.ways or not form.is_float:
             self._fuse(chain)
+            self.changed = True
 
     def _next_link(self, last: _Link) -> _Link | None:
         users = self._rw.users(last.op)

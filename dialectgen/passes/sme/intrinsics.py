@@ -12,11 +12,11 @@ from dialectgen.passes.sme import selection
 from dialectgen.passes.sme.attributes import shares_za
 from dialectgen.passes.sme.copies import check_tile_uses
 from dialectgen.passes.sme.groups import GroupLowering
+from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.places import Place, allocated_place, tile_number
 from dialectgen.passes.sme.preconditions import check_lowerable
 from dialectgen.passes.sme.rows import RowMover, streaming_lanes
 from dialectgen.passes.sme.selection import Pair
-from dialectgen.passes.sme.streaming import uses_za
 from dialectgen.passes.sme.tiles import (
     I64,
     all_lanes,
@@ -54,17 +54,24 @@ class SmeToIntrinsics(Pass):
         for function in functions:
             check_tile_uses(function)
             check_lowerable(function, sme2=self.sme2, half_products=self.half_products)
-        for function in functions:
+        pending = [f for f in functions if any(map(_is_high_level, instructions_in(f)))]
+        for function in pending:
             _lower(function)
-        check_legal(module, illegal=[sme.DIALECT])
-        remove_unused_declarations(module)
+            check_legal(function, illegal=[sme.DIALECT])
+        if pending:
+            remove_unused_declarations(module)
+
+
+def _is_high_level(instruction: ir.Instruction) -> bool:
+    return needs(instruction).lowering or is_tile(instruction)
 
 
 def _lower(function: ir.Function) -> None:
     rw = Rewriter()
     mover = RowMover(rw)
-    zeros = dict(group for block in function.blocks for group in _zero_groups(block))
-    runs = [run for block in function.blocks for run in _spilled_runs(block)]
+    traffic = [_za_traffic(block) for block in function.blocks]
+    zeros = dict(group for ops in traffic for group in _zero_groups(ops))
+    runs = [run for ops in traffic for run in _spilled_runs(ops)]
     for slot, ops in runs:
         rw.position_before(ops[0])
         mover.swap_with_tile_zero(slot)
@@ -81,15 +88,19 @@ def _places(op: ir.Instruction) -> list[Place]:
     return [allocated_place(tile) for tile in filter(is_tile, (op, *tiles))]
 
 
-def _za_traffic(block: ir.Block) -> Iterator[ir.Instruction]:
-    for each in block.instructions:
-        if isinstance(each, ir.PhiInstr | sme.GetTileOp):
-            continue
-        if uses_za(each) or shares_za(each):
-            yield each
+def _za_traffic(block: ir.Block) -> list[ir.Instruction]:
+    """The instructions that really read or write ZA."""
+    return [
+        each
+        for each in block.instructions
+        if (needs(each).za or shares_za(each))
+        and not isinstance(each, ir.PhiInstr | sme.GetTileOp)
+    ]
 
 
-def _spilled_runs(block: ir.Block) -> Iterator[tuple[Place, Sequence[ir.Instruction]]]:
+def _spilled_runs(
+    traffic: Sequence[ir.Instruction],
+) -> Iterator[tuple[Place, Sequence[ir.Instruction]]]:
     """Ops on one spilled tile with no other use of ZA between them, which share a swap."""
 
     def slot_of(op: ir.Instruction) -> Place | None:
@@ -97,16 +108,18 @@ def _spilled_runs(block: ir.Block) -> Iterator[tuple[Place, Sequence[ir.Instruct
             return None
         return next((place for place in _places(op) if place.spilled), None)
 
-    for slot, ops in groupby(_za_traffic(block), slot_of):
+    for slot, ops in groupby(traffic, slot_of):
         if slot is not None:
             yield slot, list(ops)
 
 
-def _zero_groups(block: ir.Block) -> Iterator[tuple[ir.Instruction, int]]:
+def _zero_groups(
+    traffic: Sequence[ir.Instruction],
+) -> Iterator[tuple[ir.Instruction, int]]:
     """The ZA rows that each `sme.zero` clears: its own and later ones', or none."""
     rows: dict[ir.Instruction, int] = {}
     leader, touched = None, 0
-    for op in _za_traffic(block):
+    for op in traffic:
         places = _places(op)
         if isinstance(op, sme.ZeroOp):
             (place,) = places

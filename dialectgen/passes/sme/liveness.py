@@ -14,11 +14,12 @@ Tiles = frozenset[ir.Instruction]
 
 def tile_operand(instruction: ir.Instruction) -> ir.Instruction | None:
     """The tile that an op takes, unless it is a constant."""
-    if isinstance(instruction, sme.TileUse) and isinstance(
-        instruction.tile, ir.Instruction
+    if not isinstance(instruction, ir.CallInstr) or not isinstance(
+        instruction, sme.TileUse
     ):
-        return instruction.tile
-    return None
+        return None
+    tile = instruction.tile
+    return tile if isinstance(tile, ir.Instruction) else None
 
 
 def tile_phis(block: ir.Block) -> list[ir.PhiInstr]:

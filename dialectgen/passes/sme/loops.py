@@ -56,8 +56,8 @@ class TilesToLoops(Pass):
                 return None
             return _product_by_rows(op, rw)
 
-        apply_patterns(module, [_expand_load, _expand_store, expand_product])
-        remove_unused_declarations(module)
+        if apply_patterns(module, [_expand_load, _expand_store, expand_product]):
+            remove_unused_declarations(module)
 
 
 def has_instruction(op: sme.OuterProduct, *, half_products: bool) -> bool:

@@ -9,8 +9,8 @@ from dialectgen.ir.blocks import instructions_in
 from dialectgen.ir.operands import operands_of
 from dialectgen.passes.sme import attributes
 from dialectgen.passes.sme.loops import has_instruction
+from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.places import place_of
-from dialectgen.passes.sme.streaming import SME2_OPS, needs_sme_mode, uses_za
 from dialectgen.passes.sme.tiles import element_of, is_tile, label
 from dialectgen.rewrite import error_at
 from dialectgen.runtime import OpSet
@@ -24,7 +24,7 @@ _Problem = tuple[str, str]
 
 
 def check_lowerable(function: ir.Function, *, sme2: bool, half_products: bool) -> None:
-    ops = [each for each in instructions_in(function) if needs_sme_mode(each)]
+    ops = [each for each in instructions_in(function) if needs(each).streaming]
     checks = (
         lambda op: _no_instruction(op, sme2=sme2, half_products=half_products),
         _wrong_mode,
@@ -41,7 +41,7 @@ def _no_instruction(
     op: ir.Instruction, *, sme2: bool, half_products: bool
 ) -> Iterator[_Problem]:
     loops = "run tiles-to-loops first"
-    if op in SME2_OPS and not sme2:
+    if needs(op).sme2 and not sme2:
         yield "needs SME2", "compile for a target that has it, or set the option sme2"
     if op in _WHOLE_TILE_ACCESS:
         yield "has not been expanded to a loop over slices", loops
@@ -55,7 +55,7 @@ def _wrong_mode(op: ir.Instruction) -> Iterator[_Problem]:
     function, hint = op.function, "run enable-streaming first"
     if not attributes.is_streaming(function):
         yield f"needs streaming mode, and @{function.name} is not streaming", hint
-    if uses_za(op) and not attributes.has_za(function):
+    if needs(op).za and not attributes.has_za(function):
         yield f"needs ZA, and @{function.name} has no ZA state", hint
 
 

@@ -4,7 +4,9 @@ SME's instructions run only in streaming mode, which has its own vector length, 
 need ZA switched on. LLVM makes both switches from function attributes.
 """
 
+import re
 from enum import Enum
+from functools import cache
 
 from llvmlite import ir
 
@@ -18,20 +20,13 @@ from dialectgen.ir import (
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.ir.operands import operands_of
 from dialectgen.passes.sme import attributes
+from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.rewrite import Option, Pass, error_at, register_pass
 from dialectgen.runtime import OpSet
 
-_INTRINSICS = OpSet([llvm_aarch64_sme.DIALECT])
 _OPS = OpSet([sme.DIALECT, llvm_aarch64_sme.DIALECT, llvm_intrinsics.DIALECT])
-SME2_OPS = OpSet(
-    [
-        *(sme.SMopa2WayOp, sme.SMops2WayOp, sme.UMopa2WayOp, sme.UMops2WayOp),
-        *(sme.MultiAllOp, sme.MultiMaskOp, sme.MultiLoadOp, sme.MultiStoreOp),
-        *(sme.MultiInsertOp, sme.MultiExtractOp, sme.MultiUnary, sme.MultiBinary),
-        *(sme.ZaReadOp, sme.ZaWriteOp, sme.ZaAddOp, sme.ZaMultiplyAdd),
-    ]
-)
+_REFERENCE = re.compile(r'@(?:"[^"]*"|[-\w.$]+)')
 _COUNTER = TargetType("aarch64.svcount")
 
 
@@ -60,10 +55,11 @@ class EnableStreaming(Pass):
 
     def run(self, module: ir.Module) -> None:
         functions = defined_functions(module)
+        self._addresses_taken = cache(lambda: _addresses_taken(module))
         for function in functions:
             if self.everywhere or _needs_streaming(function):
                 self._enable_streaming(function)
-            if self.everywhere or any(map(uses_za, instructions_in(function))):
+            if self.everywhere or any(needs(i).za for i in instructions_in(function)):
                 self._enable_za(function)
         for function in functions:
             _own_za_for_callees(function)
@@ -78,10 +74,10 @@ class EnableStreaming(Pass):
         takes_vectors = any(map(_is_scalable, signature))
         if attributes.COMPATIBLE_INTERFACE in function.attributes:
             # Plain vector code is valid in either mode, as the attribute promises.
-            if any(map(needs_sme_mode, instructions_in(function))):
+            if any(needs(each).streaming for each in instructions_in(function)):
                 add_attributes(function, attributes.STREAMING_BODY)
         elif takes_vectors or self.mode is StreamingMode.STREAMING:
-            _change_interface(function, attributes.STREAMING_INTERFACE)
+            self._change_interface(function, attributes.STREAMING_INTERFACE)
         else:
             add_attributes(function, attributes.STREAMING_BODY)
             if self.mode is StreamingMode.COMPATIBLE:
@@ -100,33 +96,26 @@ class EnableStreaming(Pass):
         if broken or attributes.has_za(function):
             return
         if self.za is ZaMode.SHARED:
-            _change_interface(function, attributes.INOUT_ZA)
+            self._change_interface(function, attributes.INOUT_ZA)
         else:
             add_attributes(function, attributes.NEW_ZA)
 
-
-def uses_za(instruction: ir.Instruction) -> bool:
-    return (
-        is_tile(instruction)
-        or isinstance(instruction, sme.TileUse)
-        or is_za_intrinsic(instruction)
-    )
-
-
-def is_za_intrinsic(instruction: ir.Instruction) -> bool:
-    return instruction in _INTRINSICS and not isinstance(
-        instruction, llvm_aarch64_sme.CntsdOp
-    )
-
-
-def needs_sme_mode(instruction: ir.Instruction) -> bool:
-    return uses_za(instruction) or instruction in SME2_OPS
+    def _change_interface(self, function: ir.Function, attribute: str) -> None:
+        """Direct calls follow their callee's attributes. One through a pointer cannot."""
+        user = self._addresses_taken().get(f"@{function.name}")
+        if user is not None:
+            raise error_at(
+                user,
+                f"@{function.name} cannot become {attribute}: its address is taken",
+                hint="write the attribute on the function, and on each call to it",
+            )
+        add_attributes(function, attribute)
 
 
 def _needs_streaming(function: ir.Function) -> bool:
     """Scalable vectors count, because a CPU with SME may have them in no other mode."""
     return any(
-        uses_za(each)
+        needs(each).streaming
         or isinstance(each, llvm_intrinsics.VscaleOp)
         or any(map(_holds_scalable, (each, *operands_of(each))))
         for each in instructions_in(function)
@@ -143,18 +132,20 @@ def _is_scalable(type_: ir.Type) -> bool:
     return isinstance(type_, ScalableVectorType) or type_ == _COUNTER
 
 
-def _change_interface(function: ir.Function, attribute: str) -> None:
-    """Direct calls follow their callee's attributes. One through a pointer cannot."""
-    for caller in defined_functions(function.module):
-        for user in instructions_in(caller):
+def _addresses_taken(module: ir.Module) -> dict[str, ir.Value]:
+    """For each global that is used other than as a callee, by its reference, one such user."""
+    users: dict[str, ir.Value] = {}
+    for variable in module.global_values:
+        if isinstance(variable, ir.GlobalVariable) and variable.initializer is not None:
+            mentioned = _REFERENCE.findall(variable.initializer.get_reference())
+            users |= dict.fromkeys(
+                (name.replace('"', "") for name in mentioned), variable
+            )
+    for function in defined_functions(module):
+        for user in instructions_in(function):
             passed = user.args if isinstance(user, ir.CallInstr) else operands_of(user)
-            if any(value is function for value in passed):
-                raise error_at(
-                    user,
-                    f"@{function.name} cannot become {attribute}: its address is taken",
-                    hint="write the attribute on the function, and on each call to it",
-                )
-    add_attributes(function, attribute)
+            users |= {f"@{v.name}": user for v in passed if isinstance(v, ir.Function)}
+    return users
 
 
 def _own_za_for_callees(function: ir.Function) -> None:

@@ -3,7 +3,7 @@
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
-from dialectgen.ir import BFloatType, ScalableVectorType
+from dialectgen.ir import BFloatType, ScalableVectorType, TargetType
 from dialectgen.rewrite import ConstInt, Splat
 from dialectgen.runtime import Op
 from dialectgen.runtime.registry import op_name
@@ -18,7 +18,8 @@ _FLOAT_BYTES: dict[ir.Type, int] = {F16: 2, BF16: 2, F32: 4, F64: 8}
 
 
 def is_tile(value: ir.Value) -> bool:
-    return isinstance(value.type, sme.TileType)
+    # The first test is much the faster, and most values fail it.
+    return isinstance(value.type, TargetType) and isinstance(value.type, sme.TileType)
 
 
 def element_of(value: ir.Value) -> ir.Type:

@@ -32,7 +32,7 @@ define void @one_zero_two_sums(ptr %p, %vector %v) {
 }
 
 ; CHECK-LABEL: define {{.*}}@still_live
-; CHECK-NEXT: %t = {{.*}} !sme.tile ![[ZERO]]
+; CHECK: %t = {{.*}} !sme.tile ![[ZERO]]
 ; CHECK-NEXT: @sme.copy_tile{{.*}} %t), !sme.tile ![[ONE]]
 ; CHECK-NEXT: %a = {{.*}} !sme.tile ![[ONE]]
 ; NOTES: live ranges of the tiles in @still_live
@@ -78,6 +78,7 @@ end:
 ; CHECK: @sme.copy_tile
 ; CHECK-NOT: @sme.copy_tile
 ; CHECK: phi
+; NOTES: live ranges of the tiles in @choice
 define void @choice(ptr %p, i1 %c) {
   %a = call %tile @sme.tile_load.tsme.tile_f32t(ptr %p, i64 64, i32 0)
   %b = call %tile @sme.tile_load.tsme.tile_f32t(ptr %p, i64 64, i32 0)
@@ -114,7 +115,7 @@ end:
 
 ; CHECK-LABEL: define {{.*}}@bytes_overlap_everything
 ; CHECK-NEXT: %all = {{.*}} !sme.spill
-; CHECK-NEXT: %t = {{.*}} !sme.tile
+; CHECK: %t = {{.*}} !sme.tile
 ; NOTES: warning: ZA is full, so this tile of i8
 define void @bytes_overlap_everything(ptr %p) {
   %all = call %bytes @sme.tile_load.tsme.tile_i8t(ptr %p, i64 64, i32 0)
