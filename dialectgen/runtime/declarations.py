@@ -64,10 +64,24 @@ def _find_or_add(
             return taken
         # Only a `__type` suffix can take a number and still name the op.
         if spec.suffix is not Suffix.RESULT:
+            if isinstance(taken, ir.Function) and _can_call(
+                spec, taken, result, parameters
+            ):
+                return taken
             expected = f"@{name} to be declared as {signature}"
             raise MismatchError(None, found or "a variable", expected)
         name = f"{first_name}_{next(numbers)}"
     return _add(spec, module, name, signature)
+
+
+def _can_call(
+    spec: Spec, callee: ir.Function, result: ir.Type, parameters: Sequence[ir.Type]
+) -> bool:
+    """Whether a declaration that was written by hand, with or without `...`, will do."""
+    is_open = callee.ftype.var_arg
+    fixed = parameters[: len(callee.ftype.args)] if is_open else parameters
+    needed = ir.FunctionType(result, fixed, is_open or spec.varargs is not None)
+    return str(with_opaque_pointers(callee.ftype)) == str(needed)
 
 
 def _refuse_intrinsic_types(

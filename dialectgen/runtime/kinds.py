@@ -99,6 +99,10 @@ class _StringKind(Kind[str]):
     def admit(self, given: object, name: str) -> str:
         if not isinstance(given, str):
             raise self.refuse(given, name, "a str")
+        try:
+            given.encode(errors="surrogateescape")
+        except UnicodeEncodeError:
+            raise self.refuse(given, name, "text that UTF-8 can encode") from None
         return given
 
     def encode(self, value: str, module: ir.Module) -> ir.Value:

@@ -130,7 +130,9 @@ def _node(struct: MetadataStruct, module: ir.Module) -> ir.MDValue:
         value = getattr(struct, python_name)
         if not isinstance(kind, Kind):
             value = _node(value, module)
-        elif not isinstance(value, str):
+        elif isinstance(value, str):
+            value = ir.MetaDataString(module, value.encode(errors="surrogateescape"))
+        else:
             value = kind.encode(value, module)
         operands += (name, value)
     return module.add_metadata(operands)
@@ -173,8 +175,9 @@ def _decode(field: _Field, operand: ir.Value) -> object:
 
 
 def _text(operand: ir.Value, name: str | None, expected: str) -> str:
-    if isinstance(operand, ir.MetaDataString) and isinstance(operand.string, str):
-        return operand.string
+    if isinstance(operand, ir.MetaDataString):
+        text = operand.string
+        return text if isinstance(text, str) else text.decode(errors="surrogateescape")
     raise MismatchError(name, _shown(operand), expected)
 
 

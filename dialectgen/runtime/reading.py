@@ -5,14 +5,17 @@ from os import PathLike
 from llvmlite import ir
 
 import dialectgen.ir
+from dialectgen.ir.collector import collector_paused
 from dialectgen.runtime.registry import adopt_module
 
 
 def read_module(path: str | PathLike[str]) -> ir.Module:
     """Reads a file of LLVM text or bitcode. Ops of imported dialects take their classes."""
-    return adopt_module(dialectgen.ir.read_module(path))
+    with collector_paused():
+        return adopt_module(dialectgen.ir.read_module(path))
 
 
 def parse_module(content: str | bytes, *, name: str = "<string>") -> ir.Module:
     """Like `read_module`, for text or bitcode in memory. `name` appears in messages."""
-    return adopt_module(dialectgen.ir.parse_module(content, name=name))
+    with collector_paused():
+        return adopt_module(dialectgen.ir.parse_module(content, name=name))

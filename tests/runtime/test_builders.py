@@ -225,6 +225,7 @@ REFUSALS = {
     "'level': expected i32, got ptr": lambda at: at.ops.print("text", at.p),
     "'values': expected an IR value": lambda at: at.ops.print("text", at.n, [3]),
     "'values': expected a sequence of values": lambda at: at.ops.log(at.n),
+    "'format': expected text that UTF-8": lambda at: at.ops.print("\ud800", at.n),
     "'name': expected a str": lambda at: at.ops.first(at.v, name=3),
     "'data': .* first-class type, got label": lambda at: at.ops.write(at.builder.block),
     "'result_type': .* got the type void": lambda at: at.ops.read(ir.VoidType()),
@@ -274,6 +275,16 @@ def test_a_taken_name_that_cannot_be_numbered_is_refused(at):
         OperandError, match=r"@lab\.mark to be declared as void \(i32\)"
     ):
         at.ops.mark(1)
+
+
+def test_a_declaration_in_another_style_is_used_if_it_fits(at):
+    ir.Function(at.module, ir.FunctionType(ir.VoidType(), [], True), "lab.mark")
+    ir.Function(at.module, ir.FunctionType(ir.VoidType(), [I32]), "lab.write")
+    at.ops.mark(1), at.ops.write(at.n)
+    with pytest.raises(OperandError, match="to be declared as"):
+        at.ops.write(at.p)
+    text = printed(at)
+    assert "void (...) @lab.mark(i32 1)" in text and "void @lab.write(i32 %n)" in text
 
 
 def test_a_declaration_that_was_removed_is_added_again(at):

@@ -13,7 +13,6 @@ from dialectgen.emit.python import emit_python
 from dialectgen.ir import format_module, parse_module
 from dialectgen.runtime import OperandError
 from tests.support.dialects import model_of
-from tests.support.tools import ROOT
 
 LAB = Path(__file__).with_name("lab.td").read_text()
 I32 = ir.IntType(32)
@@ -29,7 +28,9 @@ def test_a_struct_survives_llvm_on_every_kind_of_holder(lab, at):
     at.ops.mark(1), at.builder.extract_element(at.v, at.n), at.builder.ret_void()
     str(at.module)
     written = [
-        lab.KernelInfo(label=f'"é{n}', element=ir.HalfType(), tiling=lab.Tiling(rows=n))
+        lab.KernelInfo(
+            label=f'"é\udcff{n}', element=ir.HalfType(), tiling=lab.Tiling(rows=n)
+        )
         for n in range(1, len(holders(at.module)) + 1)
     ]
     for info, holder in zip(written, holders(at.module), strict=True):
@@ -136,8 +137,8 @@ def test_the_output_is_clean_and_the_dump_has_the_structs(tmp_path):
     model = model_of(LAB)
     (tmp_path / "lab.py").write_text(emit_python(model)["lab.py"])
     for command in (["check"], ["format", "--diff"]):
-        ruff = [sys.executable, "-m", "ruff", *command, "--no-cache", tmp_path]
-        subprocess.run(ruff, cwd=ROOT, check=True)
+        ruff = [sys.executable, "-m", "ruff", *command, "--no-cache", "lab.py"]
+        subprocess.run(ruff, cwd=tmp_path, check=True)
     _, info, _ = json.loads(emit_json(model))["dialects"][0]["metadata"]
     assert info["fields"][-1] == {"name": "tiling", "struct": "Tiling"}
 
