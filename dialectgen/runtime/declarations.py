@@ -11,6 +11,7 @@ from dialectgen.ir.calls import add_function
 from dialectgen.ir.types import TokenType, with_opaque_pointers
 from dialectgen.runtime.callees import INTRINSIC_PREFIX, Suffix
 from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.registry import adopt_type
 from dialectgen.runtime.spec import Spec
 from dialectgen.runtime.state import ModuleCache, module_state
 
@@ -44,6 +45,7 @@ def declare(
     found = known.get(key)
     if found is None or not found.is_in(module):
         callee = _find_or_add(spec, module, result, spec.parameter_types(keys))
+        adopt_type(callee.ftype.return_type, spec.op_class)
         found = known[key] = Declaration(callee, callee.name, callee.ftype, result)
     return found
 

@@ -11,6 +11,7 @@ from dialectgen.ir.types import TargetType
 from dialectgen.runtime.errors import MismatchError, OperandError
 from dialectgen.runtime.fields import Named
 from dialectgen.runtime.kinds import TYPE, NumberKind
+from dialectgen.runtime.registry import add_type_class, type_class_of
 
 _Number = TypeVar("_Number", bound=int)
 _PARAMETER_LIMIT = 1 << 32
@@ -96,7 +97,7 @@ class DialectType(TargetType, metaclass=_DialectTypeType):
         cls._parameters = tuple(m for m in members if isinstance(m, kinds))
         types = sum(isinstance(member, TypeParameter) for member in members)
         cls._counts = (types, len(cls._parameters) - types)
-        _classes[name] = cls
+        add_type_class(cls)
 
     def __init__(self, *given: object) -> None:
         try:
@@ -108,9 +109,6 @@ class DialectType(TargetType, metaclass=_DialectTypeType):
         types = (key for key in keys if isinstance(key, ir.Type))
         ints = (key for key in keys if isinstance(key, int))
         super().__init__(self._target_name, types, ints)
-
-
-_classes: dict[str, type[DialectType]] = {}
 
 
 def type_faults(type_: ir.Type) -> Iterator[OperandError]:
@@ -131,7 +129,7 @@ def type_faults(type_: ir.Type) -> Iterator[OperandError]:
 
 
 def _check_definition(type_: TargetType) -> None:
-    cls = _classes.get(type_.target_name)
+    cls = type_class_of(type_)
     if cls is None:
         return
     if (len(type_.types), len(type_.ints)) != cls._counts:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 from llvmlite import ir
 
 from dialectgen.ir.calls import Call
+from dialectgen.ir.types import TargetType
 from dialectgen.runtime.callees import CalleeCache, Suffix, is_suffix
 
 if TYPE_CHECKING:
+    from dialectgen.runtime.dialect_type import DialectType
     from dialectgen.runtime.op import Op
 
 _Value = TypeVar("_Value", bound=ir.Value)
@@ -72,6 +74,31 @@ _active_classes = CalleeCache(
 )
 
 
+# By name, and by the Python module that defines them and name. The latest import wins.
+_type_classes: dict[str | tuple[str, str], type[DialectType]] = {}
+
+
+def add_type_class(cls: type[DialectType]) -> None:
+    name = cls._target_name
+    _type_classes[name] = _type_classes[cls.__module__, name] = cls
+
+
+def type_class_of(type_: TargetType, near: type = object) -> type[DialectType] | None:
+    """The dialect type of that name, from the same import as `near` if it has one."""
+    name = type_.target_name
+    return _type_classes.get((near.__module__, name)) or _type_classes.get(name)
+
+
+def adopt_type(type_: ir.Type, near: type) -> None:
+    """Gives a plain target type its class, if it is a well-formed dialect type."""
+    if type(type_) is TargetType:
+        for parameter in type_.types:
+            adopt_type(parameter, near)
+        cls = type_class_of(type_, near)
+        if cls is not None and (len(type_.types), len(type_.ints)) == cls._counts:
+            type_.__class__ = cls
+
+
 def active_dialects() -> tuple[Dialect, ...]:
     return tuple(_dialects.values())
 
@@ -110,7 +137,14 @@ def _adopt_all(pending: list[ir.Value]) -> None:
         if callee is not None and (op_class := op_class_of(callee)) is not None:
             assert isinstance(call, ir.CallInstr)
             pending += call.operands
-            call.__class__ = op_class
+            _give_class(call, op_class)
+
+
+def _give_class(call: ir.CallInstr, op_class: type[Op]) -> None:
+    call.__class__ = op_class
+    for value in (call, *call.operands):
+        if type(value.type) is TargetType:
+            adopt_type(value.type, op_class)
 
 
 def adopt_module(module: ir.Module) -> ir.Module:
@@ -125,7 +159,7 @@ def adopt_module(module: ir.Module) -> ir.Module:
 def reclass(call: ir.CallInstr, op_class: type[Op]) -> None:
     """Gives `call` a class from a dialect that may not be the active one of its name."""
     if type(call) is not op_class:
-        call.__class__ = op_class
+        _give_class(call, op_class)
         _adopt_all(list(call.operands))
 
 

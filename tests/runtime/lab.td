@@ -42,6 +42,7 @@ def LogOp : LabOp<"log", (ins varargs:$values)>;
 def PrintOp : LabOp<"print", (ins ImmutableStringAttr:$format, I32:$level, varargs:$values)>;
 def SizeOp : LabOp<"size", (ins type:$measured), (outs I64:$bytes)>;
 def OpenOp : LabOp<"open", (ins (BoxType any, $element, any):$box), (outs (eq $element):$item)>;
+def PackOp : LabOp<"pack", (ins value:$item), (outs (BoxType 2, $item, Rows):$box)>;
 def HalvesOp : LabOp<"halves", (ins I64:$whole), (outs I32:$low, I32:$high)>;
 def KnobsOp : LabOp<"knobs", (ins AttrI1:$on, AttrI8:$small, AttrI64:$large, AttrSI16:$offset,
                                  Layout:$layout, Access:$access, OpenEnum:$mode, FixedBit:$fixed)>;

@@ -203,6 +203,14 @@ def test_dialect_types(lab, at):
     assert "@lab.read__tlab.box_f32_4_1t()" in printed(at)
 
 
+def test_a_deduced_dialect_type_has_its_class(lab, twin, at):
+    built = twin.Builder(at.builder).pack(at.ops.pack(at.n))
+    assert type(built.type) is twin.BoxType and type(built.item.type) is lab.BoxType
+    read = parse_module(printed(at)).get_global("f").blocks[0].instructions[1]
+    for op in (built, read):
+        assert (op.type.slots, op.type.element.element) == (2, I32)
+
+
 def test_types_that_look_alike_get_their_own_callees(at):
     types = [ir.HalfType(), BFloatType(), at.v.type, ScalableVectorType(F32, 4)]
     names = [at.ops.read(each).callee.name for each in types]
