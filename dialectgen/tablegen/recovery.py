@@ -42,6 +42,10 @@ class Recovery:
                     | syntax.Deftype(name=name)
                 ):
                     self._names.failed_classes.add(name.text)
+                case syntax.Def(name=written) | syntax.Defm(name=written) if (
+                    written and self._names.local(syntax.first_token(written).text)
+                ):
+                    database.failed_prefixes.add("")
                 case (
                     syntax.Defvar(name=name) | syntax.Def(name=Token(type="ID") as name)
                 ):
