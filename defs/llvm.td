@@ -125,4 +125,19 @@ class SaturatingCast<string mnemonic, string kind>
 def FptosiSatOp : SaturatingCast<"fptosi.sat", "signed">;
 def FptouiSatOp : SaturatingCast<"fptoui.sat", "unsigned">;
 
+//===-- The stack -----------------------------------------------------------------===//
+
+def StackSaveOp : LlvmIntrinsic<"stacksave", ["result"], "mark the top of the stack",
+    "Give the result to `llvm.stackrestore`.", [(readwrite)]> {
+  let arguments = (ins);
+  let results = (outs (PointerType any):$result);
+  let defaultBuilderHasExplicitResultType = 1;
+}
+
+def StackRestoreOp : LlvmIntrinsic<"stackrestore", ["mark"], "free the stack above a mark",
+    "Every `alloca` that ran since the `llvm.stacksave` is freed.", [(readwrite)]> {
+  let arguments = (ins (PointerType any):$mark);
+  let results = (outs);
+}
+
 #endif

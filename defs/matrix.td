@@ -43,6 +43,10 @@ def Vector2DType : DialectType<MatrixDialect, "vector"> {
                             (AttrI32 (WholeTiles $element)):$columns);
 }
 
+def OneTile : TgPredicate<(args type:$self),
+    (and (Vector2DType $self, $element, $side, $side),
+         (div $side, 128, (BitWidthOf $element)))>, Locals<["element", "side"]>;
+
 def BothSigned : EnumCase<"Signed", 0, "both factors are signed, or floating-point">;
 def BothUnsigned : EnumCase<"Unsigned", 1, "both factors are unsigned">;
 def SignedByUnsigned : EnumCase<"SignedUnsigned", 2, "only the left factor is signed">;
@@ -197,6 +201,32 @@ def ReadRowOp : MatrixOp<"read.row", [(read ArgMem)]>, OverloadedOn<["result"]> 
   let arguments = (ins Ptr:$source, I64:$count);
   let results = (outs (ScalableVectorType MatrixElement:$element, (WholeTiles $element)):$result);
   let defaultBuilderHasExplicitResultType = 1;
+}
+
+def ReadSliceOp : MatrixOp<"read.slice", [(read ArgMem)]> {
+  let summary = "replace one row of a tile from memory";
+  let description = [{
+    Only the first `count` elements are read, and the rest of the row is zero. `index` is
+    below the tile's side.
+
+    ```llvm
+    %w = call target("matrix.vector", float, 4, 4) @matrix.read.slice.tmatrix.vector_f32_4_4t(target("matrix.vector", float, 4, 4) %v, i32 %i, ptr %a, i64 %n)
+    ```
+  }];
+  let arguments = (ins OneTile:$tile, I32:$index, Ptr:$source, I64:$count);
+  let results = (outs (eq $tile):$result);
+}
+
+def WriteSliceOp : MatrixOp<"write.slice", [(write ArgMem)]> {
+  let summary = "write one row of a tile";
+  let description = [{
+    Only the first `count` elements are written. `index` is below the tile's side.
+
+    ```llvm
+    call void @matrix.write.slice.tmatrix.vector_f32_4_4t(target("matrix.vector", float, 4, 4) %v, i32 %i, ptr %c, i64 %n)
+    ```
+  }];
+  let arguments = (ins OneTile:$tile, I32:$index, Ptr:$destination, I64:$count);
 }
 
 def TransposedOp : MatrixOp<"transposed", []>, OverloadedOn<["vector"]> {

@@ -740,6 +740,59 @@ class FptouiSatOp(rt.Op):
         return result
 
 
+class StackSaveOp(rt.Op):
+    """mark the top of the stack
+
+    Give the result to `llvm.stackrestore`.
+
+    Results:
+        result: a pointer
+    """
+
+    __match_args__ = ()
+    _spec = rt.Spec(
+        DIALECT,
+        "stacksave",
+        overloads=("result",),
+        explicit_result=True,
+        attributes=("memory(readwrite)", "nounwind", "willreturn"),
+    )
+
+    result = rt.Result()
+
+    @staticmethod
+    def _check(result: ir.Type) -> ir.Type:
+        if not isinstance(result, ir.PointerType):
+            raise rt.MismatchError("result", result, "a pointer")
+        return result
+
+
+class StackRestoreOp(rt.Op):
+    """free the stack above a mark
+
+    Every `alloca` that ran since the `llvm.stacksave` is freed.
+
+    Operands:
+        mark: a pointer
+    """
+
+    __match_args__ = ("mark",)
+    _spec = rt.Spec(
+        DIALECT,
+        "stackrestore",
+        overloads=("mark",),
+        attributes=("memory(readwrite)", "nounwind", "willreturn"),
+    )
+
+    mark = rt.Operand(0, rt.VALUE)
+
+    @staticmethod
+    def _check(mark: ir.Type) -> ir.Type:
+        if not isinstance(mark, ir.PointerType):
+            raise rt.MismatchError("mark", mark, "a pointer")
+        return rt.VOID
+
+
 class Builder(rt.Builder):
     """Checks operands, and inserts ops where an `IRBuilder` stands."""
 
@@ -879,6 +932,14 @@ class Builder(rt.Builder):
         """convert floats to unsigned integers"""
         return self._build(FptouiSatOp, name, result_type, value)
 
+    def stacksave(self, result_type: ir.Type, *, name: str = "") -> StackSaveOp:
+        """mark the top of the stack"""
+        return self._build(StackSaveOp, name, result_type)
+
+    def stackrestore(self, mark: ir.Value, *, name: str = "") -> StackRestoreOp:
+        """free the stack above a mark"""
+        return self._build(StackRestoreOp, name, mark)
+
 
 class Visitor(rt.Visitor):
     """Override the methods for the ops that you want, and call `visit`."""
@@ -933,3 +994,9 @@ class Visitor(rt.Visitor):
 
     @rt.hook(FptouiSatOp)
     def visit_fptoui_sat(self, op: FptouiSatOp) -> rt.Walk | None: ...
+
+    @rt.hook(StackSaveOp)
+    def visit_stacksave(self, op: StackSaveOp) -> rt.Walk | None: ...
+
+    @rt.hook(StackRestoreOp)
+    def visit_stackrestore(self, op: StackRestoreOp) -> rt.Walk | None: ...

@@ -886,6 +886,225 @@ class ReadRowOp(rt.Op):
         return result
 
 
+class ReadSliceOp(rt.Op):
+    """replace one row of a tile from memory
+
+    Only the first `count` elements are read, and the rest of the row is zero. `index` is
+    below the tile's side.
+
+    ```llvm
+    %w = call target("matrix.vector", float, 4, 4) @matrix.read.slice.tmatrix.vector_f32_4_4t(target("matrix.vector", float, 4, 4) %v, i32 %i, ptr %a, i64 %n)
+    ```
+
+    Operands:
+        tile: a "matrix.vector" of T2, T1, T1, where T2 is i8, i16, i32, i64, half,
+            bfloat, float or double and T1 is at least 1 and at least 1 and 128 / the
+            width of T2 and (T1 * the width of T2) / 128 is at least 1 and at least 1
+        index: i32
+        source: ptr
+        count: i64
+
+    Results:
+        result: the type of tile
+    """
+
+    __match_args__ = ("tile", "index", "source", "count")
+    _spec = rt.Spec(
+        DIALECT,
+        "read.slice",
+        overloads=("result",),
+        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+    )
+
+    tile = rt.Operand(0, rt.VALUE)
+    index = rt.Operand(1, rt.VALUE)
+    source = rt.Operand(2, rt.VALUE)
+    count = rt.Operand(3, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(
+        tile: ir.Type,
+        index: ir.Type,
+        source: ir.Type,
+        count: ir.Type,
+    ) -> ir.Type:
+        if not rt.is_target(tile, "matrix.vector", 1, 2):
+            raise rt.MismatchError("tile", tile, 'a "matrix.vector"')
+        if tile.ints[1] != tile.ints[0]:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 3 of tile to be the parameter 2 of tile ({})",
+                tile.ints[0],
+            )
+        if tile.types[0] not in (
+            rt.I8,
+            rt.I16,
+            rt.I32,
+            rt.I64,
+            rt.F16,
+            rt.BF16,
+            rt.F32,
+            rt.F64,
+        ):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        if tile.ints[0] < 1:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 2 of tile to be at least 1",
+            )
+        if not rt.is_number(tile.types[0]):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 1 of tile to be an integer or floating-point type",
+            )
+        if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that the parameter 2 of tile * the width of the parameter 1 of tile is a multiple of 128",
+            )
+        if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that (the parameter 2 of tile * the width of the parameter 1 of tile) / 128 is at least 1",
+            )
+        if not (
+            rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
+        ):
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that 128 is a multiple of the width of the parameter 1 of tile",
+            )
+        if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 2 of tile to be 128 / the width of the parameter 1 of tile ({})",
+                128 // rt.bit_width(tile.types[0]),
+            )
+        rt.expect("index", index, rt.I32)
+        rt.expect("source", source, rt.PTR)
+        rt.expect("count", count, rt.I64)
+        return tile
+
+
+class WriteSliceOp(rt.Op):
+    """write one row of a tile
+
+    Only the first `count` elements are written. `index` is below the tile's side.
+
+    ```llvm
+    call void @matrix.write.slice.tmatrix.vector_f32_4_4t(target("matrix.vector", float, 4, 4) %v, i32 %i, ptr %c, i64 %n)
+    ```
+
+    Operands:
+        tile: a "matrix.vector" of T2, T1, T1, where T2 is i8, i16, i32, i64, half,
+            bfloat, float or double and T1 is at least 1 and at least 1 and 128 / the
+            width of T2 and (T1 * the width of T2) / 128 is at least 1 and at least 1
+        index: i32
+        destination: ptr
+        count: i64
+    """
+
+    __match_args__ = ("tile", "index", "destination", "count")
+    _spec = rt.Spec(
+        DIALECT,
+        "write.slice",
+        overloads=("tile",),
+        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+    )
+
+    tile = rt.Operand(0, rt.VALUE)
+    index = rt.Operand(1, rt.VALUE)
+    destination = rt.Operand(2, rt.VALUE)
+    count = rt.Operand(3, rt.VALUE)
+
+    @staticmethod
+    def _check(
+        tile: ir.Type,
+        index: ir.Type,
+        destination: ir.Type,
+        count: ir.Type,
+    ) -> ir.Type:
+        if not rt.is_target(tile, "matrix.vector", 1, 2):
+            raise rt.MismatchError("tile", tile, 'a "matrix.vector"')
+        if tile.ints[1] != tile.ints[0]:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 3 of tile to be the parameter 2 of tile ({})",
+                tile.ints[0],
+            )
+        if tile.types[0] not in (
+            rt.I8,
+            rt.I16,
+            rt.I32,
+            rt.I64,
+            rt.F16,
+            rt.BF16,
+            rt.F32,
+            rt.F64,
+        ):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        if tile.ints[0] < 1:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 2 of tile to be at least 1",
+            )
+        if not rt.is_number(tile.types[0]):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 1 of tile to be an integer or floating-point type",
+            )
+        if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that the parameter 2 of tile * the width of the parameter 1 of tile is a multiple of 128",
+            )
+        if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that (the parameter 2 of tile * the width of the parameter 1 of tile) / 128 is at least 1",
+            )
+        if not (
+            rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
+        ):
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile},
+                "that 128 is a multiple of the width of the parameter 1 of tile",
+            )
+        if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                "the parameter 2 of tile to be 128 / the width of the parameter 1 of tile ({})",
+                128 // rt.bit_width(tile.types[0]),
+            )
+        rt.expect("index", index, rt.I32)
+        rt.expect("destination", destination, rt.PTR)
+        rt.expect("count", count, rt.I64)
+        return rt.VOID
+
+
 class TransposedOp(rt.Op):
     """the transpose of a 2-D vector
 
@@ -1351,6 +1570,30 @@ class Builder(rt.Builder):
         """read a 1-D vector, padded with zeros"""
         return self._build(ReadRowOp, name, result_type, source, count)
 
+    def read_slice(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        source: ir.Value,
+        count: ir.Value,
+        *,
+        name: str = "",
+    ) -> ReadSliceOp:
+        """replace one row of a tile from memory"""
+        return self._build(ReadSliceOp, name, tile, index, source, count)
+
+    def write_slice(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        destination: ir.Value,
+        count: ir.Value,
+        *,
+        name: str = "",
+    ) -> WriteSliceOp:
+        """write one row of a tile"""
+        return self._build(WriteSliceOp, name, tile, index, destination, count)
+
     def transposed(self, vector: ir.Value, *, name: str = "") -> TransposedOp:
         """the transpose of a 2-D vector"""
         return self._build(TransposedOp, name, vector)
@@ -1397,6 +1640,12 @@ class Visitor(rt.Visitor):
 
     @rt.hook(ReadRowOp)
     def visit_read_row(self, op: ReadRowOp) -> rt.Walk | None: ...
+
+    @rt.hook(ReadSliceOp)
+    def visit_read_slice(self, op: ReadSliceOp) -> rt.Walk | None: ...
+
+    @rt.hook(WriteSliceOp)
+    def visit_write_slice(self, op: WriteSliceOp) -> rt.Walk | None: ...
 
     @rt.hook(TransposedOp)
     def visit_transposed(self, op: TransposedOp) -> rt.Walk | None: ...

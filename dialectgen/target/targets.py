@@ -7,7 +7,8 @@ from dialectgen.diagnostics.suggest import did_you_mean
 
 AARCH64_LINUX = "aarch64-unknown-linux-gnu"
 # No +sve: an Apple M4 has SME without it, and LLVM would read the vector length too early.
-_SME = "+sme,+sme-f64f64,+sme-i16i64"
+# The last feature is tuning: one `addvl` in place of a `mov` and an `incb`.
+_SME = "+sme,+sme-f64f64,+sme-i16i64,+disable-fast-inc-vl"
 _SME2 = f"{_SME},+sme2"
 
 

@@ -16,7 +16,7 @@ from dialectgen.dialects import llvm_intrinsics
 from dialectgen.passes.matrix.elements import lanes
 from dialectgen.rewrite import ConstInt, Rewriter
 
-I64 = ir.IntType(64)
+I32, I64 = ir.IntType(32), ir.IntType(64)
 
 # A count of rows or columns that exceeds every vector's, and so masks nothing.
 ALL = (1 << 31) - 1

@@ -16,6 +16,8 @@ _VECTOR_OPS = (
     matrix.SplatOp,
     matrix.ReadOp,
     matrix.WriteOp,
+    matrix.ReadSliceOp,
+    matrix.WriteSliceOp,
     matrix.TransposedOp,
     matrix.OuterProductOp,
 )
@@ -51,7 +53,10 @@ class VectorConversion(matrix.Visitor):
         self._replaced.append(old)
 
     def run(self) -> None:
-        if not any(map(self._converted, _values(self.function))):
+        everything = [
+            each for block in self.function.blocks for each in block.instructions
+        ]
+        if not any(map(self._vector_of, [*self.function.args, *everything])):
             return
         blocks = reverse_post_order(self.function)
         reached = set(map(id, blocks))
@@ -61,16 +66,21 @@ class VectorConversion(matrix.Visitor):
                 self.function, vector_type(argument), "be a function's argument"
             )
         for instruction in [each for block in blocks for each in block.instructions]:
-            vectors = filter(self._converted, [instruction, *operands_of(instruction)])
-            if (vector := next(vectors, None)) is not None:
+            if vector := self._vector_of(instruction):
                 self.rw.position_before(instruction)
-                self.convert(instruction, vector_type(vector))
+                self.convert(instruction, vector)
         self._join_phis()
         self.rw.erase(*self._replaced)
 
     def _converted(self, value: ir.Value) -> list[ir.Type] | None:
         kind = getattr(value, "type", None)
         return self.part_types(kind) if isinstance(kind, matrix.Vector2DType) else None
+
+    def _vector_of(self, value: ir.Value) -> matrix.Vector2DType | None:
+        """The type of a vector to be converted that `value` is or takes."""
+        taken = operands_of(value) if isinstance(value, ir.Instruction) else ()
+        found = next(filter(self._converted, [value, *taken]), None)
+        return None if found is None else vector_type(found)
 
     def convert(self, old: ir.Instruction, vector: matrix.Vector2DType) -> None:
         """Converts an instruction that makes or takes a `vector`."""
@@ -100,12 +110,6 @@ class VectorConversion(matrix.Visitor):
 def vector_type(value: ir.Value) -> matrix.Vector2DType:
     assert isinstance(value.type, matrix.Vector2DType)
     return value.type
-
-
-def _values(function: ir.Function) -> list[ir.Value]:
-    instructions = [each for block in function.blocks for each in block.instructions]
-    written = [op.vector for op in instructions if isinstance(op, matrix.WriteOp)]
-    return [*function.args, *instructions, *written]
 
 
 def _unsupported(place: ir.Value, vector: ir.Type, what: str) -> Exception:

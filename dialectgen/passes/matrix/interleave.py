@@ -10,6 +10,7 @@ from dialectgen.passes.matrix.elements import bits, row_type, ways
 from dialectgen.passes.matrix.loops import State, repeat, trip_counts
 
 _ROWS_PER_TRIP = 8
+_ROWS_PER_POINTER = 4
 
 
 def interleave_rows(source: View, rows: Size, columns: Size, packed: View) -> None:
@@ -19,7 +20,10 @@ def interleave_rows(source: View, rows: Size, columns: Size, packed: View) -> No
     """
     rw, factor, group = rows.rw, source.element, ways(source.element)
     length = tile_side(rw, factor)
-    offsets = [source.stride * row for row in range(_ROWS_PER_TRIP + 1)]
+    offsets = [source.stride * row for row in range(_ROWS_PER_POINTER)]
+    # In bytes, or LLVM would shift them on every trip.
+    byte, width = ir.IntType(8), bits(factor) // 8
+    target_bump = packed.stride * width
     loops = trip_counts(rows // group, (_ROWS_PER_TRIP // group, 1))
     odd_rows = rows & (group - 1)
 
@@ -28,18 +32,21 @@ def interleave_rows(source: View, rows: Size, columns: Size, packed: View) -> No
         start, target = state
         read = partial(matrix.Builder(rw).read_row, row_type(factor))
         intrinsics = llvm_intrinsics.Builder(rw)
+        rows = min(len(counts), _ROWS_PER_POINTER)
         for first in range(0, len(counts), group):
             vectors = [
-                read(advance(start, factor, offsets[row]), counts[row])
+                read(advance(start, factor, offsets[row % rows]), counts[row])
                 for row in range(first, first + group)
             ]
             if group == 2:
                 mixed: ir.Value = intrinsics.vector_interleave2(*vectors)
             else:
                 mixed = intrinsics.vector_interleave4(*vectors)
-            rw.store(mixed, target, align=bits(factor) // 8)
-            target = advance(target, factor, packed.stride)
-        return [advance(start, factor, offsets[len(counts)]), target]
+            rw.store(mixed, target, align=width)
+            target = advance(target, byte, target_bump)
+            if (first + group) % rows == 0:
+                start = advance(start, byte, source.stride * (rows * width))
+        return [start, target]
 
     with rw.for_range(0, columns.value, length.value, name="interleave") as loop:
         column = Size(rw, loop.index)

@@ -1,13 +1,17 @@
 """Loops that cost as few instructions as a hand-written kernel's."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from llvmlite import ir
 
-from dialectgen.passes.matrix.addressing import Size
+from dialectgen.passes.matrix.addressing import ALL, I32, Size, View, advance, tile_side
+from dialectgen.passes.matrix.elements import lanes
 from dialectgen.rewrite import Rewriter
 
 State = Sequence[ir.Value]
+
+_MOST_SLICES = 4  # In one trip of a loop.
 
 
 def loop_while(
@@ -48,3 +52,48 @@ def trip_counts(steps: Size, unrolls: Sequence[int]) -> list[tuple[int, Size]]:
     return [
         (unroll, rest // unroll) for unroll, rest in zip(unrolls, left, strict=True)
     ]
+
+
+def slices_per_trip(element: ir.Type) -> int:
+    """A number that divides a tile's side at every vector length."""
+    return min(lanes(element), _MOST_SLICES)
+
+
+def slice_indices(rw: Rewriter, first: ir.Value, count: int) -> list[ir.Value]:
+    return [first, *(rw.add(first, I32(offset)) for offset in range(1, count))]
+
+
+# Takes an address, the offsets of some rows from it, their numbers, and tiles.
+RowStep = Callable[[ir.Value, Sequence[Size], State, State], State]
+
+
+class RowLoop:
+    """A loop over the rows in memory of a band of tiles, several rows a trip.
+
+    What it needs is computed where the rewriter stands when it is made.
+    """
+
+    def __init__(self, memory: View, rows: Size, tile_element: ir.Type) -> None:
+        self.element, unroll = memory.element, slices_per_trip(tile_element)
+        self.offsets = [memory.stride * row for row in range(unroll + 1)]
+        side = tile_side(rows.rw, tile_element)
+        if rows.constant == ALL:
+            self.loops = trip_counts(side, (unroll,))
+        else:
+            self.loops = trip_counts(rows.min(side).max(0), (unroll, 1))
+
+    def emit(self, start: ir.Value, tiles: State, step: RowStep) -> State:
+        state: State = [I32(0), start, *tiles]
+        for unroll, trips in self.loops:
+            state = repeat(trips, state, partial(self._trip, step, unroll), "rows")
+        return state[2:]
+
+    def _trip(self, step: RowStep, count: int, state: State) -> State:
+        index, address, *tiles = state
+        *indices, following = slice_indices(self.offsets[0].rw, index, count + 1)
+        changed = step(address, self.offsets[:count], indices, tiles)
+        return [
+            following,
+            advance(address, self.element, self.offsets[count]),
+            *changed,
+        ]

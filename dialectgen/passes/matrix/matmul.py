@@ -2,7 +2,7 @@
 
 From the outside in:
 
-1. Blocks of K, so that the packed data fits a stack buffer of fixed size.
+1. Blocks of K, so that the packed data fits a bounded buffer on the stack.
 2. Only for narrow factors: blocks of N. The rows of B that one outer product takes are
    interleaved into the buffer. Full-width B is read in place.
 3. Strips of two bands of rows, each one tile high. A's bands are packed.
@@ -24,27 +24,25 @@ from dialectgen.passes.matrix.elements import (
     bits,
     block_type,
     lanes,
-    row_type,
     sum_type,
     ways,
 )
 from dialectgen.passes.matrix.interleave import interleave_rows
-from dialectgen.passes.matrix.loops import State, loop_while, repeat, trip_counts
+from dialectgen.passes.matrix.loops import State, loop_while
+from dialectgen.passes.matrix.products import DepthLoop
 from dialectgen.rewrite import Rewriter
 
-BUFFER_BYTES = 352 * 1024
-_PANEL_BYTES = 256 * 1024  # Packed A, when B is read in place.
-_NARROW_PANEL_BYTES = 64 * 1024  # Packed A, when the rest of the buffer holds B.
+# With the 64 KiB in which a function may have to save ZA, this stays under 384 KiB.
+_BUFFER_BYTES = 312 * 1024
+_PANEL_BYTES = 256 * 1024  # The most for packed A, when B is read in place.
+_NARROW_PANEL_BYTES = 64 * 1024  # The same, when the rest of the buffer holds B.
+_CACHE_LINE = 64
 _NARROW_STEPS = 256  # Deeper blocks would leave B too few columns to pay for packing A.
 
 _BANDS = 2
 _WIDEST_BLOCK = 4
-_GROUP = 4  # The most vectors that one instruction loads.
 _MAIN_UNROLLS = (16, 4, 1)
 _EDGE_UNROLLS = (8, 1)
-_ROWS_PER_POINTER = (
-    8  # Each row of B past a pointer's first holds a register for its offset.
-)
 
 
 @dataclass(frozen=True)
@@ -54,15 +52,24 @@ class _Depth:
     columns: Size  # Of A.
     steps: Size
     band_size: Size  # In elements, of one packed band.
+    panel: ir.Value  # The packed bands.
     continues: ir.Value  # Whether C holds sums from earlier blocks.
 
 
 @dataclass(frozen=True)
-class _Block:
-    """The tiles of C that are summed together."""
+class _Strip:
+    """One or two packed bands of A, and how many rows of C each has."""
 
     depth: _Depth
+    products: DepthLoop
     band_rows: list[Size]
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The tiles of a strip that are summed together."""
+
+    strip: _Strip
     wide: int  # In tiles.
     columns: Size  # From here to the right edge.
     b: View
@@ -73,11 +80,11 @@ class MatmulSchedule:
     """Emits the loops for one op where the rewriter stands."""
 
     def __init__(
-        self, op: matrix.MatmulOp, rw: Rewriter, buffer: ir.Value, *, multi_vector: bool
+        self, op: matrix.MatmulOp, rw: Rewriter, *, multi_vector: bool
     ) -> None:
-        self.op, self.rw, self.buffer = op, rw, buffer
+        self.op, self.rw = op, rw
         self.matrix = matrix.Builder(rw)
-        self.group = _GROUP if multi_vector else 1
+        self.multi_vector = multi_vector
         self.factor, self.sum = op.factor, sum_type(op.factor)
         self.ways = ways(op.factor)
         self.vscale = vscale(rw)
@@ -97,9 +104,12 @@ class MatmulSchedule:
             rw.do_while(carried=[I64(0)], name="depth") as loop,
         ):
             start = Size(rw, loop.carried[0])
+            intrinsics = llvm_intrinsics.Builder(rw)
+            mark = intrinsics.stacksave(ir.PointerType())
             depth = self._depth((k - start).min(deepest), continues=start > 0)
             multiply = self._strips if self.ways == 1 else self._interleaved_blocks
             multiply(depth, a.right(start), b.down(start), c, n)
+            intrinsics.stackrestore(mark)
             following = start + deepest
             loop.carry(following.value)
             loop.repeat_if(following < k)
@@ -112,19 +122,27 @@ class MatmulSchedule:
 
     def _depth(self, columns: Size, continues: ir.Value) -> _Depth:
         steps = (columns + (self.ways - 1)) // self.ways
-        return _Depth(
-            columns, steps, steps.round_up(self.side) * self.length, continues
-        )
+        band_size = steps.round_up(self.side) * self.length
+        panel = self._allocate(band_size * _BANDS, "packed.a")
+        return _Depth(columns, steps, band_size, panel, continues)
+
+    def _allocate(self, count: Size, name: str) -> ir.Value:
+        """Stack space for `count` factors, so that a small matmul needs little."""
+        space = self.rw.alloca(self.factor, count.value, name)
+        space.type, space.align = ir.PointerType(), _CACHE_LINE
+        return space
 
     def _interleaved_blocks(
         self, depth: _Depth, a: View, b: View, c: View, n: Size
     ) -> None:
         rw = self.rw
-        room = Size(rw, (BUFFER_BYTES - _NARROW_PANEL_BYTES) * 8 // bits(self.sum))
-        widest = (room // depth.steps.max(1)).round_down(self.length)
-        start = advance(self.buffer, ir.IntType(8), Size(rw, _NARROW_PANEL_BYTES))
+        room = (
+            Size(rw, _BUFFER_BYTES * 8 // bits(self.factor)) - depth.band_size * _BANDS
+        )
+        widest = (room // (depth.steps.max(1) * self.ways)).round_down(self.length)
+        stride = n.min(widest).round_up(self.length) * self.ways
         packed = View(
-            start, self.factor, n.min(widest).round_up(self.length) * self.ways
+            self._allocate(stride * depth.steps, "packed.b"), self.factor, stride
         )
         with rw.for_range(0, n.value, widest.value, name="block") as loop:
             first = Size(rw, loop.index)
@@ -135,14 +153,19 @@ class MatmulSchedule:
     def _strips(self, depth: _Depth, a: View, b: View, c: View, n: Size) -> None:
         rw, m = self.rw, Size(self.rw, self.op.m)
         height = self.side * _BANDS
+        bands = View(depth.panel, self.factor, depth.band_size)
+        products = DepthLoop(
+            bands, b.stride, self.op.signedness, multi_vector=self.multi_vector
+        )
+        strip = partial(_Strip, depth, products)
         with rw.do_while(carried=[m.value, a.pointer, c.pointer], name="strip") as loop:
             rows = Size(rw, loop.carried[0])
             a, c = a.at(loop.carried[1]), c.at(loop.carried[2])
             self._pack(depth, a, rows.min(height))
             with rw.if_(rows > self.side) as branch:
-                self._strip(depth, b, c, [Size(rw, ALL), rows - self.side], n)
+                self._strip(strip([Size(rw, ALL), rows - self.side]), b, c, n)
                 branch.otherwise()
-                self._strip(depth, b, c, [rows], n)
+                self._strip(strip([rows]), b, c, n)
             left = rows - height
             loop.carry(left.value, a.down(height).pointer, c.down(height).pointer)
             loop.repeat_if(left > 0)
@@ -150,7 +173,7 @@ class MatmulSchedule:
     def _pack(self, depth: _Depth, a: View, rows: Size) -> None:
         rw = self.rw
         with rw.do_while(
-            carried=[rows.value, a.pointer, self.buffer], name="band"
+            carried=[rows.value, a.pointer, depth.panel], name="band"
         ) as loop:
             count, source, band = loop.carried
             self.matrix.pack(
@@ -161,23 +184,19 @@ class MatmulSchedule:
             loop.carry(left.value, below, advance(band, self.factor, depth.band_size))
             loop.repeat_if(left > 0)
 
-    def _strip(
-        self, depth: _Depth, b: View, c: View, band_rows: list[Size], n: Size
-    ) -> None:
-        rw = self.rw
+    def _strip(self, strip: _Strip, b: View, c: View, n: Size) -> None:
+        rw, high = self.rw, len(strip.band_rows)
         tiles = bits(self.sum) // 8
-        widest = min(_WIDEST_BLOCK, tiles // len(band_rows))
+        widest = min(_WIDEST_BLOCK, tiles // high)
 
         def fills(wide: int, state: State) -> ir.Value:
             return Size(rw, state[0]) > self.side * (wide - 1)
 
         def block(wide: int, state: State) -> State:
             columns, here_b, here_c = Size(rw, state[0]), b.at(state[1]), c.at(state[2])
-            is_main = wide == widest and len(band_rows) == _BANDS
+            is_main = wide == widest and high == _BANDS
             unrolls = _MAIN_UNROLLS if is_main else _EDGE_UNROLLS
-            self._block(
-                _Block(depth, band_rows, wide, columns, here_b, here_c), unrolls
-            )
+            self._block(_Block(strip, wide, columns, here_b, here_c), unrolls)
             width = self.side * wide
             return [
                 (columns - width).value,
@@ -195,20 +214,17 @@ class MatmulSchedule:
             state = edge.results
 
     def _block(self, block: _Block, unrolls: tuple[int, ...]) -> None:
-        bands = [block.c.down(self.side * band) for band in range(len(block.band_rows))]
-        state: State = [
-            self.buffer,
-            block.b.pointer,
-            *self._starting_sums(block, bands),
-        ]
-        offsets = [block.b.stride * row for row in range(_ROWS_PER_POINTER + 1)]
-        for unroll, trips in trip_counts(block.depth.steps, unrolls):
-            state = repeat(
-                trips, state, partial(self._steps, block, offsets, unroll), "k"
-            )
-        for sums, c, rows in zip(state[2:], bands, block.band_rows, strict=True):
+        strip, high = block.strip, len(block.strip.band_rows)
+        bands = [block.c.down(self.side * band) for band in range(high)]
+        sums = self._starting_sums(block, bands)
+        # Interleaved B is padded to whole tiles, and needs no mask.
+        columns = block.columns if self.ways == 1 else Size(self.rw, ALL)
+        sums = strip.products.emit(
+            sums, block.b.pointer, columns, strip.depth.steps, unrolls
+        )
+        for total, c, rows in zip(sums, bands, strip.band_rows, strict=True):
             self.matrix.write(
-                sums, c.pointer, c.stride.value, rows.value, block.columns.value
+                total, c.pointer, c.stride.value, rows.value, block.columns.value
             )
 
     def _starting_sums(self, block: _Block, bands: list[View]) -> State:
@@ -224,62 +240,14 @@ class MatmulSchedule:
                     columns,
                     Poison(self.sum),
                 )
-                for c, rows in zip(bands, block.band_rows, strict=True)
+                for c, rows in zip(bands, block.strip.band_rows, strict=True)
             ]
 
         if self.op.accumulate:
             return read()
-        with self.rw.if_(block.depth.continues) as branch:
+        with self.rw.if_(block.strip.depth.continues) as branch:
             branch.carry(*read())
             branch.otherwise()
             zero = ir.Constant(self.sum, None)
             branch.carry(*(self.matrix.splat(kind, zero) for _ in bands))
         return branch.results
-
-    def _steps(
-        self, block: _Block, offsets: list[Size], count: int, state: State
-    ) -> State:
-        """`count` steps along K. The state is packed A, B, and the sums of each band."""
-        a, b, *sums = state
-        rhs_type = row_type(self.factor, block.wide)
-        # Interleaved B is padded to whole tiles.
-        columns = block.columns.value if self.ways == 1 else I64(ALL)
-        group = min(self.group, count)
-        for step in range(count):
-            if step % group == 0:
-                factors = self._left_factors(block, a, step, group)
-            row = step % _ROWS_PER_POINTER
-            address = advance(b, self.factor, offsets[row])
-            rhs = self.matrix.read_row(rhs_type, address, columns)
-            sums = [
-                self.matrix.outer_product(
-                    total, lhs[step % group], rhs, self.op.signedness
-                )
-                for total, lhs in zip(sums, factors, strict=True)
-            ]
-            if row + 1 == min(_ROWS_PER_POINTER, count):
-                b = advance(b, self.factor, offsets[row + 1])
-        return [advance(a, self.factor, self.length * count), b, *sums]
-
-    def _left_factors(
-        self, block: _Block, a: ir.Value, step: int, count: int
-    ) -> list[State]:
-        """For each band, the vectors of `count` steps from `step` on."""
-        along, vectors = self.length * step, []
-        for band in range(len(block.band_rows)):
-            across = block.depth.band_size * band
-            # Only the last offset folds into a load. A load of one vector takes a number
-            # of vectors there, but LLVM gives a load of several only a register.
-            first, last = (across, along) if count == 1 else (along, across)
-            address = advance(advance(a, self.factor, first), self.factor, last)
-            vectors.append(self._read_vectors(address, count))
-        return vectors
-
-    def _read_vectors(self, address: ir.Value, count: int) -> State:
-        whole = self.matrix.read_row(row_type(self.factor, count), address, I64(ALL))
-        if count == 1:
-            return [whole]
-        extract = partial(
-            llvm_intrinsics.Builder(self.rw).vector_extract, row_type(self.factor)
-        )
-        return [extract(whole, part * lanes(self.factor)) for part in range(count)]

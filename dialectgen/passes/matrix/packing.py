@@ -4,15 +4,22 @@ The other way round would do as well on hardware, but QEMU leaves stale data in 
 inactive lanes of a vertical load.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 
 from llvmlite import ir
 
 from dialectgen.dialects import matrix, sme
-from dialectgen.passes.matrix.addressing import Size, advance, tile_side
-from dialectgen.passes.matrix.elements import lanes, row_type, sum_type, ways
-from dialectgen.passes.matrix.loops import State, loop_while, repeat, trip_counts
+from dialectgen.passes.matrix.addressing import I32, Size, View, advance, tile_side
+from dialectgen.passes.matrix.elements import row_type, sum_type, ways
+from dialectgen.passes.matrix.loops import (
+    RowLoop,
+    RowStep,
+    State,
+    loop_while,
+    slice_indices,
+    slices_per_trip,
+)
 from dialectgen.passes.matrix.rows import (
     RowReader,
     all_lanes,
@@ -22,11 +29,7 @@ from dialectgen.passes.matrix.rows import (
 )
 from dialectgen.rewrite import Rewriter
 
-_I32 = ir.IntType(32)
 _WIDE_CHUNK = 4  # In tiles.
-
-# Moves so many rows from an address into the tiles, from a slice on.
-_RowMove = Callable[[int, ir.Value, ir.Value, State], State]
 
 
 class BandPacker:
@@ -37,13 +40,12 @@ class BandPacker:
         self.sme = sme.Builder(rw)
         # A group of narrow factors moves as one element of the sum's type.
         self.factor, self.word = op.factor, sum_type(op.factor)
-        self.group = lanes(self.word)  # Divides the side at every vector length.
+        self.group = slices_per_trip(self.word)
         self.side = tile_side(rw, self.word)
         self.length = self.side * ways(self.factor)
         self.tile_size = self.side * self.side
-        self.offsets = [Size(rw, op.stride) * row for row in range(self.group + 1)]
-        rows = Size(rw, op.rows).min(self.side).max(0)
-        self.row_loops = trip_counts(rows, (self.group, 1))
+        source = View(op.source, self.factor, Size(rw, op.stride))
+        self.rows = RowLoop(source, Size(rw, op.rows), self.word)
 
     def emit(self) -> None:
         state: State = [self.op.columns, self.op.source, self.op.destination]
@@ -62,7 +64,9 @@ class BandPacker:
         if wide == 1:
             group = ways(self.factor)
             count = count.min((columns + (group - 1)) // group)
-        self._store(tiles, target, count)
+        bases = [advance(target, self.word, self.tile_size * n) for n in range(wide)]
+        store = self._store_groups if self.sme2 else self._store_slices
+        store(tiles, bases, count)
         width = self.length * wide
         return [
             (columns - width).value,
@@ -72,100 +76,91 @@ class BandPacker:
 
     def _load(self, wide: int, source: ir.Value, columns: Size) -> State:
         # A slice can be loaded directly only if its lanes are the factors themselves.
-        if self.factor == self.word and not (self.sme2 and wide > 1):
+        if self.factor == self.word:
             masks = [
                 first_lanes(self.word, columns - self.side * n) for n in range(wide)
             ]
-            move: _RowMove = partial(self._load_slices, masks)
+            step: RowStep = partial(self._load_slices, masks)
         else:
-            move = partial(
-                self._insert_rows, RowReader(self.factor, wide, columns, sme2=self.sme2)
-            )
-
-        def rows(count: int, state: State) -> State:
-            index, address, *tiles = state
-            return [
-                self.rw.add(index, _I32(count)),
-                advance(address, self.factor, self.offsets[count]),
-                *move(count, address, index, tiles),
-            ]
-
+            reader = RowReader(self.factor, wide, columns, sme2=self.sme2)
+            step = partial(self._insert_rows, reader)
         tiles = [self.sme.get_tile(sme.TileType(self.word)) for _ in range(wide)]
-        state: State = [_I32(0), source, *tiles]
-        for unroll, trips in self.row_loops:
-            state = repeat(trips, state, partial(rows, unroll), "pack.rows")
-        return state[2:]
+        return self.rows.emit(source, tiles, step)
 
     def _load_slices(
-        self, masks: State, count: int, address: ir.Value, index: ir.Value, tiles: State
+        self,
+        masks: State,
+        address: ir.Value,
+        offsets: Sequence[Size],
+        indices: State,
+        tiles: State,
     ) -> State:
         loaded = []
         for number, (tile, mask) in enumerate(zip(tiles, masks, strict=True)):
             base = advance(address, self.word, self.side * number)
-            for row in range(count):
-                start = advance(base, self.word, self.offsets[row])
-                tile = self.sme.load_tile_slice(
-                    tile, self._slice(index, row), start, mask
-                )
+            for index, offset in zip(indices, offsets, strict=True):
+                start = advance(base, self.word, offset)
+                tile = self.sme.load_tile_slice(tile, index, start, mask)
             loaded.append(tile)
         return loaded
 
     def _insert_rows(
         self,
         reader: RowReader,
-        count: int,
         address: ir.Value,
-        index: ir.Value,
+        offsets: Sequence[Size],
+        indices: State,
         tiles: State,
     ) -> State:
-        rows = [reader.read(address, offset) for offset in self.offsets[:count]]
-        filled = []
-        for number, tile in enumerate(tiles):
-            vectors = [
-                self.rw.bitcast(row[number], row_type(self.word)) for row in rows
-            ]
-            if self.sme2 and count > 1:
-                tile = self.sme.multi_insert(tile, index, as_group(self.rw, vectors))
-            else:
-                for row, vector in enumerate(vectors):
-                    tile = self.sme.insert_tile_slice(
-                        tile, self._slice(index, row), vector
-                    )
-            filled.append(tile)
-        return filled
-
-    def _store(self, tiles: State, target: ir.Value, count: Size) -> None:
-        """Stores at least `count` columns of each tile, which is 1 or more."""
-        rw = self.rw
-        bases = [
-            advance(target, self.word, self.tile_size * n) for n in range(len(tiles))
+        rw, words = self.rw, row_type(self.word)
+        rows = [
+            [rw.bitcast(part, words) for part in reader.read(address, at)]
+            for at in offsets
         ]
+        # For several tiles, LLVM would copy every vector to regroup the loaded ones.
+        if self.sme2 and len(tiles) == 1 and len(rows) > 1:
+            group = as_group(rw, [row[0] for row in rows])
+            return [self.sme.multi_insert(tiles[0], indices[0], group)]
+        for index, row in zip(indices, rows, strict=True):
+            tiles = [
+                self.sme.insert_tile_slice(tile, index, vector)
+                for tile, vector in zip(tiles, row, strict=True)
+            ]
+        return tiles
+
+    def _store_slices(self, tiles: State, bases: State, count: Size) -> None:
         # These stores take only a register as an offset. With a counter for each, LLVM
         # cannot turn the offsets into multiples of the vector length and add them apart.
-        starts = [(self.side * n).value for n in range(1 if self.sme2 else self.group)]
-        step, end = self.side * self.group, rw.trunc(count.value, _I32)
-        with rw.do_while(carried=[_I32(0), *starts], name="pack.columns") as loop:
-            index, offsets = loop.carried[0], [Size(rw, at) for at in loop.carried[1:]]
-            for tile, base in zip(tiles, bases, strict=True):
-                for column, offset in enumerate(offsets):
-                    address = advance(base, self.word, offset)
-                    self._store_columns(tile, self._slice(index, column), address)
-            following = self._slice(index, self.group)
-            loop.carry(following, *((offset + step).value for offset in offsets))
-            loop.repeat_if(rw.icmp_signed("<", following, end))
-
-    def _store_columns(
-        self, tile: ir.Value, index: ir.Value, address: ir.Value
-    ) -> None:
-        vertical = sme.Layout.Vertical
-        if self.sme2:
-            columns = self.sme.multi_extract(tile, index, self.group, vertical)
-            mask = self.sme.multi_all(group_type(self.word, self.group))
-            self.sme.multi_store(columns, address, mask)
-        else:
-            self.sme.store_tile_slice(
-                tile, index, address, all_lanes(self.word), vertical
+        starts = [(self.side * column).value for column in range(self.group)]
+        mask, step = all_lanes(self.word), self.side * self.group
+        with self.rw.do_while(carried=[I32(0), *starts], name="columns") as loop:
+            *indices, following = slice_indices(
+                self.rw, loop.carried[0], self.group + 1
             )
+            offsets = [Size(self.rw, offset) for offset in loop.carried[1:]]
+            for tile, base in zip(tiles, bases, strict=True):
+                for index, offset in zip(indices, offsets, strict=True):
+                    address = advance(base, self.word, offset)
+                    self.sme.store_tile_slice(
+                        tile, index, address, mask, sme.Layout.Vertical
+                    )
+            loop.carry(following, *((offset + step).value for offset in offsets))
+            loop.repeat_if(self._is_below(following, count))
 
-    def _slice(self, index: ir.Value, offset: int) -> ir.Value:
-        return self.rw.add(index, _I32(offset)) if offset else index
+    def _store_groups(self, tiles: State, bases: State, count: Size) -> None:
+        # LLVM folds no offset into these stores, so each tile has its own pointer.
+        mask = self.sme.multi_all(group_type(self.word, self.group))
+        step = self.side * self.group
+        with self.rw.do_while(carried=[I32(0), *bases], name="columns") as loop:
+            index, *addresses = loop.carried
+            for tile, address in zip(tiles, addresses, strict=True):
+                columns = self.sme.multi_extract(
+                    tile, index, self.group, sme.Layout.Vertical
+                )
+                self.sme.multi_store(columns, address, mask)
+            following = self.rw.add(index, I32(self.group))
+            loop.carry(following, *(advance(at, self.word, step) for at in addresses))
+            loop.repeat_if(self._is_below(following, count))
+
+    def _is_below(self, index: ir.Value, count: Size) -> ir.Value:
+        return self.rw.icmp_signed("<", index, self.rw.trunc(count.value, I32))

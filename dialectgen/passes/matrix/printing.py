@@ -3,7 +3,7 @@
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
-from dialectgen.passes.matrix.addressing import I64, Size, View
+from dialectgen.passes.matrix.addressing import I32, I64, Size, View
 from dialectgen.passes.matrix.elements import bits
 from dialectgen.rewrite import (
     Pass,
@@ -13,7 +13,6 @@ from dialectgen.rewrite import (
     remove_unused_declarations,
 )
 
-_I32 = ir.IntType(32)
 # The significant digits that tell any two numbers of each width apart.
 _DIGITS = {16: 5, 32: 9, 64: 17}
 
@@ -35,9 +34,9 @@ def _lower_print(op: matrix.PrintOp, rw: Rewriter) -> None:
         with rw.for_range(0, op.columns, name="column") as columns:
             column = Size(rw, columns.index)
             with rw.if_(column > 0):
-                _call(rw, "dialectgen_print_char", _I32(ord(" ")))
+                _call(rw, "dialectgen_print_char", I32(ord(" ")))
             _print_number(rw, rw.load(row.right(column).pointer, typ=op.element))
-        _call(rw, "dialectgen_print_char", _I32(ord("\n")))
+        _call(rw, "dialectgen_print_char", I32(ord("\n")))
     rw.erase(op)
 
 
@@ -45,7 +44,7 @@ def _print_number(rw: Rewriter, number: ir.Value) -> None:
     if isinstance(number.type, ir.IntType):
         _call(rw, "dialectgen_print_signed", rw.sext(number, I64))
     else:
-        digits = _I32(_DIGITS[bits(number.type)])
+        digits = I32(_DIGITS[bits(number.type)])
         _call(rw, "dialectgen_print_float", rw.fpext(number, ir.DoubleType()), digits)
 
 

@@ -1,6 +1,11 @@
-"""Splits 2-D vectors of several tiles into vectors of one tile, in row-major order."""
+"""Splits 2-D vectors of several tiles into vectors of one tile, in row-major order.
 
-from collections.abc import Iterator
+Tiles that lie side by side in memory are read and written by one loop over their rows,
+which costs less than a loop for each.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from llvmlite import ir
 
@@ -9,7 +14,17 @@ from dialectgen.ir.blocks import defined_functions
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.conversion import Parts, VectorConversion, vector_type
 from dialectgen.passes.matrix.elements import block_type, lanes, row_type, tile_grid
-from dialectgen.rewrite import Pass, register_pass, remove_unused_declarations
+from dialectgen.passes.matrix.loops import RowLoop
+from dialectgen.rewrite import (
+    Pass,
+    Undef,
+    Zero,
+    register_pass,
+    remove_unused_declarations,
+)
+
+# Takes a tile, a row's number, an address and a count, and returns the tile afterwards.
+_SliceMove = Callable[[ir.Value, ir.Value, ir.Value, ir.Value], ir.Value]
 
 
 @register_pass
@@ -21,6 +36,39 @@ class SplitVectors(Pass):
         for function in defined_functions(module):
             _Splitter(function).run()
         remove_unused_declarations(module)
+
+
+@dataclass(frozen=True)
+class _Band:
+    """The memory of one row of tiles. Counts run from a tile's corner to the mask's edge."""
+
+    memory: View
+    rows: Size
+    starts: list[Size]
+    columns: list[Size]
+
+    def tiles(self) -> Iterator[tuple[ir.Value, ir.Value, ir.Value, ir.Value]]:
+        """Each tile's address, stride, rows and columns."""
+        for start, columns in zip(self.starts, self.columns, strict=True):
+            corner = self.memory.right(start)
+            yield corner.pointer, corner.stride.value, self.rows.value, columns.value
+
+    def each_slice(self, tiles: Parts, move: _SliceMove) -> Parts:
+        """Moves the rows of all the tiles in one loop."""
+
+        def step(
+            address: ir.Value, offsets: Sequence[Size], indices: Parts, now: Parts
+        ) -> Parts:
+            moved = []
+            for tile, start, count in zip(now, self.starts, self.columns, strict=True):
+                base = self.memory.at(address).right(start)
+                for index, offset in zip(indices, offsets, strict=True):
+                    tile = move(tile, index, base.right(offset).pointer, count.value)
+                moved.append(tile)
+            return moved
+
+        loop = RowLoop(self.memory, self.rows, self.memory.element)
+        return loop.emit(self.memory.pointer, tiles, step)
 
 
 class _Splitter(VectorConversion):
@@ -37,21 +85,27 @@ class _Splitter(VectorConversion):
         self.done(op, [self.matrix.splat(kind, op.value) for kind in types])
 
     def visit_read(self, op: matrix.ReadOp) -> None:
-        vector = vector_type(op)
-        tiles = [
-            self.matrix.read(
-                block_type(vector.element), at, op.stride, rows, columns, op.padding
-            )
-            for at, rows, columns in self._corners(op, vector, op.source)
-        ]
-        self.done(op, tiles)
+        tile = block_type(vector_type(op).element)
+        parts: list[ir.Value] = []
+        for band in self._bands(op, vector_type(op), op.source):
+            if len(band.columns) > 1 and isinstance(op.padding, Undef | Zero):
+                blank = [self.matrix.splat(tile, op.padding) for _ in band.columns]
+                parts += band.each_slice(blank, self.matrix.read_slice)
+            else:
+                parts += [
+                    self.matrix.read(tile, *place, op.padding) for place in band.tiles()
+                ]
+        self.done(op, parts)
 
     def visit_write(self, op: matrix.WriteOp) -> None:
-        corners = self._corners(op, vector_type(op.vector), op.destination)
-        for tile, (at, rows, columns) in zip(
-            self.parts(op.vector), corners, strict=True
-        ):
-            self.matrix.write(tile, at, op.stride, rows, columns)
+        vector = vector_type(op.vector)
+        parts, (_, wide) = self.parts(op.vector), tile_grid(vector)
+        for number, band in enumerate(self._bands(op, vector, op.destination)):
+            tiles = parts[number * wide :][:wide]
+            if wide > 1:
+                band.each_slice(tiles, self._write_slice)
+            else:
+                self.matrix.write(tiles[0], *next(band.tiles()))
         self.done(op)
 
     def visit_transposed(self, op: matrix.TransposedOp) -> None:
@@ -70,21 +124,26 @@ class _Splitter(VectorConversion):
         ]
         self.done(op, tiles)
 
-    def _corners(
+    def _write_slice(self, tile: ir.Value, *place: ir.Value) -> ir.Value:
+        self.matrix.write_slice(tile, *place)
+        return tile
+
+    def _bands(
         self,
         op: matrix.ReadOp | matrix.WriteOp,
         vector: matrix.Vector2DType,
         start: ir.Value,
-    ) -> Iterator[tuple[ir.Value, ir.Value, ir.Value]]:
-        """For each tile: its address, and the rows and columns from there to the edge."""
+    ) -> Iterator[_Band]:
         rw, (high, wide) = self.rw, tile_grid(vector)
         side = tile_side(rw, vector.element)
         memory = View(start, vector.element, Size(rw, op.stride))
+        starts = [side * column for column in range(wide)]
+        columns = [Size(rw, op.columns).after(first) for first in starts]
         for row in range(high):
-            band, rows = memory.down(side * row), Size(rw, op.rows).after(side * row)
-            for column in range(wide):
-                columns = Size(rw, op.columns).after(side * column)
-                yield band.right(side * column).pointer, rows.value, columns.value
+            first = side * row
+            yield _Band(
+                memory.down(first), Size(rw, op.rows).after(first), starts, columns
+            )
 
     def _pieces(self, row: ir.Value) -> Parts:
         """A 1-D vector, cut at the edges of tiles."""

@@ -10,7 +10,7 @@ from dialectgen.ir import Poison, add_attributes, string_attribute
 from dialectgen.ir.attributes import string_attribute_value
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.elements import block_type
-from dialectgen.passes.matrix.matmul import BUFFER_BYTES, MatmulSchedule
+from dialectgen.passes.matrix.matmul import MatmulSchedule
 from dialectgen.rewrite import (
     Option,
     Pass,
@@ -20,7 +20,6 @@ from dialectgen.rewrite import (
     remove_unused_declarations,
 )
 
-_CACHE_LINE = 64
 _STACK_GUARD_BYTES = 64 * 1024  # The least that Linux leaves below an AArch64 stack.
 
 
@@ -33,31 +32,23 @@ class TileMatmul(Pass):
     multi_vector = Option(False, "read four vectors of packed A at a time")
 
     def run(self, module: ir.Module) -> None:
-        buffers: dict[str, ir.Value] = {}  # One serves all of a function's matmuls.
-
         def tile_matmul(op: matrix.MatmulOp, rw: Rewriter) -> None:
-            function = op.function.name
-            if function not in buffers:
-                buffers[function] = _packing_buffer(rw)
-            MatmulSchedule(
-                op, rw, buffers[function], multi_vector=self.multi_vector
-            ).emit()
+            _probe_stack(op.function)
+            MatmulSchedule(op, rw, multi_vector=self.multi_vector).emit()
             rw.erase(op)
 
         apply_patterns(module, [tile_matmul, _tile_transpose, _tile_fill])
         remove_unused_declarations(module)
 
 
-def _packing_buffer(rw: Rewriter) -> ir.Value:
-    # Without probes, so large a frame could step over the guard of a small stack.
-    if string_attribute_value(rw.function, "probe-stack") is None:
+def _probe_stack(function: ir.Function) -> None:
+    """Without probes, the packing buffer could step over the guard of a small stack."""
+    if string_attribute_value(function, "probe-stack") is None:
         add_attributes(
-            rw.function,
+            function,
             string_attribute("probe-stack", "inline-asm"),
             string_attribute("stack-probe-size", str(_STACK_GUARD_BYTES)),
         )
-    buffer = ir.ArrayType(ir.IntType(8), BUFFER_BYTES)
-    return rw.stack_slot(buffer, align=_CACHE_LINE, name="packed")
 
 
 def _tile_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:

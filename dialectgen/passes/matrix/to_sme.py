@@ -7,25 +7,24 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.ir import Poison
 from dialectgen.ir.blocks import defined_functions
-from dialectgen.passes.matrix.addressing import I64, Size, tile_side
+from dialectgen.passes.matrix.addressing import I32, I64, Size, tile_side
 from dialectgen.passes.matrix.conversion import VectorConversion, vector_type
 from dialectgen.passes.matrix.elements import lanes, row_type, tile_grid
 from dialectgen.passes.matrix.packing import BandPacker
-from dialectgen.passes.matrix.rows import RowReader, all_lanes
+from dialectgen.passes.matrix.rows import RowReader, all_lanes, first_lanes
 from dialectgen.rewrite import (
     GetElementPtr,
     Loop,
     Option,
     Pass,
     Rewriter,
+    Undef,
     Zero,
     apply_patterns,
     error_at,
     register_pass,
     remove_unused_declarations,
 )
-
-_I32 = ir.IntType(32)
 
 
 @register_pass
@@ -90,6 +89,9 @@ class _Tiles(VectorConversion):
         if isinstance(op.value, Zero):
             self.done(op, [self.sme.zero(sme.TileType(element))])
             return
+        if isinstance(op.value, Undef):
+            self.done(op, [self.sme.get_tile(sme.TileType(element))])
+            return
         row = rw.splat(op.value, row_type(element))
         with self._each_slice(element) as loop:
             loop.carry(self.sme.insert_tile_slice(loop.carried[0], loop.index, row))
@@ -108,6 +110,18 @@ class _Tiles(VectorConversion):
         self.sme.tile_store_masked(
             self._tile(vector), op.destination, op.stride, op.rows, op.columns, layout
         )
+        self.done(op)
+
+    def visit_read_slice(self, op: matrix.ReadSliceOp) -> None:
+        mask = first_lanes(vector_type(op).element, Size(self.rw, op.count))
+        self.done(
+            op,
+            [self.sme.load_tile_slice(self._tile(op.tile), op.index, op.source, mask)],
+        )
+
+    def visit_write_slice(self, op: matrix.WriteSliceOp) -> None:
+        mask = first_lanes(vector_type(op.tile).element, Size(self.rw, op.count))
+        self.sme.store_tile_slice(self._tile(op.tile), op.index, op.destination, mask)
         self.done(op)
 
     def visit_transposed(self, op: matrix.TransposedOp) -> None:
@@ -147,7 +161,7 @@ class _Tiles(VectorConversion):
 
     def _each_slice(self, element: ir.Type) -> AbstractContextManager[Loop]:
         """A loop that carries a new tile."""
-        side = self.rw.trunc(tile_side(self.rw, element).value, _I32)
+        side = self.rw.trunc(tile_side(self.rw, element).value, I32)
         tile = self.sme.get_tile(sme.TileType(element))
         return self.rw.for_range(0, side, carried=[tile], name="slice")
 
