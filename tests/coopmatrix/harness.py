@@ -115,6 +115,8 @@ def simulators(module, size, lowering=LowerCoopMatrix):
     optimised = compile_module(
         module, target="gfx1100", emit="llvm", wave=size, opt_level=3
     )
+    # Its code cannot be run here, but the back end must at least accept the module.
+    compile_module(optimised, target="gfx1100", emit="obj", wave=size)
     return [Wave(str(module), size), Wave(optimised, size)]
 
 

@@ -6,7 +6,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.dialects.lgc_cooperative_matrix import Arithmetic
-from dialectgen.passes.coopmatrix.vectors import vector_type
+from dialectgen.ir import BFloatType
+from dialectgen.passes.coopmatrix.vectors import pick, vector_type
 from dialectgen.rewrite import Rewriter
 
 
@@ -21,8 +22,20 @@ def _smod(rw: Rewriter, a: ir.Value, b: ir.Value) -> ir.Value:
     return rw.select(adjust, rw.add(rest, b), rest)
 
 
+def _frem(rw: Rewriter, a: ir.Value, b: ir.Value) -> ir.Value:
+    """The back end has none for bfloat. A remainder is exact, so floats give the same."""
+    type_ = vector_type(a)
+    if type_.element != BFloatType():
+        return rw.frem(a, b)
+    floats = ir.VectorType(ir.FloatType(), type_.count)
+    rest = rw.frem(rw.fpext(a, floats), rw.fpext(b, floats))
+    # The upper halves. From an fptrunc, LLVM would make the narrow frem again.
+    halves = rw.bitcast(rest, ir.VectorType(type_.element, 2 * type_.count))
+    return pick(rw, halves, range(1, 2 * type_.count, 2))
+
+
 def _fmod(rw: Rewriter, a: ir.Value, b: ir.Value) -> ir.Value:
-    rest, zero = rw.frem(a, b), ir.Constant(a.type, None)
+    rest, zero = _frem(rw, a, b), ir.Constant(a.type, None)
     signs_differ = rw.xor(
         rw.fcmp_ordered("<", rest, zero), rw.fcmp_ordered("<", b, zero)
     )
@@ -43,7 +56,7 @@ _OPERATIONS: dict[Arithmetic, Callable[[Rewriter, ir.Value, ir.Value], ir.Value]
     Arithmetic.UMod: Rewriter.urem,
     Arithmetic.SRem: Rewriter.srem,
     Arithmetic.SMod: _smod,
-    Arithmetic.FRem: Rewriter.frem,
+    Arithmetic.FRem: _frem,
     Arithmetic.FMod: _fmod,
 }
 
