@@ -84,6 +84,14 @@ class _Locals(Expressions):
             self.types[variable] = self._unique(f"{self.local(variable)}_type")
         return self.types[variable]
 
+    def _equality(self, left: Term, right: Term, *, holds: bool) -> Node:
+        """Each module has its own class for an enum, and type checkers tell them apart."""
+        sides = [o for v, o in self._matched.items() if v in (left, right) and o.enum]
+        if len({_python_class(side) for side in sides}) < 2:
+            return super()._equality(left, right, holds=holds)
+        values = [f"{flat(self.value(side))}.value" for side in (left, right)]
+        return chain("==" if holds else "!=", values)
+
     def _unique(self, wanted: str) -> str:
         stem = name = names.operand_name(wanted)
         if name in _NOT_FOR_LOCALS:

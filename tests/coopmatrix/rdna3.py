@@ -33,17 +33,12 @@ def _inverse_ballot(wave, mask, bits):
 
 
 def perm(wave, high, low, selector):
-    both = high << 32 | low
-    result = np.zeros_like(low)
-    for byte in range(4):
-        choice = selector >> 8 * byte & 0xFF
-        picked = both >> 8 * (choice & 7) & 0xFF
-        sign = (both >> 16 * (choice & 3) + 15 & 1) * 0xFF
-        cases = [choice < 8, choice < 12, choice == 12]
-        result |= (
-            np.select(cases, [picked, sign, np.uint64(0)], np.uint64(0xFF)) << 8 * byte
-        )
-    return result
+    data = (high << 32 | low).astype("<u8").view(np.uint8)
+    signs = (data[:, 1::2] >> 7) * np.uint8(0xFF)
+    zeros_and_ones = np.tile(np.uint8([0, 0xFF]), (wave.size, 1))
+    choices = np.minimum(selector.astype("<u4").view(np.uint8), 13)
+    picked = np.take_along_axis(np.hstack([data, signs, zeros_and_ones]), choices, 1)
+    return picked.view("<u4").astype(np.uint64)
 
 
 def update_dpp(wave, old, source, control, row_mask, bank_mask, bound_control):

@@ -81,6 +81,7 @@ class Wave:
         self.size = size
         self.random = np.random.default_rng(0)
         self.accesses = []
+        self.constants = {}
 
     def run(self, name, *arguments, workgroup=(0, 0)):
         """Arguments are ints, NumPy scalars, Pointers, or arrays with a row for each lane."""
@@ -161,6 +162,11 @@ class Wave:
             return self.values[text]
         if text in ("poison", "undef"):
             return self.noise(type_.bits, type_.count)
+        if (type_, text) not in self.constants:
+            self.constants[type_, text] = self._constant(type_, text)
+        return self.constants[type_, text]
+
+    def _constant(self, type_, text):
         if text.startswith("<"):
             return np.hstack([self._operand(part) for part in split(text[1:-1])])
         if text.startswith("splat ("):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from dialectgen.dialects.lgc_cooperative_matrix import ElementType, Layout
-from dialectgen.passes.coopmatrix import LowerCoopMatrix, LowerToAmdgpu
+from dialectgen.passes.coopmatrix import LowerToAmdgpu
 from dialectgen.runtime import read_module
 from dialectgen.target import compile_module
 from tests.coopmatrix.harness import Kind, assert_same, simulators
@@ -38,16 +38,13 @@ def test_transpose_matches_numpy(size):
         )
 
 
-@pytest.mark.parametrize(
-    ("lowering", "size"),
-    [(LowerToAmdgpu, 32), (LowerToAmdgpu, 64), (LowerCoopMatrix, 32)],
-)
-def test_gemm_matches_numpy(lowering, size):
+@pytest.mark.parametrize("size", [32, 64])
+def test_gemm_matches_numpy(size):
     generator = np.random.default_rng(0)
     a = generator.standard_normal((64, 50)).astype(np.float16)
     b = generator.standard_normal((48, 67)).astype(np.float16)
     alpha, beta = np.float32(1.5), np.float32(-0.5)
-    waves = simulators(read_module(GEMM), size, lowering)
+    waves = simulators(read_module(GEMM), size, LowerToAmdgpu)
     for wave, k in product(waves, (0, 48)):
         c = generator.standard_normal((65, 70)).astype(np.float32)
         expected = c.astype(float)

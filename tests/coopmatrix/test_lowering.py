@@ -15,6 +15,7 @@ from dialectgen.dialects.lgc_cooperative_matrix import (
     MemoryAccess,
     Order,
 )
+from dialectgen.target import compile_module
 from tests.coopmatrix.harness import (
     GLOBAL,
     I32,
@@ -53,7 +54,7 @@ def cell_offsets(order, stride):
     )
 
 
-def define_accesses(module, kind, order, access=0):
+def define_accesses(module, kind, order, access=0, pointer=GLOBAL):
     """`load` and `store` take a stride; `load.back` and `store.back` always use -16."""
 
     def load(builder, pointer, stride=None):
@@ -66,8 +67,11 @@ def define_accesses(module, kind, order, access=0):
         builder.store(matrix, *place, *kind, MemoryAccess(access))
 
     for suffix, stride in (("", [I32]), (".back", [])):
-        define(module, f"load{suffix}", kind.vector, [GLOBAL, *stride], load)
-        define(module, f"store{suffix}", VOID, [kind.vector, GLOBAL, *stride], store)
+        define(module, f"load{suffix}", kind.vector, [pointer, *stride], load)
+        if pointer.addrspace != 4:
+            define(
+                module, f"store{suffix}", VOID, [kind.vector, pointer, *stride], store
+            )
 
 
 def check_accesses(wave, kind, order, stride, suffix=""):
@@ -135,6 +139,16 @@ def test_access_flags_reach_every_access(access, order, size):
     text = str(module)
     accesses = text.count(" = load ") + text.count("  store ")
     assert text.count("!nontemporal") == (accesses if access & 4 else 0)
+
+
+@pytest.mark.parametrize(("space", "prefix"), [(0, "flat"), (3, "ds"), (4, "global")])
+def test_other_address_spaces_compile(space, prefix, size):
+    for element_type, access in ((ElementType.Int8, 0), (ElementType.BFloat16, 7)):
+        kind, module = Kind(element_type, Layout.Factor), ir.Module()
+        pointer = ir.PointerType(addrspace=space)
+        define_accesses(module, kind, Order.ColumnMajor, access, pointer)
+        assembly = compile_module(module, target="gfx1100", emit="asm", wave=size)
+        assert f"\t{prefix}_load_" in assembly
 
 
 @every_kind

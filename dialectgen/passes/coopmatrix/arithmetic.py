@@ -7,7 +7,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.dialects.lgc_cooperative_matrix import Arithmetic
 from dialectgen.ir import BFloatType
-from dialectgen.passes.coopmatrix.vectors import pick, vector_type
+from dialectgen.passes.coopmatrix.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 
@@ -31,7 +31,7 @@ def _frem(rw: Rewriter, a: ir.Value, b: ir.Value) -> ir.Value:
     rest = rw.frem(rw.fpext(a, floats), rw.fpext(b, floats))
     # The upper halves. From an fptrunc, LLVM would make the narrow frem again.
     halves = rw.bitcast(rest, ir.VectorType(type_.element, 2 * type_.count))
-    return pick(rw, halves, range(1, 2 * type_.count, 2))
+    return rw.shuffle_vector(halves, None, [*range(1, 2 * type_.count, 2)])
 
 
 def _fmod(rw: Rewriter, a: ir.Value, b: ir.Value) -> ir.Value:

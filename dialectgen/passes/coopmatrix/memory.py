@@ -18,6 +18,12 @@ from dialectgen.passes.coopmatrix.vectors import elements, vector_of
 from dialectgen.passes.coopmatrix.wave import I32, ROW_LANES, Wave
 
 I64 = ir.IntType(64)
+CONSTANT_SPACE = 4
+
+
+def address_space(op: LoadOp | StoreOp) -> int:
+    assert isinstance(op.pointer.type, ir.PointerType)
+    return op.pointer.type.addrspace
 
 
 def load_cells(wave: Wave, op: LoadOp, format_: Format) -> ir.Value:
@@ -64,11 +70,15 @@ def _order_lanes(wave: Wave) -> None:
 def _is_one_access(op: LoadOp | StoreOp) -> bool:
     """Whether a lane's cells are adjacent, and need not be atomic one by one."""
     adjacent = op.layout is Layout.Factor and op.order is Order.ColumnMajor
-    return adjacent and MemoryAccess.Coherent not in op.access
+    return adjacent and _ordering(op) is None
 
 
 def _ordering(op: LoadOp | StoreOp) -> str | None:
-    return "monotonic" if MemoryAccess.Coherent in op.access else None
+    """Constant memory is coherent anyway, and the back end has no atomics for it."""
+    is_constant = address_space(op) == CONSTANT_SPACE
+    return (
+        "monotonic" if MemoryAccess.Coherent in op.access and not is_constant else None
+    )
 
 
 def _hint(op: LoadOp | StoreOp, access: ir.Instruction) -> None:

@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from dialectgen.dialects.lgc_cooperative_matrix import Layout
 from dialectgen.passes.coopmatrix.formats import Format
-from dialectgen.passes.coopmatrix.vectors import elements, pick, vector_of, vector_type
+from dialectgen.passes.coopmatrix.vectors import elements, vector_of, vector_type
 from dialectgen.passes.coopmatrix.wave import I32, Wave
 
 
@@ -72,8 +72,8 @@ def to_accumulator(wave: Wave, cells: ir.Value) -> ir.Value:
     """Each lane already has its whole column, and drops the cells that others keep."""
     for bit in wave.row_bits:
         count = vector_type(cells).count
-        even = pick(wave.rw, cells, range(0, count, 2))
-        odd = pick(wave.rw, cells, range(1, count, 2))
+        even = wave.rw.shuffle_vector(cells, None, [*range(0, count, 2)])
+        odd = wave.rw.shuffle_vector(cells, None, [*range(1, count, 2)])
         cells = wave.rw.select(wave.lanes_with_bit(bit), odd, even)
     return cells
 
@@ -88,6 +88,6 @@ def to_factor(wave: Wave, cells: ir.Value, cell_bits: int) -> ir.Value:
         others = rw.bitcast(vector_of(rw, fetched), cells.type)
         has_odd = wave.lanes_with_bit(bit)
         even, odd = rw.select(has_odd, others, cells), rw.select(has_odd, cells, others)
-        in_turn = (row // 2 + row % 2 * count for row in range(2 * count))
-        cells = pick(rw, even, in_turn, odd)
+        in_turn = [row // 2 + row % 2 * count for row in range(2 * count)]
+        cells = rw.shuffle_vector(even, odd, in_turn)
     return cells

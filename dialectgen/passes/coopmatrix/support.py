@@ -9,11 +9,12 @@ from dialectgen.dialects import lgc_cooperative_matrix as coop
 from dialectgen.dialects.lgc_cooperative_matrix import ElementType, Layout
 from dialectgen.ir import add_attributes, string_attribute, string_attribute_value
 from dialectgen.passes.coopmatrix.formats import CELLS, LAYOUTS, Format
+from dialectgen.passes.coopmatrix.memory import CONSTANT_SPACE, address_space
 from dialectgen.passes.coopmatrix.patterns import FormattedOp
 from dialectgen.rewrite import ConstInt, error_at
 
 _WRITABLE_SPACES = {0: "flat", 1: "global", 3: "local"}
-_READABLE_SPACES = _WRITABLE_SPACES | {4: "constant"}
+_READABLE_SPACES = _WRITABLE_SPACES | {CONSTANT_SPACE: "constant"}
 _FEATURES = "target-features"
 
 MatrixOp = FormattedOp | coop.MulAddOp
@@ -30,7 +31,8 @@ def prepare(module: ir.Module, wave_size: int) -> None:
             instruction
             for block in function.blocks
             for instruction in block.instructions
-            if isinstance(instruction, MatrixOp)
+            if isinstance(instruction, ir.CallInstr)
+            and isinstance(instruction, MatrixOp)
         ]
         if ops:
             functions.append(function)
@@ -105,8 +107,7 @@ def _formats(op: MatrixOp) -> list[tuple[ElementType, Layout]]:
 def _address_space(
     op: coop.LoadOp | coop.StoreOp, action: str, allowed: dict[int, str]
 ) -> Iterator[DiagnosticError]:
-    assert isinstance(op.pointer.type, ir.PointerType)
-    space = op.pointer.type.addrspace
+    space = address_space(op)
     if space not in allowed:
         choices = ", ".join(f"{number} ({name})" for number, name in allowed.items())
         message = f"cannot {action} address space {space} on gfx1100"

@@ -1,6 +1,6 @@
 """Taking fixed vectors apart and putting them together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from llvmlite import ir
 
@@ -26,23 +26,10 @@ def vector_of(rw: Rewriter, values: Sequence[ir.Value]) -> ir.Value:
     return vector
 
 
-def pick(
-    rw: Rewriter,
-    first: ir.Value,
-    indices: Iterable[int],
-    second: ir.Value | None = None,
-) -> ir.Value:
-    """Elements of `first` followed by `second`, which is zeros if left out."""
-    mask = [I32(index) for index in indices]
-    if second is None:
-        second = ir.Constant(first.type, None)
-    mask_type = ir.VectorType(I32, len(mask))
-    return rw.shuffle_vector(first, second, ir.Constant(mask_type, mask))
-
-
 def resize(rw: Rewriter, vector: ir.Value, count: int) -> ir.Value:
     """Drops elements from the end, or adds zeros."""
     present = vector_type(vector).count
     if count == present:
         return vector
-    return pick(rw, vector, (min(index, present) for index in range(count)))
+    lanes = [min(index, present) for index in range(count)]
+    return rw.shuffle_vector(vector, ir.Constant(vector.type, None), lanes)
