@@ -13,6 +13,7 @@ from dialectgen.model.dialect import (
     OpClass,
     Operand,
 )
+from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.words import Wording, operand_words
 
 _Object = dict[str, object]
@@ -32,6 +33,7 @@ def _dialect(dialect: Dialect) -> _Object:
         "op_classes": [_family(each, each.operands) for each in dialect.op_classes],
         "ops": [_op(each) for each in dialect.ops],
         "metadata": [_struct(each) for each in dialect.structs],
+        "patterns": [_pattern(each) for each in dialect.patterns],
     }
 
 
@@ -42,6 +44,14 @@ def _definition(definition: Definition) -> _Object:
         "place": str(definition.span),
         "summary": definition.summary,
         "description": definition.description,
+    }
+
+
+def _pattern(pattern: Pattern) -> _Object:
+    return {
+        **_definition(pattern.definition),
+        "canonical": pattern.canonical,
+        "ops": list(dict.fromkeys(use.op.name for use in pattern.uses)),
     }
 
 

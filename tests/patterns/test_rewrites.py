@@ -1,5 +1,6 @@
 """Generated patterns, run on real IR."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from llvmlite import ir
 
+from dialectgen.emit.json_model import emit_json
 from dialectgen.emit.python import emit_python
 from dialectgen.ir import verify_llvm
 from dialectgen.model.load import load_model
@@ -191,6 +193,12 @@ def test_a_module_is_the_same_whichever_file_is_the_root(folder, model):
     assert alone == {"calc.py": emit_python(model)["calc.py"]}
     only = emit_python(load_model([folder / "other.td"], only=["other.dialect"]))
     assert only == {"other_dialect.py": emit_python(model)["other_dialect.py"]}
+
+
+def test_the_dump_lists_patterns(model):
+    first = json.loads(emit_json(model))["dialects"][1]["patterns"][0]
+    assert first["python_name"] == "rewrite_shift_of_halve"
+    assert first["ops"] == ["calc.shift", "other.dialect.halve"]
 
 
 def test_patterns_are_valid_tablegen(folder):
