@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,3 +23,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"skips are failures here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _shipped_dialects_stay_active():
+    """A test may import a dialect under the name of a shipped one."""
+    yield
+    for name, module in list(sys.modules.items()):
+        if name.startswith("dialectgen.dialects."):
+            module.DIALECT.activate()

@@ -4,9 +4,7 @@ import sys
 
 import click
 
-from dialectgen import tablegen
-from dialectgen.cli.options import read_model, tablegen_options
-from dialectgen.cli.report import report
+from dialectgen.cli.options import read_model, read_records, tablegen_options
 from dialectgen.emit.json_model import emit_json
 from dialectgen.tablegen.json_dump import dump_records
 
@@ -22,13 +20,7 @@ def command(
 ) -> None:
     """Print the dialect model as JSON."""
     if records:
-        text = sys.stdin.buffer.read() if file == "-" else None
-        name = file if text is None else "<stdin>"
-        loaded = tablegen.load(
-            name, include_dirs=include_dirs, defines=defines, text=text
-        )
-        report(loaded.diagnostics)
-        document = dump_records(loaded)
+        document = dump_records(read_records(file, include_dirs, defines))
     else:
         document = emit_json(read_model([file], include_dirs, defines))
     sys.stdout.buffer.write(document.encode(errors="surrogateescape"))

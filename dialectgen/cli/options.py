@@ -10,6 +10,7 @@ from dialectgen.cli.config import project_config
 from dialectgen.cli.report import report
 from dialectgen.model.dialect import Model
 from dialectgen.model.load import load_model
+from dialectgen.tablegen import Records, load
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -57,3 +58,14 @@ def read_model(
     )
     report(model.warnings)
     return model
+
+
+def read_records(
+    file: str, include_dirs: Sequence[str], defines: Sequence[str]
+) -> Records:
+    """Loads a file, or standard input for `-`, and reports its warnings."""
+    text = sys.stdin.buffer.read() if file == "-" else None
+    name = file if text is None else "<stdin>"
+    records = load(name, include_dirs=include_dirs, defines=defines, text=text)
+    report(records.diagnostics)
+    return records

@@ -188,7 +188,9 @@ class DialectBuilder:
             scope.finish(findings)
         operands = tuple(each for each in declared if each.role is not Role.RESULT)
         results = tuple(declared[len(operands) :])
-        explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
+        explicit: bool | None = None
+        if not record.is_a("DeducedWherePossible"):
+            explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
         alike = (
             explicit,
             *((o.bare, o.constraint, o.default) for o in declared),

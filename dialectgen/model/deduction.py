@@ -40,9 +40,12 @@ def plan_checks(
     verifier: Sequence[Clause],
     sorts: Mapping[Var, Sort],
     *,
-    explicit_result: bool,
+    explicit_result: bool | None,
 ) -> Plan:
-    """With `explicit_result`, the result type is the plan's first input."""
+    """With `explicit_result`, the result type is the plan's first input.
+
+    None asks for that only if the type cannot be deduced.
+    """
     inputs = [o.variable for o in operands if o.role is not Role.VARARGS]
     clauses = [*clauses_of([*operands, *results]), *verifier]
     returned = _returned([result.variable for result in results])
@@ -56,7 +59,7 @@ def plan_checks(
     _refuse_impossible(planner.steps, operands, sorts)
     for result in results:
         if result.variable not in planner.values:
-            if has_cpp:  # Which was warned of. The caller has to give the type.
+            if has_cpp or explicit_result is None:
                 return plan_checks(
                     operands, results, verifier, sorts, explicit_result=True
                 )

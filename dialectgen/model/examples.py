@@ -1,0 +1,29 @@
+"""Operands that an op accepts."""
+
+from collections.abc import Iterator
+
+from dialectgen.model.deduction import domains
+from dialectgen.model.dialect import Op
+from dialectgen.model.formulas import TRUE, Equal, Formula, all_of
+from dialectgen.model.plans import passes
+from dialectgen.model.solver import Search
+from dialectgen.model.terms import Sort, Term, Var
+
+RETURNED = Var("%returned")
+
+
+def examples(op: Op, also: Formula = TRUE) -> Iterator[dict[Var, Term]]:
+    """A type or a number for each operand but strings and varargs, and for `RETURNED`.
+
+    `also` is a further condition on the plan's inputs.
+    """
+    operands = [each for each in op.fixed_operands if each.sort is not Sort.STRING]
+    wanted = {each.variable: each.sort for each in operands} | {RETURNED: Sort.TYPE}
+    if op.explicit_result:
+        wanted[op.plan.inputs[0]] = Sort.TYPE
+    returns = Equal(RETURNED, op.plan.result)
+    valid = all_of((also, passes(op.plan.steps), returns, domains(operands)))
+    for found in Search(valid, wanted):
+        numbers = ((each.attribute, found[each.variable]) for each in operands)
+        if all(kind.holds(n) for kind, n in numbers if kind and isinstance(n, int)):
+            yield found

@@ -1,0 +1,1 @@
+"""LLVM's intrinsic records as a dialect."""
