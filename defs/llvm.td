@@ -59,11 +59,21 @@ def MaskedStoreOp : LlvmIntrinsic<"masked.store", ["vector", "address"],
   let results = (outs);
 }
 
+// `part` can stand at lane `index` of `whole`. How far a scalable vector reaches past a
+// fixed part is known only at run time.
+def FitsAt : TgPredicate<(args type:$part, type:$whole, AttrI64:$index),
+    (and (VectorType $part, any, $part_lanes, $part_scalable),
+         (VectorType $whole, any, $lanes, (ge $part_scalable):$scalable),
+         (ge (div $index, $part_lanes), 0),
+         (or (gt $scalable, $part_scalable), (le (add $index, $part_lanes), $lanes)))>,
+    Locals<["part_lanes", "part_scalable", "lanes", "scalable"]>;
+
 def VectorExtractOp : LlvmIntrinsic<"vector.extract", ["result", "vector"],
     "take a part of a vector",
     "`index` is a multiple of the part's lane count, and is scaled if the part is scalable."> {
   let arguments = (ins (VectorType $element, any, any):$vector, AttrI64:$index);
   let results = (outs (VectorType $element, any, any):$result);
+  let verifier = [(FitsAt $result, $vector, $index)];
   let defaultBuilderHasExplicitResultType = 1;
 }
 
@@ -73,6 +83,7 @@ def VectorInsertOp : LlvmIntrinsic<"vector.insert", ["result", "part"],
   let arguments = (ins (VectorType $element, any, any):$vector,
                        (VectorType $element, any, any):$part, AttrI64:$index);
   let results = (outs (eq $vector):$result);
+  let verifier = [(FitsAt $part, $vector, $index)];
 }
 
 foreach count = [2, 4] in

@@ -58,6 +58,9 @@ def where;
 // On a TgPredicate: variables that its body may use besides its parameters.
 class Locals<list<string> names> { list<string> locals = names; }
 
+// On a predicate: how documentation says it, with `$parameter` for each argument.
+class Described<string words_> { string words = words_; }
+
 // A predicate that the generator knows by name.
 class NativePredicate<dag arguments_> : Predicate { let arguments = arguments_; }
 

@@ -12,12 +12,13 @@ def VectorGroup : TgPredicate<(args type:$self, type:$element, AttrI32:$count),
                (and (StructType $self, $vector, $vector), (eq $count, 2)),
                (and (StructType $self, $vector, $vector, $vector, $vector), (eq $count, 4))),
          (FullVector $vector, $element), (LaneElement $element))>,
-    Locals<["vector"]>;
+    Locals<["vector"]>, Described<"a struct of 2 or 4 ($count) full vectors of $element">;
 
 // The same, for a result whose type is to be deduced.
 def GroupOf : TgPredicate<(args type:$self, type:$vector, AttrI32:$count),
     (cond (eq $count, 2), (StructType $self, $vector, $vector),
-                          (StructType $self, $vector, $vector, $vector, $vector))>;
+                          (StructType $self, $vector, $vector, $vector, $vector))>,
+    Described<"a struct of $count members, each $vector">;
 
 // A pair of vectors in an example.
 class ExPair<string vector = "$VECTOR", string mangled = "nxv4f32"> {

@@ -7,11 +7,13 @@ include "dialectgen/Dialect.td"
 
 // One vector register full of `element`.
 def FullVector : TgPredicate<(args type:$self, type:$element),
-    (ScalableVectorType $self, $element, (div 128, (BitWidthOf $element)))>;
+    (ScalableVectorType $self, $element, (div 128, (BitWidthOf $element)))>,
+    Described<"a full scalable vector of $element">;
 
 // A predicate with a lane for each `element` of a vector register.
 def LaneMask : TgPredicate<(args type:$self, type:$element),
-    (ScalableVectorType $self, I1, (div 128, (BitWidthOf $element)))>;
+    (ScalableVectorType $self, I1, (div 128, (BitWidthOf $element)))>,
+    Described<"a scalable mask with a lane for each $element of a full vector">;
 
 def LaneInteger : TgPredicate<(args type:$self), (eq $self, (or I8, I16, I32, I64))>;
 def LaneFloat : TgPredicate<(args type:$self), (eq $self, (or F16, F32, F64))>;

@@ -66,6 +66,18 @@ def show(value: Value) -> str:
     return "?" if value is None else str(value)
 
 
+def as_written(entry: Entry) -> str:
+    """A constraint in TableGen's syntax."""
+    value, name, span = entry
+    if name is not None:
+        return f"${name}"
+    if not isinstance(value, Dag):
+        return show(value)
+    return (
+        f"({show(value.operator)} {', '.join(map(as_written, entries(value, span)))})"
+    )
+
+
 def text_field(record: Record, field: str) -> str:
     """An optional string, without the indentation that it has in the file."""
     text = record.fields.get(field)

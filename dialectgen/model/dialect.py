@@ -112,6 +112,8 @@ class Operand(NamedTuple):
     constraint: Formula = TRUE
     attribute: Attribute | None = None
     default: int | str | None = None
+    words: str = ""
+    """The constraint as its predicate describes itself, if it does."""
 
     @property
     def variable(self) -> Var:

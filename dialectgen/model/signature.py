@@ -1,12 +1,22 @@
 """Reads the operands, results and constraints of one op, op class or type."""
 
 from collections.abc import Callable, Sequence
+from string import Template
 
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model.catalog import Catalog
 from dialectgen.model.constraints import ConstraintReader
-from dialectgen.model.dags import Entry, dags_in, entries, is_def, list_entries, show
+from dialectgen.model.dags import (
+    Entry,
+    as_written,
+    dags_in,
+    entries,
+    is_def,
+    list_entries,
+    show,
+    text_field,
+)
 from dialectgen.model.dialect import Attribute, Operand, Role
 from dialectgen.model.expansion import split_kind
 from dialectgen.model.findings import Findings
@@ -94,8 +104,21 @@ class SignatureReader:
                     operand, self._written[operand.name], self.scope
                 )
                 constraint: Formula = all_of((operand.constraint, said))
-                operands.append(operand._replace(constraint=constraint))
+                words = self._own_words(self._written[operand.name])
+                operands.append(operand._replace(constraint=constraint, words=words))
         return operands
+
+    def _own_words(self, written: Sequence[Entry]) -> str:
+        if len(written) != 1:
+            return ""
+        value, _, span = written[0]
+        predicate = value.operator if isinstance(value, Dag) else value
+        if not (isinstance(predicate, Record) and predicate.is_a("Described")):
+            return ""
+        names = [each.name for each in self._catalog.parameters(predicate)[1:]]
+        given = map(as_written, entries(value, span)) if isinstance(value, Dag) else ()
+        arguments = dict.fromkeys(names, "any") | dict(zip(names, given, strict=False))
+        return Template(text_field(predicate, "words")).safe_substitute(arguments)
 
     def verifier(self, op: Record) -> list[Clause]:
         clauses = []

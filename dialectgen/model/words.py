@@ -74,6 +74,8 @@ def part_name(part: Part) -> str:
 
 def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
     """All that an operand's definition says of it. `everything` is its signature."""
+    if operand.words and operand.role in (Role.VALUE, Role.RESULT):
+        return operand.words
     alike = operand.bare._replace(
         constraint=operand.constraint, default=operand.default
     )

@@ -50,6 +50,9 @@ def Bits : O<"bits", (ins (ScalarOrVector (and AnyFloat, (not BF16)):$e):$a),
     (outs (IntegerType (BitWidthOf $e)):$r)>;
 def Pick : O<"pick", (ins AttrI1:$wide), (outs (cond (where (eq $wide, 1)), I64, I32):$r)>;
 def Small : O<"small", (ins (ScalarOrFixedVector (or I8, F16)):$a)>;
+def Twice : TgPredicate<(args type:$self, type:$member), (StructType $self, $member, $member)>,
+            Described<"two of $member">;
+def Two : O<"two", (ins (Twice F32):$a)>;
 def Sized : O<"sized", (ins AttrI32:$bits), (outs (IntegerType $bits):$r)>;
 def Either : O<"either", (ins (or IntegerType, PointerType, ArrayType):$a)>;
 def Split : O<"split", (ins (IntegerType $bits):$a),
@@ -260,6 +263,10 @@ def test_text_survives_in_the_docstring(p):
         in p.Awkward.__doc__
     )
     assert "      an indented line that ends in \\\n" in p.Awkward.__doc__
+
+
+def test_a_predicate_can_describe_itself(p):
+    assert "a: two of F32" in p.Two.__doc__
 
 
 def test_cpp_is_translated_or_supplied(model, p, builder):
