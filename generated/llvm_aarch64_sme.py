@@ -56,9 +56,8 @@ class SliceRead(rt.Op, dialect=DIALECT):
     """a move from one row or column of a tile to a vector
 
     Operands:
-        inactive: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
-        mask: a scalable vector of (128 / the width of $element) x i1
+        inactive: a full scalable vector of $element
+        mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
     """
@@ -77,9 +76,8 @@ class SliceWrite(rt.Op, dialect=DIALECT):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        mask: a scalable vector of (128 / the width of $element) x i1
-        vector: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
+        mask: a scalable mask with a lane for each $element of a full vector
+        vector: a full scalable vector of $element
     """
 
     __match_args__ = ("tile", "index", "mask", "vector")
@@ -95,9 +93,9 @@ class TileProduct(rt.Op, dialect=DIALECT):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
     """
 
@@ -984,9 +982,8 @@ class ReadHorizOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
-        mask: a scalable vector of (128 / the width of $element) x i1
+        inactive: a full scalable vector of $element
+        mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
 
@@ -1077,9 +1074,8 @@ class WriteHorizOp(SliceWrite):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        mask: a scalable vector of (128 / the width of $element) x i1
-        vector: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
+        mask: a scalable mask with a lane for each $element of a full vector
+        vector: a full scalable vector of $element
 
     Requires:
         tile is less than the width of $element / 8
@@ -1178,9 +1174,8 @@ class ReadqHorizOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
-        mask: a scalable vector of (128 / the width of $element) x i1
+        inactive: a full scalable vector of $element
+        mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
 
@@ -1261,9 +1256,8 @@ class WriteqHorizOp(SliceWrite):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        mask: a scalable vector of (128 / the width of $element) x i1
-        vector: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
+        mask: a scalable mask with a lane for each $element of a full vector
+        vector: a full scalable vector of $element
 
     Requires:
         tile is less than 16
@@ -1352,9 +1346,8 @@ class ReadVertOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
-        mask: a scalable vector of (128 / the width of $element) x i1
+        inactive: a full scalable vector of $element
+        mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
 
@@ -1445,9 +1438,8 @@ class WriteVertOp(SliceWrite):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        mask: a scalable vector of (128 / the width of $element) x i1
-        vector: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
+        mask: a scalable mask with a lane for each $element of a full vector
+        vector: a full scalable vector of $element
 
     Requires:
         tile is less than the width of $element / 8
@@ -1546,9 +1538,8 @@ class ReadqVertOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
-        mask: a scalable vector of (128 / the width of $element) x i1
+        inactive: a full scalable vector of $element
+        mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
 
@@ -1629,9 +1620,8 @@ class WriteqVertOp(SliceWrite):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        mask: a scalable vector of (128 / the width of $element) x i1
-        vector: a scalable vector of (128 / the width of $element) x $element, where
-            $element is i8, i16, i32, i64, half, bfloat, float or double
+        mask: a scalable mask with a lane for each $element of a full vector
+        vector: a full scalable vector of $element
 
     Requires:
         tile is less than 16
@@ -1721,9 +1711,9 @@ class MopaOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -1826,9 +1816,9 @@ class MopsOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -1931,9 +1921,9 @@ class MopaWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2036,9 +2026,9 @@ class MopsWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2141,9 +2131,9 @@ class SmopaZa32Op(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2242,9 +2232,9 @@ class SmopsZa32Op(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2343,9 +2333,9 @@ class UmopaZa32Op(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2444,9 +2434,9 @@ class UmopsZa32Op(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2545,9 +2535,9 @@ class SmopaWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2650,9 +2640,9 @@ class SmopsWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2755,9 +2745,9 @@ class UmopaWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2860,9 +2850,9 @@ class UmopsWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -2965,9 +2955,9 @@ class SumopaWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -3070,9 +3060,9 @@ class SumopsWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -3175,9 +3165,9 @@ class UsmopaWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -3280,9 +3270,9 @@ class UsmopsWideOp(TileProduct):
 
     Operands:
         tile: an unsigned 32-bit constant
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
 
     Requires:
@@ -3388,8 +3378,8 @@ class ReadHorVg2Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3496,8 +3486,8 @@ class WriteHorVg2Op(rt.Op):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3597,8 +3587,8 @@ class ReadVerVg2Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3705,8 +3695,8 @@ class WriteVerVg2Op(rt.Op):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3805,8 +3795,8 @@ class ReadVg1x2Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3898,8 +3888,8 @@ class WriteVg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3977,8 +3967,8 @@ class AddZa32Vg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i32 or float
@@ -4047,8 +4037,8 @@ class AddZa64Vg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Requires:
         $element is i64 or double
@@ -4120,10 +4110,10 @@ class ReadHorVg4Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4258,10 +4248,10 @@ class WriteHorVg4Op(rt.Op):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4381,10 +4371,10 @@ class ReadVerVg4Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4519,10 +4509,10 @@ class WriteVerVg4Op(rt.Op):
     Operands:
         tile: an unsigned 32-bit constant
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4641,10 +4631,10 @@ class ReadVg1x4Op(rt.Op):
         index: i32
 
     Results:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4764,10 +4754,10 @@ class WriteVg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -4869,10 +4859,10 @@ class AddZa32Vg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i32 or float
@@ -4965,10 +4955,10 @@ class AddZa64Vg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Requires:
         $element is i64 or double
@@ -5061,10 +5051,10 @@ class FmlaVg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -5147,9 +5137,9 @@ class FmlaSingleVg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -5220,14 +5210,14 @@ class FmlaVg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -5348,11 +5338,11 @@ class FmlaSingleVg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -5442,10 +5432,10 @@ class FmlalVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -5528,9 +5518,9 @@ class FmlalSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -5601,14 +5591,14 @@ class FmlalVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -5729,11 +5719,11 @@ class FmlalSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -5823,10 +5813,10 @@ class SmlalVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -5905,9 +5895,9 @@ class SmlalSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -5974,14 +5964,14 @@ class SmlalVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6098,11 +6088,11 @@ class SmlalSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6188,10 +6178,10 @@ class SmlaZa32Vg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -6270,9 +6260,9 @@ class SmlaZa32SingleVg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -6339,14 +6329,14 @@ class SmlaZa32Vg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -6463,11 +6453,11 @@ class SmlaZa32SingleVg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -6553,10 +6543,10 @@ class UmlalVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6635,9 +6625,9 @@ class UmlalSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6704,14 +6694,14 @@ class UmlalVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6828,11 +6818,11 @@ class UmlalSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -6918,10 +6908,10 @@ class UmlaZa32Vg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -7000,9 +6990,9 @@ class UmlaZa32SingleVg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -7069,14 +7059,14 @@ class UmlaZa32Vg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -7193,11 +7183,11 @@ class UmlaZa32SingleVg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -7283,10 +7273,10 @@ class FmlsVg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -7369,9 +7359,9 @@ class FmlsSingleVg1x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -7442,14 +7432,14 @@ class FmlsVg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -7570,11 +7560,11 @@ class FmlsSingleVg1x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is float or double
@@ -7664,10 +7654,10 @@ class FmlslVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -7750,9 +7740,9 @@ class FmlslSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -7823,14 +7813,14 @@ class FmlslVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -7951,11 +7941,11 @@ class FmlslSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is half or bfloat
@@ -8045,10 +8035,10 @@ class SmlslVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8127,9 +8117,9 @@ class SmlslSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8196,14 +8186,14 @@ class SmlslVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8320,11 +8310,11 @@ class SmlslSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8410,10 +8400,10 @@ class SmlsZa32Vg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -8492,9 +8482,9 @@ class SmlsZa32SingleVg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -8561,14 +8551,14 @@ class SmlsZa32Vg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -8685,11 +8675,11 @@ class SmlsZa32SingleVg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -8775,10 +8765,10 @@ class UmlslVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8857,9 +8847,9 @@ class UmlslSingleVg2x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -8926,14 +8916,14 @@ class UmlslVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -9050,11 +9040,11 @@ class UmlslSingleVg2x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i16
@@ -9140,10 +9130,10 @@ class UmlsZa32Vg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -9222,9 +9212,9 @@ class UmlsZa32SingleVg4x2Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -9291,14 +9281,14 @@ class UmlsZa32Vg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Requires:
         $element is i8
@@ -9415,11 +9405,11 @@ class UmlsZa32SingleVg4x4Op(rt.Op):
 
     Operands:
         index: i32
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Requires:
         $element is i8

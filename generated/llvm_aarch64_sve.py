@@ -22,8 +22,7 @@ class Zip1Op(rt.Op):
     `lhs` gives the even lanes.
 
     Operands:
-        lhs: a scalable vector of (128 / (the width of i8, i16, i32, i64, half, bfloat,
-            float or double)) x (i8, i16, i32, i64, half, bfloat, float or double)
+        lhs: a full scalable vector of LaneElement
         rhs: the type of lhs
 
     Results:
@@ -92,8 +91,7 @@ class Zip2Op(rt.Op):
     `lhs` gives the even lanes.
 
     Operands:
-        lhs: a scalable vector of (128 / (the width of i8, i16, i32, i64, half, bfloat,
-            float or double)) x (i8, i16, i32, i64, half, bfloat, float or double)
+        lhs: a full scalable vector of LaneElement
         rhs: the type of lhs
 
     Results:
@@ -398,8 +396,8 @@ class Ld1PnX2Op(rt.Op):
         address: ptr
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -492,8 +490,8 @@ class St1PnX2Op(rt.Op):
     Inactive lanes are not written.
 
     Operands:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
         mask: target("aarch64.svcount")
         address: ptr
 
@@ -579,12 +577,12 @@ class ZipX2Op(rt.Op):
     The results, end to end, hold lane 0 of each, then lane 1, and so on.
 
     Operands:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -672,13 +670,13 @@ class AddSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -753,13 +751,13 @@ class SminSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -834,14 +832,14 @@ class SminX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -922,13 +920,13 @@ class UminSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1003,14 +1001,14 @@ class UminX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1091,13 +1089,13 @@ class FminSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -1172,14 +1170,14 @@ class FminX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -1260,13 +1258,13 @@ class SmaxSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1341,14 +1339,14 @@ class SmaxX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1429,13 +1427,13 @@ class UmaxSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1510,14 +1508,14 @@ class UmaxX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1598,13 +1596,13 @@ class FmaxSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -1679,14 +1677,14 @@ class FmaxX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -1767,13 +1765,13 @@ class SrshlSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1848,14 +1846,14 @@ class SrshlX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -1940,8 +1938,8 @@ class FcvtzsX2Op(rt.Op):
         vector1: <vscale x 4 x float>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i32
@@ -1979,8 +1977,8 @@ class ScvtfX2Op(rt.Op):
         vector1: <vscale x 4 x i32>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is float
@@ -2014,13 +2012,13 @@ class UrshlSingleX2Op(rt.Op):
     `rhs` goes with each of 2 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -2095,14 +2093,14 @@ class UrshlX2Op(rt.Op):
     It works on 2 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -2187,8 +2185,8 @@ class FcvtzuX2Op(rt.Op):
         vector1: <vscale x 4 x float>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is i32
@@ -2226,8 +2224,8 @@ class UcvtfX2Op(rt.Op):
         vector1: <vscale x 4 x i32>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
 
     Requires:
         $element is float
@@ -2265,10 +2263,10 @@ class Ld1PnX4Op(rt.Op):
         address: ptr
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -2389,10 +2387,10 @@ class St1PnX4Op(rt.Op):
     Inactive lanes are not written.
 
     Operands:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
         mask: target("aarch64.svcount")
         address: ptr
 
@@ -2498,16 +2496,16 @@ class ZipX4Op(rt.Op):
     The results, end to end, hold lane 0 of each, then lane 1, and so on.
 
     Operands:
-        vector0: a scalable vector of (128 / the width of $element) x $element
-        vector1: a scalable vector of (128 / the width of $element) x $element
-        vector2: a scalable vector of (128 / the width of $element) x $element
-        vector3: a scalable vector of (128 / the width of $element) x $element
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -2628,17 +2626,17 @@ class AddSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -2735,17 +2733,17 @@ class SminSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -2842,20 +2840,20 @@ class SminX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -2973,17 +2971,17 @@ class UminSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3080,20 +3078,20 @@ class UminX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3211,17 +3209,17 @@ class FminSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -3318,20 +3316,20 @@ class FminX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -3449,17 +3447,17 @@ class SmaxSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3556,20 +3554,20 @@ class SmaxX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3687,17 +3685,17 @@ class UmaxSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3794,20 +3792,20 @@ class UmaxX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -3925,17 +3923,17 @@ class FmaxSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -4032,20 +4030,20 @@ class FmaxX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is half, float or double
@@ -4163,17 +4161,17 @@ class SrshlSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -4270,20 +4268,20 @@ class SrshlX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -4407,10 +4405,10 @@ class FcvtzsX4Op(rt.Op):
         vector3: <vscale x 4 x float>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i32
@@ -4466,10 +4464,10 @@ class ScvtfX4Op(rt.Op):
         vector3: <vscale x 4 x i32>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is float
@@ -4519,17 +4517,17 @@ class UrshlSingleX4Op(rt.Op):
     `rhs` goes with each of 4 vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -4626,20 +4624,20 @@ class UrshlX4Op(rt.Op):
     It works on 4 pairs of vectors.
 
     Operands:
-        lhs0: a scalable vector of (128 / the width of $element) x $element
-        lhs1: a scalable vector of (128 / the width of $element) x $element
-        lhs2: a scalable vector of (128 / the width of $element) x $element
-        lhs3: a scalable vector of (128 / the width of $element) x $element
-        rhs0: a scalable vector of (128 / the width of $element) x $element
-        rhs1: a scalable vector of (128 / the width of $element) x $element
-        rhs2: a scalable vector of (128 / the width of $element) x $element
-        rhs3: a scalable vector of (128 / the width of $element) x $element
+        lhs0: a full scalable vector of $element
+        lhs1: a full scalable vector of $element
+        lhs2: a full scalable vector of $element
+        lhs3: a full scalable vector of $element
+        rhs0: a full scalable vector of $element
+        rhs1: a full scalable vector of $element
+        rhs2: a full scalable vector of $element
+        rhs3: a full scalable vector of $element
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i8, i16, i32 or i64
@@ -4763,10 +4761,10 @@ class FcvtzuX4Op(rt.Op):
         vector3: <vscale x 4 x float>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is i32
@@ -4822,10 +4820,10 @@ class UcvtfX4Op(rt.Op):
         vector3: <vscale x 4 x i32>
 
     Results:
-        result0: a scalable vector of (128 / the width of $element) x $element
-        result1: a scalable vector of (128 / the width of $element) x $element
-        result2: a scalable vector of (128 / the width of $element) x $element
-        result3: a scalable vector of (128 / the width of $element) x $element
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
 
     Requires:
         $element is float

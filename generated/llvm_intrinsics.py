@@ -219,6 +219,11 @@ class VectorExtractOp(rt.Op):
 
     Results:
         result: a vector of $element
+
+    Requires:
+        result is a vector of $part_lanes2 elements and vector is a vector of $lanes
+            elements and index / $part_lanes2 is at least 0 and at least anything is
+            more than $part_scalable1 or index + $part_lanes2 is at most $lanes
     """
 
     __match_args__ = ("vector", "index")
@@ -247,6 +252,33 @@ class VectorExtractOp(rt.Op):
                 "the element type of result to be the element type of vector ({})",
                 vector.element,
             )
+        if rt.is_scalable(vector) < rt.is_scalable(result):
+            raise rt.MismatchError(
+                "vector",
+                {"vector": vector, "result": result},
+                "that the scalability of vector is at least the scalability of result",
+            )
+        if not (result.count != 0 and index % result.count == 0):
+            raise rt.MismatchError(
+                "index",
+                {"result": result, "index": index},
+                "that index is a multiple of the length of result",
+            )
+        if index // result.count < 0:
+            raise rt.MismatchError(
+                "index",
+                {"index": index, "result": result},
+                "that index / the length of result is at least 0",
+            )
+        if not (
+            rt.is_scalable(vector) > rt.is_scalable(result)
+            or index + result.count <= vector.count
+        ):
+            raise rt.MismatchError(
+                "vector",
+                {"vector": vector, "result": result, "index": index},
+                "that the scalability of vector is more than the scalability of result or index + the length of result is at most the length of vector",
+            )
         return result
 
 
@@ -262,6 +294,11 @@ class VectorInsertOp(rt.Op):
 
     Results:
         result: the type of vector
+
+    Requires:
+        part is a vector of $part_lanes2 elements and vector is a vector of $lanes
+            elements and index / $part_lanes2 is at least 0 and at least anything is
+            more than $part_scalable1 or index + $part_lanes2 is at most $lanes
     """
 
     __match_args__ = ("vector", "part", "index")
@@ -289,6 +326,33 @@ class VectorInsertOp(rt.Op):
                 part,
                 "the element type of part to be the element type of vector ({})",
                 vector.element,
+            )
+        if rt.is_scalable(vector) < rt.is_scalable(part):
+            raise rt.MismatchError(
+                "vector",
+                {"vector": vector, "part": part},
+                "that the scalability of vector is at least the scalability of part",
+            )
+        if not (part.count != 0 and index % part.count == 0):
+            raise rt.MismatchError(
+                "index",
+                {"part": part, "index": index},
+                "that index is a multiple of the length of part",
+            )
+        if index // part.count < 0:
+            raise rt.MismatchError(
+                "index",
+                {"index": index, "part": part},
+                "that index / the length of part is at least 0",
+            )
+        if not (
+            rt.is_scalable(vector) > rt.is_scalable(part)
+            or index + part.count <= vector.count
+        ):
+            raise rt.MismatchError(
+                "vector",
+                {"vector": vector, "part": part, "index": index},
+                "that the scalability of vector is more than the scalability of part or index + the length of part is at most the length of vector",
             )
         return vector
 

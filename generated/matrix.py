@@ -897,9 +897,10 @@ class ReadSliceOp(rt.Op):
     ```
 
     Operands:
-        tile: a "matrix.vector" of T2, T1, T1, where T2 is i8, i16, i32, i64, half,
-            bfloat, float or double and T1 is at least 1 and at least 1 and 128 / the
-            width of T2 and (T1 * the width of T2) / 128 is at least 1 and at least 1
+        tile: a "matrix.vector" of $element1, $side, $side, where $element1 is i8, i16,
+            i32, i64, half, bfloat, float or double and $side is at least 1 and at least
+            1 and 128 / the width of $element1 and ($side * the width of $element1) /
+            128 is at least 1 and at least 1
         index: i32
         source: ptr
         count: i64
@@ -935,7 +936,7 @@ class ReadSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 3 of tile to be the parameter 2 of tile ({})",
+                "parameter 3 of tile to be parameter 2 of tile ({})",
                 tile.ints[0],
             )
         if tile.types[0] not in (
@@ -951,31 +952,27 @@ class ReadSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
+                "parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if tile.ints[0] < 1:
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "the parameter 2 of tile to be at least 1",
-            )
+            raise rt.MismatchError("tile", tile, "parameter 2 of tile to be at least 1")
         if not rt.is_number(tile.types[0]):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 1 of tile to be an integer or floating-point type",
+                "parameter 1 of tile to be an integer or floating-point type",
             )
         if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that the parameter 2 of tile * the width of the parameter 1 of tile is a multiple of 128",
+                "that parameter 2 of tile * the width of parameter 1 of tile is a multiple of 128",
             )
         if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that (the parameter 2 of tile * the width of the parameter 1 of tile) / 128 is at least 1",
+                "that (parameter 2 of tile * the width of parameter 1 of tile) / 128 is at least 1",
             )
         if not (
             rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
@@ -983,13 +980,13 @@ class ReadSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that 128 is a multiple of the width of the parameter 1 of tile",
+                "that 128 is a multiple of the width of parameter 1 of tile",
             )
         if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 2 of tile to be 128 / the width of the parameter 1 of tile ({})",
+                "parameter 2 of tile to be 128 / the width of parameter 1 of tile ({})",
                 128 // rt.bit_width(tile.types[0]),
             )
         rt.expect("index", index, rt.I32)
@@ -1008,9 +1005,10 @@ class WriteSliceOp(rt.Op):
     ```
 
     Operands:
-        tile: a "matrix.vector" of T2, T1, T1, where T2 is i8, i16, i32, i64, half,
-            bfloat, float or double and T1 is at least 1 and at least 1 and 128 / the
-            width of T2 and (T1 * the width of T2) / 128 is at least 1 and at least 1
+        tile: a "matrix.vector" of $element1, $side, $side, where $element1 is i8, i16,
+            i32, i64, half, bfloat, float or double and $side is at least 1 and at least
+            1 and 128 / the width of $element1 and ($side * the width of $element1) /
+            128 is at least 1 and at least 1
         index: i32
         destination: ptr
         count: i64
@@ -1042,7 +1040,7 @@ class WriteSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 3 of tile to be the parameter 2 of tile ({})",
+                "parameter 3 of tile to be parameter 2 of tile ({})",
                 tile.ints[0],
             )
         if tile.types[0] not in (
@@ -1058,31 +1056,27 @@ class WriteSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
+                "parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
             )
         if tile.ints[0] < 1:
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "the parameter 2 of tile to be at least 1",
-            )
+            raise rt.MismatchError("tile", tile, "parameter 2 of tile to be at least 1")
         if not rt.is_number(tile.types[0]):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 1 of tile to be an integer or floating-point type",
+                "parameter 1 of tile to be an integer or floating-point type",
             )
         if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that the parameter 2 of tile * the width of the parameter 1 of tile is a multiple of 128",
+                "that parameter 2 of tile * the width of parameter 1 of tile is a multiple of 128",
             )
         if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that (the parameter 2 of tile * the width of the parameter 1 of tile) / 128 is at least 1",
+                "that (parameter 2 of tile * the width of parameter 1 of tile) / 128 is at least 1",
             )
         if not (
             rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
@@ -1090,13 +1084,13 @@ class WriteSliceOp(rt.Op):
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that 128 is a multiple of the width of the parameter 1 of tile",
+                "that 128 is a multiple of the width of parameter 1 of tile",
             )
         if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
             raise rt.MismatchError(
                 "tile",
                 tile,
-                "the parameter 2 of tile to be 128 / the width of the parameter 1 of tile ({})",
+                "parameter 2 of tile to be 128 / the width of parameter 1 of tile ({})",
                 128 // rt.bit_width(tile.types[0]),
             )
         rt.expect("index", index, rt.I32)

@@ -117,7 +117,7 @@ class OuterProduct(TileUpdate):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
     """
 
@@ -133,9 +133,9 @@ class WideningOuterProduct(TileUpdate):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
     """
 
@@ -151,14 +151,7 @@ class MultiBinary(rt.Op, dialect=DIALECT):
     """an op on each lane of a group, and of another group or one vector
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
     """
@@ -173,14 +166,7 @@ class MultiUnary(rt.Op, dialect=DIALECT):
     """an op on one group of vectors
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
     """
 
     __match_args__ = ("source",)
@@ -195,14 +181,7 @@ class ZaMultiplyAdd(TileUpdate):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $factor) x $factor, a scalable vector
-            of (128 / the width of $factor) x $factor and anything is 2; otherwise lhs
-            is a struct of a scalable vector of (128 / the width of $factor) x $factor,
-            a scalable vector of (128 / the width of $factor) x $factor, a scalable
-            vector of (128 / the width of $factor) x $factor, a scalable vector of (128
-            / the width of $factor) x $factor and anything is 4) and $factor is i8, i16,
-            i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $factor
         rhs: the type of lhs or a scalable vector of (128 / the width of $factor) x
             $factor
         kind: CombiningKind; by default Add
@@ -663,7 +642,7 @@ class LoadTileSliceOp(TileUpdate):
             bfloat, float or double
         index: i32
         address: ptr
-        mask: a scalable vector of (128 / the width of $element) x i1
+        mask: a scalable mask with a lane for each $element of a full vector
         layout: Layout; by default Horizontal
 
     Results:
@@ -747,7 +726,7 @@ class InsertTileSliceOp(TileUpdate):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        vector: a scalable vector of (128 / the width of $element) x $element
+        vector: a full scalable vector of $element
         layout: Layout; by default Horizontal
 
     Results:
@@ -829,7 +808,7 @@ class StoreTileSliceOp(TileUse):
             bfloat, float or double
         index: i32
         address: ptr
-        mask: a scalable vector of (128 / the width of $element) x i1
+        mask: a scalable mask with a lane for each $element of a full vector
         layout: Layout; by default Horizontal
     """
 
@@ -912,7 +891,7 @@ class ExtractTileSliceOp(TileUse):
         layout: Layout; by default Horizontal
 
     Results:
-        result: a scalable vector of (128 / the width of $element) x $element
+        result: a full scalable vector of $element
     """
 
     __match_args__ = ("tile", "index", "layout")
@@ -983,7 +962,7 @@ class OuterProductOp(OuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
         kind: CombiningKind; by default Add
 
@@ -1080,9 +1059,9 @@ class MaskedOuterProductOp(OuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $element) x $element
+        lhs: a full scalable vector of $element
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $element) x i1
+        lhs_mask: a scalable mask with a lane for each $element of a full vector
         rhs_mask: the type of lhs_mask
         kind: CombiningKind; by default Add
 
@@ -1189,9 +1168,9 @@ class FMopa2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1291,9 +1270,9 @@ class FMops2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1393,9 +1372,9 @@ class SMopa2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1491,9 +1470,9 @@ class SMops2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1589,9 +1568,9 @@ class UMopa2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1687,9 +1666,9 @@ class UMops2WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1785,9 +1764,9 @@ class SMopa4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -1904,9 +1883,9 @@ class SMops4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2023,9 +2002,9 @@ class UMopa4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2142,9 +2121,9 @@ class UMops4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2261,9 +2240,9 @@ class SuMopa4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2380,9 +2359,9 @@ class SuMops4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2499,9 +2478,9 @@ class UsMopa4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2618,9 +2597,9 @@ class UsMops4WayOp(WideningOuterProduct):
     Operands:
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
-        lhs: a scalable vector of (128 / the width of $narrow) x $narrow
+        lhs: a full scalable vector of $narrow
         rhs: the type of lhs
-        lhs_mask: a scalable vector of (128 / the width of $narrow) x i1
+        lhs_mask: a scalable mask with a lane for each $narrow of a full vector
         rhs_mask: the type of lhs_mask
 
     Results:
@@ -2991,21 +2970,7 @@ class MultiLoadOp(rt.Op):
         mask: target("aarch64.svcount")
 
     Results:
-        result: anything, where (if result is a struct of 2 members, result is a struct
-            of (a scalable vector of (128 / (the width of i8, i16, i32, i64, half,
-            bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise result is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        result: a struct of 2 or 4 (any) full vectors of any
     """
 
     __match_args__ = ("address", "mask")
@@ -3115,21 +3080,7 @@ class MultiStoreOp(rt.Op):
     ```
 
     Operands:
-        vectors: anything, where (if vectors is a struct of 2 members, vectors is a
-            struct of (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise vectors is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        vectors: a struct of 2 or 4 (any) full vectors of any
         address: ptr
         mask: target("aarch64.svcount")
     """
@@ -3243,14 +3194,7 @@ class MultiInsertOp(TileUpdate):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        vectors: anything, where (if vectors is a struct of 2 members, vectors is a
-            struct of a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            2; otherwise vectors is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        vectors: a struct of 2 or 4 (any) full vectors of $element
         layout: Layout; by default Horizontal
 
     Results:
@@ -3393,13 +3337,7 @@ class MultiExtractOp(TileUse):
         layout: Layout; by default Horizontal
 
     Results:
-        result: anything, where (if count is 2, result is a struct of a scalable vector
-            of (128 / the width of $element) x $element, a scalable vector of (128 / the
-            width of $element) x $element; otherwise result is a struct of a scalable
-            vector of (128 / the width of $element) x $element, a scalable vector of
-            (128 / the width of $element) x $element, a scalable vector of (128 / the
-            width of $element) x $element, a scalable vector of (128 / the width of
-            $element) x $element)
+        result: a struct of $count members, each (FullVector $element)
 
     Requires:
         $element is i8, i16, i32, i64, half, bfloat, float or double
@@ -3546,14 +3484,7 @@ class MultiAddOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -3681,14 +3612,7 @@ class MultiSMinOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -3816,14 +3740,7 @@ class MultiUMinOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -3951,14 +3868,7 @@ class MultiFMinOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4086,14 +3996,7 @@ class MultiSMaxOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4221,14 +4124,7 @@ class MultiUMaxOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4356,14 +4252,7 @@ class MultiFMaxOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4491,14 +4380,7 @@ class MultiSRshlOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4626,14 +4508,7 @@ class MultiURshlOp(MultiBinary):
     ```
 
     Operands:
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and anything is 2;
-            otherwise lhs is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and anything is
-            4) and $element is i8, i16, i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $element
         rhs: the type of lhs or a scalable vector of (128 / the width of $element) x
             $element
 
@@ -4761,19 +4636,10 @@ class MultiFpToSiOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
-        result: anything, where (if $count is 2, result is { <vscale x 4 x i32>, <vscale
-            x 4 x i32> }; otherwise result is { <vscale x 4 x i32>, <vscale x 4 x i32>,
-            <vscale x 4 x i32>, <vscale x 4 x i32> })
+        result: a struct of $count members, each (ScalableVectorType I32, 4)
 
     Requires:
         $element is float
@@ -4846,19 +4712,10 @@ class MultiSiToFpOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
-        result: anything, where (if $count is 2, result is { <vscale x 4 x float>,
-            <vscale x 4 x float> }; otherwise result is { <vscale x 4 x float>, <vscale
-            x 4 x float>, <vscale x 4 x float>, <vscale x 4 x float> })
+        result: a struct of $count members, each (ScalableVectorType F32, 4)
 
     Requires:
         $element is i32
@@ -4931,19 +4788,10 @@ class MultiFpToUiOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
-        result: anything, where (if $count is 2, result is { <vscale x 4 x i32>, <vscale
-            x 4 x i32> }; otherwise result is { <vscale x 4 x i32>, <vscale x 4 x i32>,
-            <vscale x 4 x i32>, <vscale x 4 x i32> })
+        result: a struct of $count members, each (ScalableVectorType I32, 4)
 
     Requires:
         $element is float
@@ -5016,19 +4864,10 @@ class MultiUiToFpOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
-        result: anything, where (if $count is 2, result is { <vscale x 4 x float>,
-            <vscale x 4 x float> }; otherwise result is { <vscale x 4 x float>, <vscale
-            x 4 x float>, <vscale x 4 x float>, <vscale x 4 x float> })
+        result: a struct of $count members, each (ScalableVectorType F32, 4)
 
     Requires:
         $element is i32
@@ -5101,14 +4940,7 @@ class MultiFpTruncOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
         result: a scalable vector of 8 x (half or bfloat)
@@ -5179,14 +5011,7 @@ class MultiZipOp(MultiUnary):
     ```
 
     Operands:
-        source: anything, where (if source is a struct of 2 members, source is a struct
-            of a scalable vector of (128 / the width of $element) x $element, a scalable
-            vector of (128 / the width of $element) x $element and $count is 2;
-            otherwise source is a struct of a scalable vector of (128 / the width of
-            $element) x $element, a scalable vector of (128 / the width of $element) x
-            $element, a scalable vector of (128 / the width of $element) x $element, a
-            scalable vector of (128 / the width of $element) x $element and $count is 4)
-            and $element is i8, i16, i32, i64, half, bfloat, float or double
+        source: a struct of 2 or 4 ($count) full vectors of $element
 
     Results:
         result: the type of source
@@ -5299,21 +5124,7 @@ class ZaReadOp(TileUse):
         index: i32
 
     Results:
-        result: anything, where (if result is a struct of 2 members, result is a struct
-            of (a scalable vector of (128 / (the width of i8, i16, i32, i64, half,
-            bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise result is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        result: a struct of 2 or 4 (any) full vectors of any
 
     Requires:
         $element is i8
@@ -5447,21 +5258,7 @@ class ZaWriteOp(TileUpdate):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        vectors: anything, where (if vectors is a struct of 2 members, vectors is a
-            struct of (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise vectors is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        vectors: a struct of 2 or 4 (any) full vectors of any
 
     Results:
         result: the type of tile
@@ -5598,25 +5395,7 @@ class ZaAddOp(TileUpdate):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        vectors: anything, where (if vectors is a struct of 2 members, vectors is a
-            struct of (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double and i32, i64, float or double)) x (i8, i16,
-            i32, i64, half, bfloat, float or double and i32, i64, float or double)), (a
-            scalable vector of (128 / (the width of i8, i16, i32, i64, half, bfloat,
-            float or double and i32, i64, float or double)) x (i8, i16, i32, i64, half,
-            bfloat, float or double and i32, i64, float or double)) and anything is 2;
-            otherwise vectors is a struct of (a scalable vector of (128 / (the width of
-            i8, i16, i32, i64, half, bfloat, float or double and i32, i64, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double and i32, i64,
-            float or double)), (a scalable vector of (128 / (the width of i8, i16, i32,
-            i64, half, bfloat, float or double and i32, i64, float or double)) x (i8,
-            i16, i32, i64, half, bfloat, float or double and i32, i64, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double and i32, i64, float or double)) x (i8, i16,
-            i32, i64, half, bfloat, float or double and i32, i64, float or double)), (a
-            scalable vector of (128 / (the width of i8, i16, i32, i64, half, bfloat,
-            float or double and i32, i64, float or double)) x (i8, i16, i32, i64, half,
-            bfloat, float or double and i32, i64, float or double)) and anything is 4)
+        vectors: a struct of 2 or 4 (any) full vectors of (or I32, I64, F32, F64)
 
     Results:
         result: the type of tile
@@ -5759,14 +5538,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $factor) x $factor, a scalable vector
-            of (128 / the width of $factor) x $factor and anything is 2; otherwise lhs
-            is a struct of a scalable vector of (128 / the width of $factor) x $factor,
-            a scalable vector of (128 / the width of $factor) x $factor, a scalable
-            vector of (128 / the width of $factor) x $factor, a scalable vector of (128
-            / the width of $factor) x $factor and anything is 4) and $factor is i8, i16,
-            i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $factor
         rhs: the type of lhs or a scalable vector of (128 / the width of $factor) x
             $factor
         kind: CombiningKind; by default Add
@@ -5926,14 +5698,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $factor) x $factor, a scalable vector
-            of (128 / the width of $factor) x $factor and anything is 2; otherwise lhs
-            is a struct of a scalable vector of (128 / the width of $factor) x $factor,
-            a scalable vector of (128 / the width of $factor) x $factor, a scalable
-            vector of (128 / the width of $factor) x $factor, a scalable vector of (128
-            / the width of $factor) x $factor and anything is 4) and $factor is i8, i16,
-            i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $factor
         rhs: the type of lhs or a scalable vector of (128 / the width of $factor) x
             $factor
         kind: CombiningKind; by default Add
@@ -6093,14 +5858,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $factor) x $factor, a scalable vector
-            of (128 / the width of $factor) x $factor and anything is 2; otherwise lhs
-            is a struct of a scalable vector of (128 / the width of $factor) x $factor,
-            a scalable vector of (128 / the width of $factor) x $factor, a scalable
-            vector of (128 / the width of $factor) x $factor, a scalable vector of (128
-            / the width of $factor) x $factor and anything is 4) and $factor is i8, i16,
-            i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $factor
         rhs: the type of lhs or a scalable vector of (128 / the width of $factor) x
             $factor
         kind: CombiningKind; by default Add
@@ -6260,14 +6018,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
         tile: a "sme.tile" of $element, where $element is i8, i16, i32, i64, i128, half,
             bfloat, float or double
         index: i32
-        lhs: anything, where (if lhs is a struct of 2 members, lhs is a struct of a
-            scalable vector of (128 / the width of $factor) x $factor, a scalable vector
-            of (128 / the width of $factor) x $factor and anything is 2; otherwise lhs
-            is a struct of a scalable vector of (128 / the width of $factor) x $factor,
-            a scalable vector of (128 / the width of $factor) x $factor, a scalable
-            vector of (128 / the width of $factor) x $factor, a scalable vector of (128
-            / the width of $factor) x $factor and anything is 4) and $factor is i8, i16,
-            i32, i64, half, bfloat, float or double
+        lhs: a struct of 2 or 4 (any) full vectors of $factor
         rhs: the type of lhs or a scalable vector of (128 / the width of $factor) x
             $factor
         kind: CombiningKind; by default Add
