@@ -66,7 +66,8 @@ def as_llvm_knows_them(module):
 def assert_llvm_agrees(op, attributes, parameters):
     immediates = sum(each.role is Role.ATTRIBUTE for each in op.operands)
     assert parameters.count(" immarg") == immediates, op.name
-    assert set(op.traits.function) <= attributes, op.name
+    # LLVM spells no attribute where anything may happen to memory.
+    assert set(op.traits.function) <= attributes | {"memory(readwrite)"}, op.name
 
 
 @pytest.mark.parametrize(
