@@ -46,8 +46,10 @@ def test_json_carries_bytes_that_are_not_utf8():
     [
         (
             LINT,
-            "::warning file=defs/a.td,line=2,col=5,endColumn=7,title=a-code::"
-            "bad%0Ahint: mend%0Adefs/a.td:2:9: note: see%0Anote: why",
+            (
+                "::warning file=defs/a.td,line=2,col=5,endColumn=7,title=a-code::"
+                "bad%0Ahint: mend%0Adefs/a.td:2:9: note: see%0Anote: why"
+            ),
         ),
         (Diagnostic("x", BODY), "::error file=defs/a.td,line=2,endLine=3::x"),
         (Diagnostic("x", severity=Severity.NOTE), "::notice::x"),
