@@ -4,6 +4,7 @@ The tests run a sample of these cases, and benchmarks/matmul_sweep.py runs them 
 """
 
 import itertools
+from pathlib import Path
 from typing import NamedTuple
 
 import ml_dtypes
@@ -75,6 +76,24 @@ def kernel_module(kind, *, accumulate=False):
     )
     builder.ret_void()
     return module
+
+
+def with_callers(module):
+    """The text of a kernel's module, and of the functions in callers.ll."""
+    return f"{module}\n{Path(__file__).with_name('callers.ll').read_text()}"
+
+
+def stack_bytes(program, kind, svl):
+    """The most stack that the kernel takes, which it does when its blocks are full."""
+    depth = kind.k_block(svl)
+    shape = (
+        2 * kind.side(svl),
+        _past_n_block(kind, svl) if kind.ways > 1 else 1,
+        depth,
+    )
+    a, b, c = operands(np.random.default_rng(0), kind, shape)
+    arguments = (*shape, *a.arguments, *b.arguments, *c.arguments)
+    return program.call("stack_bytes", *arguments, svl=svl)
 
 
 def random_array(rng, dtype, shape):
@@ -178,9 +197,13 @@ def block_shapes(kind, svl):
     shapes = [(3, side + 1, block + over) for over in (-1, 0, 1)]
     shapes.append((side + 1, 2, 2 * block + 3))
     if kind.ways > 1:
-        columns = 288 * 1024 // (block * np.dtype(kind.b).itemsize)
-        shapes.append((2, columns + 1, block + 1))
+        shapes.append((2, _past_n_block(kind, svl), block + 1))
     return shapes
+
+
+def _past_n_block(kind, svl):
+    """More columns of B than the buffer holds at the full depth."""
+    return 312 * 1024 // (kind.k_block(svl) * np.dtype(kind.b).itemsize) + 1
 
 
 def check_shapes(program, kind, shapes, rng, *, svl, accumulate):

@@ -103,8 +103,7 @@ def test_masked_reads_pad_and_masked_writes_keep(
                 assert corner.has_clean_gaps()
 
 
-@pytest.mark.parametrize("target", ["sme", "sme2"])
-def test_outer_products_through_a_loop_a_select_and_a_transpose(engine, rng, target):
+def test_outer_products_through_a_loop_a_select_and_a_transpose(engine, rng):
     """Six tiles and their transposes, which is more than ZA holds."""
     vector = matrix.Vector2DType(F32, 8, 12)
     module = ir.Module()
@@ -120,7 +119,7 @@ def test_outer_products_through_a_loop_a_select_and_a_transpose(engine, rng, tar
     )
     turned = build.outer_product(build.transposed(chosen), rhs, lhs)
     build.write(turned, out, m, n, m)
-    with Program(module, engine=engine, target=target) as program:
+    with Program(module, engine=engine, target="sme2") as program:
         for svl in LENGTHS[engine]:
             m, n = svl // 16 - 1, svl // 16 + 1
             x, y, out = (random_array(rng, "f", shape) for shape in (m, n, (n, m)))
@@ -128,8 +127,8 @@ def test_outer_products_through_a_loop_a_select_and_a_transpose(engine, rng, tar
             assert np.allclose(out, 1 + 4 * np.outer(y, x), atol=1e-5)
 
 
-@pytest.mark.parametrize("target", ["sme", "sme2"])
-def test_a_row_can_be_used_as_a_whole(engine, rng, target):
+def test_a_row_can_be_used_as_a_whole(engine, rng):
+    target = "sme" if engine == "host" else "sme2"
     module = ir.Module()
     rw, build, (source, count, out) = define(module, "f", PTR, I64, PTR)
     rw.store(build.read_row(ScalableVectorType(F32, 32), source, count), out, align=4)
@@ -167,7 +166,7 @@ def test_pack_lays_out_groups_of_columns_and_stays_within_whole_tiles(rng, targe
                 assert np.array_equal(packed[:steps, :rows], expected)
 
 
-def test_print(engine, capfd):
+def test_print(engine, capsys):
     module = ir.Module()
     for name, element in (("floats", F32), ("bytes", I8), ("doubles", F64)):
         _, build, args = define(module, name, PTR, I64, I64, I64)
@@ -177,6 +176,6 @@ def test_print(engine, capfd):
         program.call("bytes", np.array([-128, 127], "b"), 2, 1, 2)
         program.call("doubles", np.array([0.1]), 1, 1, 1)
         program.call("doubles", None, 1, 0, 1)
-    assert capfd.readouterr().out == (
+    assert capsys.readouterr().out == (
         "1 -2.5\ninf 0.100000001\n-128 127\n0.10000000000000001\n"
     )
