@@ -121,7 +121,7 @@ def _optimize(
     """Leaves the loops of `scheduled` code as the lowering shaped them."""
     binding.set_option("dialectgen", f"-disable-lsr={int(scheduled)}")
     with binding.create_pipeline_tuning_options(level) as tuning:
-        tuning.loop_unrolling = tuning.loop_interleaving = not scheduled
+        tuning.loop_unrolling = tuning.loop_interleaving = False
         tuning.loop_vectorization = tuning.slp_vectorization = not scheduled
         with (
             binding.create_pass_builder(generator, tuning) as builder,

@@ -137,13 +137,16 @@ class HostEngine(JitEngine):
 
     def __init__(self, build: Build) -> None:
         super().__init__(build)
-        self._entry = dispatcher(build.module, build.functions)
-        for module in (build.module, self._entry):
+        modules = [build.module, dispatcher(build.module, build.functions)]
+        for module in modules:
             EmulateSme().run(module)
         check_portable(build.module)
+        self._texts = list(map(str, modules))
+        self._unspoilt: list[ir.Module] | None = modules
 
     def _compile(self, svl: int | None) -> list[bytes]:
-        module, entry = map(private_copy, (self._build.module, self._entry))
+        module, entry = self._unspoilt or map(private_copy, self._texts)
+        self._unspoilt = None
         for each in (module, entry):
             FixVectorLength(svl=svl or DEFAULT_SVL).run(each)
         host, level = host_target(), self._build.level

@@ -7,6 +7,8 @@ import inspect
 import itertools
 from typing import NamedTuple
 
+import ml_dtypes
+import numpy as np
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, llvm_intrinsics
@@ -14,6 +16,7 @@ from dialectgen.ir import BFloatType, ScalableVectorType, add_attributes
 from dialectgen.ir.mangling import mangle
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import OperandError
+from dialectgen.target import ExecutionError
 
 I1, I8, I16, I32, I64 = map(ir.IntType, (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
@@ -28,6 +31,14 @@ BYTES = {
     ir.DoubleType(): 8,
     ir.IntType(128): 16,
 }
+FLOATS = {
+    "half": np.float16,
+    "bfloat": ml_dtypes.bfloat16,
+    "float": np.float32,
+    "double": np.float64,
+}
+FEATURES = "+sme-f16f16,+sme-b16b16"
+FLAVOURS = ("bits", "ordinary", "edges")
 DIALECTS = (llvm_aarch64_sme, llvm_aarch64_sve, llvm_intrinsics)
 PARAMETERS = {
     "za": POINTER,
@@ -170,15 +181,16 @@ def _emit(rw, dialect, method, element):
 def _overloads(dialect, method):
     """An element type for each different callee."""
     found = {}
-    for element in BYTES:
-        if BYTES[element] < 16 or method[:4] in ("ld1q", "st1q"):
+    for element, size in BYTES.items():
+        if size < 16 or method[:4] in ("ld1q", "st1q"):
             rw = _define(ir.Module(), "trial", PARAMETERS.values())
             if op := _emit(rw, dialect, method, element):
                 found.setdefault(op.callee.name, element)
-    return found.values()
+    return list(found.values())
 
 
-def build_cases():
+def build_cases(choose=list):
+    """`choose` picks from each intrinsic's element types."""
     module, cases = ir.Module(), []
     load_za = _za_transfer(module, "load_za", llvm_aarch64_sme.Builder.ld1b_horiz)
     store_za = _za_transfer(module, "store_za", llvm_aarch64_sme.Builder.st1b_horiz)
@@ -186,7 +198,7 @@ def build_cases():
     for dialect in DIALECTS:
         for name, op_class in dialect.DIALECT.ops.items():
             method = name[len(dialect.DIALECT.name) + 1 :].replace(".", "_")
-            for element in _overloads(dialect, method):
+            for element in choose(_overloads(dialect, method)):
                 case = Case(
                     f"{method}_{mangle(element)}_{len(cases)}", op_class, element
                 )
@@ -200,3 +212,82 @@ def build_cases():
                 rw.ret_void()
                 cases.append(case)
     return module, cases
+
+
+def _numbers(random, flavour, element, size):
+    """`size` bytes: any bits, numbers whose sums round, or the extremes of the type."""
+    kind = FLOATS.get(str(element))
+    count, bits = size // BYTES[element], 8 * BYTES[element]
+    if flavour == "bits" or bits > 64:
+        return random.integers(0, 256, size, np.uint8)
+    if kind is None:
+        small = random.integers(-bits - 3, bits + 3, count)
+        edges = [0, 1, -1, bits, -bits, 2 ** (bits - 1) - 1, -(2 ** (bits - 1))]
+        chosen = small if flavour == "ordinary" else random.choice(edges, count)
+        return chosen.astype(f"i{bits // 8}").view(np.uint8)
+    if flavour == "ordinary":
+        scales = 2.0 ** random.integers(-4, 4, count)
+        return (random.normal(size=count) * scales).astype(kind).view(np.uint8)
+    info = ml_dtypes.finfo(kind)
+    edges = [
+        0,
+        1,
+        1 + float(info.eps),
+        info.max,
+        info.tiny,
+        info.smallest_subnormal,
+        np.inf,
+    ]
+    edges += [float(info.tiny) ** 0.5, info.eps, np.nan]
+    signs = random.choice([-1.0, 1.0], count)
+    lanes = np.copysign(random.choice(np.array(edges, float), count), signs)
+    return lanes.astype(kind).view(np.uint8)
+
+
+def random_arguments(random, flavour, case, svl):
+    side, accumulator = svl // 8, case.element
+    if str(accumulator) in FLOATS and any(word in case.name for word in ("wide", "l_")):
+        accumulator = ir.FloatType()
+    masks = random.integers(0, 2, 8 * side, np.uint8)
+    end = int(random.integers(-2, side))
+    if case.name.startswith("ld1") and "vert" in case.name:
+        # QEMU leaves a column's inactive last lanes stale, where they should be zero.
+        masks[side // BYTES[case.element] - 1], end = 1, side
+    return [
+        _numbers(random, flavour, accumulator, side * side),
+        _numbers(random, flavour, case.element, 8 * side),
+        masks,
+        random.integers(0, 256, 4 * side, np.uint8),
+        np.zeros(8 * side, np.uint8),
+        int(random.integers(0, 1000)),
+        int(random.integers(-3, 3)),
+        end,
+    ]
+
+
+def outcome(program, case, arguments, svl):
+    """The bytes of all the arrays after a call, or None if it trapped."""
+    arrays = [each.copy() for each in arguments[:5]]
+    try:
+        program.call(case.name, *arrays, *arguments[5:], svl=svl)
+    except ExecutionError as failure:
+        assert "trapped" in str(failure) or "illegal" in str(failure)
+        return None
+    if case.op is llvm_intrinsics.FmaOp:  # LLVM does not say which NaN this gives.
+        results = arrays[-1].view(FLOATS[str(case.element)])
+        with np.errstate(invalid="ignore"):
+            results[np.isnan(results)] = np.nan
+    return np.concatenate(arrays).tobytes()
+
+
+def disagreements(host, qemu, cases, svl, rounds=1):
+    random = np.random.default_rng(svl)
+    for case in cases:
+        for flavour in FLAVOURS * rounds:
+            arguments = random_arguments(random, flavour, case, svl)
+            expected = outcome(qemu, case, arguments, svl)
+            if outcome(host, case, arguments, svl) != expected:
+                yield case.name, flavour
+                break
+            if expected is None:
+                break

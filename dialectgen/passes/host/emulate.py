@@ -2,14 +2,15 @@
 
 from llvmlite import ir
 
-from dialectgen.ir import string_attribute
-from dialectgen.passes.host.groups import COUNTER, Groups
-from dialectgen.passes.host.lanes import I16, Lanes
+from dialectgen.ir import add_attributes, string_attribute
+from dialectgen.passes.host.groups import Groups
+from dialectgen.passes.host.lanes import Lanes
 from dialectgen.passes.host.masks import NeutralIntrinsics
+from dialectgen.passes.host.outlining import Outliner
 from dialectgen.passes.host.products import Products
 from dialectgen.passes.host.za import Moves, Za
 from dialectgen.rewrite import Pass, register_pass, remove_unused_declarations
-from dialectgen.runtime import Visitor, combine, handles
+from dialectgen.runtime import Order, Visitor, combine, handles
 
 _NEW_ZA = string_attribute("aarch64_new_za")
 # Attributes that would mislead the code generator of another CPU.
@@ -26,21 +27,36 @@ class EmulateSme(Pass):
     def run(self, module: ir.Module) -> None:
         lanes = Lanes(module)
         za = Za(lanes)
-        functions = list(module.functions)
-        visitor = combine(
-            _CallAttributes(),
+        outliner = Outliner(lanes)
+        for function in list(module.functions):
+            if not function.is_declaration:
+                # Meeting a vector before its uses saves a copy. The second walk is for
+                # blocks that nothing reaches.
+                outliner.visit(function, order=Order.REVERSE_POST_ORDER)
+                combine(_CallAttributes(), outliner).visit(function)
+                if _NEW_ZA in function.attributes:
+                    za.open(function)
+            _drop_arm_attributes(function)
+        lowerings = combine(
             Moves(lanes, za),
             Products(lanes, za),
             Groups(lanes),
             NeutralIntrinsics(lanes),
         )
-        visitor.visit(module)
-        for function in functions:
-            if _NEW_ZA in function.attributes and not function.is_declaration:
-                za.open(function)
-            _drop_arm_attributes(function)
+        for routine in outliner.routines.values():
+            lowerings.visit(routine)
+        for function in (*outliner.callers, *outliner.routines.values()):
+            _leave_unoptimised(function)
+        lanes.erase_unused_values()
         remove_unused_declarations(module)
-        lanes.rw.convert_types(module, lambda type_: I16 if type_ == COUNTER else None)
+
+
+def _leave_unoptimised(function: ir.Function) -> None:
+    """Run time is spent in the loops over lanes, and compile time in what calls them."""
+    function.attributes.difference_update(
+        ("alwaysinline", "minsize", "optsize", "optdebug")
+    )
+    add_attributes(function, "noinline", "optnone")
 
 
 class _CallAttributes(Visitor):

@@ -1,7 +1,7 @@
 """The SVE intrinsics: groups of vectors, and the counters that govern them.
 
-A counter becomes an i16, which fits where the real one is stored: its low four bits hold
-the size of an element, and the rest the number of bytes that are active.
+A counter's twin starts with an i16, which fits at any vector length: its low four bits
+hold the size of an element, and the rest the number of bytes that are active.
 """
 
 from collections.abc import Sequence
@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sve as sve
-from dialectgen.ir import ScalableVectorType, TargetType
+from dialectgen.ir import ScalableVectorType
 from dialectgen.passes.host import families
 from dialectgen.passes.host.lanes import (
+    COUNTER,
     I8,
     I16,
     I64,
@@ -30,7 +31,6 @@ from dialectgen.passes.host.za import require_lanes
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
 
-COUNTER = TargetType("aarch64.svcount")
 _SIZE_BITS = 4
 _ALL_BYTES = 4 * 256  # Four vectors of the greatest length.
 
@@ -55,15 +55,14 @@ def part(rw: Rewriter, whole: ir.Value, element: ir.Type, first: int) -> ir.Valu
 
 
 class Groups(sve.Visitor):
-    """Expects the counters that these ops take and give to be i16 when the walk ends."""
-
     def __init__(self, lanes: Lanes) -> None:
         self._lanes, self._rw = lanes, lanes.rw
 
     @handles(*families.ALL_LANES)
     def all_lanes(self, op: Op) -> None:
         counter = _ALL_BYTES << _SIZE_BITS | families.ALL_LANES[op]
-        self._rw.replace(op, I16(counter), check_types=False)
+        self._rw.position_before(op)
+        self._replace_counter(op, I16(counter))
 
     @handles(*families.FIRST_LANES)
     def first_lanes(self, op: families.FirstLanes) -> None:
@@ -76,7 +75,12 @@ class Groups(sve.Visitor):
         is_partial = rw.icmp_unsigned("<", wanted, capacity)
         active = rw.select(is_partial, times(rw, wanted, size), I64(_ALL_BYTES))
         counter = rw.trunc(times(rw, active, 1 << _SIZE_BITS, size), I16)
-        rw.replace(op, counter, check_types=False)
+        self._replace_counter(op, counter)
+
+    def _replace_counter(self, op: Op, code: ir.Value) -> None:
+        twin = self._lanes.new_twin(COUNTER)
+        self._rw.store(code, twin)
+        self._rw.replace(op, self._lanes.value(twin, COUNTER))
 
     def _mask(self, counter: ir.Value, type_: ir.VectorType, number: int) -> Run:
         """The lanes that `counter` makes active in vector `number` of a group."""
@@ -94,7 +98,7 @@ class Groups(sve.Visitor):
                 write(rw, mask, index, rw.zext(active, I8))
 
         rw, mask = self._rw, self._lanes.new_twin(ScalableVectorType(I8, type_.count))
-        code = rw.zext(counter if counter.type == I16 else _as_i16(rw, counter), I64)
+        code = rw.zext(rw.load(self._lanes.twin(counter), typ=I16), I64)
         first = vscale_times(rw, 16 * number)
         self._lanes.call(("counter_mask", size), build, mask, code, first)
         return Run(mask, I64(1))
@@ -168,8 +172,3 @@ class Groups(sve.Visitor):
             half = part(self._rw, twin, type_.element, number * type_.count // 2)
             lanes.map(families.NARROWING[op], half, vector)
         self._rw.replace(op, lanes.value(twin, type_))
-
-
-def _as_i16(rw: Rewriter, counter: ir.Value) -> ir.Value:
-    """A cast that disappears when the counter's type is converted."""
-    return I16(0) if isinstance(counter, ir.Constant) else rw.bitcast(counter, I16)

@@ -10,17 +10,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
-from dialectgen.ir import ScalableVectorType, add_attributes
+from dialectgen.ir import ScalableVectorType, TargetType, add_attributes
 from dialectgen.ir.mangling import mangle
+from dialectgen.ir.types import with_opaque_pointers
 from dialectgen.rewrite import Rewriter
 
 I1, I8, I16, I32, I64 = map(ir.IntType, (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
+COUNTER = TargetType("aarch64.svcount")
 _FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8}
 
 
@@ -31,7 +33,9 @@ def vector_type(value: ir.Value) -> ir.VectorType:
 
 def byte_size(element: ir.Type) -> int:
     if isinstance(element, ir.IntType):
-        return max(element.width // 8, 1)
+        return 1 << ((element.width - 1) // 8).bit_length()
+    if isinstance(element, ir.PointerType):
+        return 8
     return _FLOAT_BYTES[str(element)]
 
 
@@ -91,51 +95,61 @@ class Lanes:
         self.module = module
         self.rw = Rewriter()
         self._twins: dict[Hashable, ir.Value] = {}
+        self._loaded: list[ir.Value] = []
         self._routines: dict[str, ir.Function] = {}
 
-    def new_twin(self, type_: ir.VectorType) -> ir.Value:
+    def new_twin(self, type_: ir.Type) -> ir.Value:
         return self.rw.stack_slot(_stored(type_), align=16)
 
     def twin(self, vector: ir.Value) -> ir.Value:
         """The address of a copy of `vector`, which must not be written."""
         rw = self.rw
-        is_constant = isinstance(vector, ir.Constant)
-        key = (rw.block, str(vector)) if is_constant else vector
-        if key not in self._twins:
-            slot = self._twins[key] = self.new_twin(vector_type(vector))
-            if isinstance(vector, ir.InvokeInstr):
-                self._spill(vector, slot)
-                return self._twins.pop(key)
-            assert isinstance(slot, ir.Instruction)
-            if is_constant:
-                self._spill(vector, slot)
-            else:
-                with rw.after(vector if isinstance(vector, ir.Instruction) else slot):
-                    self._spill(vector, slot)
-        return self._twins[key]
+        key = (rw.function, str(vector)) if isinstance(vector, ir.Constant) else vector
+        if key in self._twins:
+            return self._twins[key]
+        slot = self.new_twin(vector.type)
+        if isinstance(vector, ir.InvokeInstr):  # Nothing can follow it in its block.
+            self.spill(vector, slot)
+            return slot
+        assert isinstance(slot, ir.Instruction)
+        with rw.after(vector if isinstance(vector, ir.Instruction) else slot):
+            self.spill(vector, slot)
+        return self._twins.setdefault(key, slot)
 
     def copy_of(self, vector: ir.Value) -> ir.Value:
         """A new twin that starts out equal to `vector`."""
-        slot, type_ = self.new_twin(vector_type(vector)), vector_type(vector)
-        size = self.rw.ptrtoint(
-            address(self.rw, POINTER(None), I64(1), _stored(type_)), I64
-        )
-        self.copy_bytes(slot, self.twin(vector), size)
+        type_ = vector_type(vector)
+        slot = self.new_twin(type_)
+        runs = (self.dense(each, type_.element) for each in (slot, self.twin(vector)))
+        self.copy(type_, *runs)
         return slot
 
-    def _spill(self, vector: ir.Value, slot: ir.Value) -> None:
-        type_ = vector_type(vector)
-        if type_.element == I1:
-            vector = self.rw.zext(vector, _stored(type_))
-        self.rw.store(vector, slot, align=16)
+    def spill(self, vector: ir.Value, twin: ir.Value) -> None:
+        if _is_mask(vector.type):
+            vector = self.rw.zext(vector, _stored(vector.type))
+        self.rw.store(vector, twin, align=1)
 
-    def value(self, twin: ir.Value, type_: ir.VectorType) -> ir.Value:
+    def value(self, twin: ir.Value, type_: ir.Type) -> ir.Value:
         """The vector that a routine has just left in `twin`."""
         vector: ir.Value = self.rw.load(twin, typ=_stored(type_), align=1)
-        if type_.element == I1:
+        if _is_mask(type_):
             vector = self.rw.trunc(vector, type_)
         self._twins[vector] = twin
+        self._loaded.append(vector)
         return vector
+
+    def erase_unused_values(self) -> None:
+        while self._loaded:
+            self.rw.erase_if_dead(self._loaded.pop())
+
+    def new_routine(self, name: str, parameters: Sequence[ir.Type]) -> ir.Function:
+        types = list(map(with_opaque_pointers, parameters))
+        signature = ir.FunctionType(ir.VoidType(), types)
+        routine = ir.Function(self.module, signature, self.module.get_unique_name(name))
+        routine.linkage = "internal"
+        add_attributes(routine, "noinline", "nounwind")
+        routine.append_basic_block()
+        return routine
 
     def call(
         self,
@@ -147,25 +161,15 @@ class Lanes:
         words = (mangle(w) if isinstance(w, ir.Type) else str(w) for w in name)
         key = ".".join(("host", *words))
         if key not in self._routines:
-            types = [
-                POINTER if isinstance(each.type, ir.PointerType) else each.type
-                for each in arguments
-            ]
-            signature = ir.FunctionType(ir.VoidType(), types)
-            routine = ir.Function(
-                self.module, signature, self.module.get_unique_name(key)
-            )
-            routine.linkage = "internal"
-            add_attributes(routine, "noinline", "nounwind")
-            inner = Rewriter(routine.append_basic_block())
+            routine = self.new_routine(key, [each.type for each in arguments])
+            inner = Rewriter(routine.entry_basic_block)
             build(inner, *routine.args)
             inner.ret_void()
             self._routines[key] = routine
         self.rw.call(self._routines[key], arguments)
 
     def dense(self, start: ir.Value, element: ir.Type) -> Run:
-        end = address(self.rw, POINTER(None), I64(1), storage(element))
-        return Run(start, self.rw.ptrtoint(end, I64))
+        return Run(start, I64(byte_size(element)))
 
     def copy(
         self, type_: ir.VectorType, target: Run, source: Run, mask: Run | None = None
@@ -185,13 +189,6 @@ class Lanes:
 
         name = ("copy_active" if mask else "copy", type_.count, lane)
         self.call(name, build, *target, *source, *(mask or ()))
-
-    def copy_bytes(self, target: ir.Value, source: ir.Value, size: ir.Value) -> None:
-        def build(rw: Rewriter, to: ir.Value, from_: ir.Value, count: ir.Value) -> None:
-            with rw.for_range(0, count) as loop:
-                write(rw, to, loop.index, read(rw, from_, loop.index, I8))
-
-        self.call(["copy_bytes"], build, target, source, size)
 
     def clear_bytes(self, target: ir.Value, size: ir.Value) -> None:
         def build(rw: Rewriter, to: ir.Value, count: ir.Value) -> None:
@@ -214,5 +211,13 @@ class Lanes:
         self.call((function.__name__, type_), build, target, *map(self.twin, vectors))
 
 
-def _stored(type_: ir.VectorType) -> ir.VectorType:
-    return ScalableVectorType(I8, type_.count) if type_.element == I1 else type_
+def has_twin(type_: ir.Type) -> bool:
+    return isinstance(type_, ScalableVectorType) or type_ == COUNTER
+
+
+def _is_mask(type_: ir.Type) -> TypeGuard[ir.VectorType]:
+    return isinstance(type_, ir.VectorType) and type_.element == I1
+
+
+def _stored(type_: ir.Type) -> ir.Type:
+    return ScalableVectorType(I8, type_.count) if _is_mask(type_) else type_

@@ -7,26 +7,41 @@ from dialectgen.ir import ScalableVectorType
 from dialectgen.passes.host import families, floats
 from dialectgen.passes.host.groups import interleave, part
 from dialectgen.passes.host.lanes import (
-    I1,
     I8,
     I64,
     Lanes,
     Run,
+    byte_size,
     each_lane,
     vector_type,
     write,
 )
 from dialectgen.rewrite import Rewriter
-from dialectgen.runtime import Op, handles
+from dialectgen.runtime import Op, OpSet, handles
+
+NEUTRAL_OPS = OpSet(
+    [
+        llvm_intrinsics.ActiveLaneMaskOp,
+        llvm_intrinsics.FmaOp,
+        llvm_intrinsics.Interleave2Op,
+        llvm_intrinsics.Interleave4Op,
+        llvm_intrinsics.MaskedLoadOp,
+        llvm_intrinsics.MaskedStoreOp,
+        llvm_intrinsics.VectorExtractOp,
+        llvm_intrinsics.VectorInsertOp,
+    ]
+)
 
 
-def _is_scalable(value: ir.Value) -> bool:
-    return isinstance(value.type, ScalableVectorType)
-
-
-def _has_addressable_lanes(vector: ir.Value) -> bool:
-    """Whether memory holds this scalable vector as its twin does."""
-    return _is_scalable(vector) and vector_type(vector).element != I1
+def is_worth_a_loop(op: Op) -> bool:
+    """Whether all of the op's vectors are scalable, and lie in memory as their twins do."""
+    types = [each.type for each in (op, *op.args)]
+    vectors = [each for each in types if isinstance(each, ir.VectorType)]
+    if isinstance(op, llvm_intrinsics.MaskedLoadOp | llvm_intrinsics.MaskedStoreOp):
+        element = vectors[0].element
+        if isinstance(element, ir.IntType) and element.width != 8 * byte_size(element):
+            return False
+    return bool(vectors) and all(isinstance(v, ScalableVectorType) for v in vectors)
 
 
 class NeutralIntrinsics(llvm_intrinsics.Visitor):
@@ -35,8 +50,6 @@ class NeutralIntrinsics(llvm_intrinsics.Visitor):
 
     @handles(llvm_intrinsics.ActiveLaneMaskOp)
     def active_lane_mask(self, op: llvm_intrinsics.ActiveLaneMaskOp) -> None:
-        if not _is_scalable(op):
-            return
         type_ = vector_type(op)
 
         def build(rw: Rewriter, mask: ir.Value, start: ir.Value, end: ir.Value) -> None:
@@ -56,18 +69,16 @@ class NeutralIntrinsics(llvm_intrinsics.Visitor):
         self._rw.replace(op, self._lanes.value(twin, type_))
 
     def visit_masked_load(self, op: llvm_intrinsics.MaskedLoadOp) -> None:
-        if _has_addressable_lanes(op):
-            self._rw.position_before(op)
-            twin = self._lanes.copy_of(op.inactive)
-            self._copy_active(vector_type(op), twin, op.address, op.mask)
-            self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
+        self._rw.position_before(op)
+        twin = self._lanes.copy_of(op.inactive)
+        self._copy_active(vector_type(op), twin, op.address, op.mask)
+        self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
 
     def visit_masked_store(self, op: llvm_intrinsics.MaskedStoreOp) -> None:
-        if _has_addressable_lanes(op.vector):
-            self._rw.position_before(op)
-            twin = self._lanes.twin(op.vector)
-            self._copy_active(vector_type(op.vector), op.address, twin, op.mask)
-            self._rw.erase(op)
+        self._rw.position_before(op)
+        twin = self._lanes.twin(op.vector)
+        self._copy_active(vector_type(op.vector), op.address, twin, op.mask)
+        self._rw.erase(op)
 
     def _copy_active(
         self, type_: ir.VectorType, target: ir.Value, source: ir.Value, mask: ir.Value
@@ -77,34 +88,30 @@ class NeutralIntrinsics(llvm_intrinsics.Visitor):
         lanes.copy(type_, *runs, Run(lanes.twin(mask), I64(1)))
 
     def visit_vector_extract(self, op: llvm_intrinsics.VectorExtractOp) -> None:
-        if _is_scalable(op):
-            lanes, rw, type_ = self._lanes, self._rw, vector_type(op)
-            rw.position_before(op)
-            source = part(rw, lanes.twin(op.vector), type_.element, op.index)
-            twin = lanes.new_twin(type_)
-            runs = lanes.dense(twin, type_.element), lanes.dense(source, type_.element)
-            lanes.copy(type_, *runs)
-            rw.replace(op, lanes.value(twin, type_))
+        lanes, rw, type_ = self._lanes, self._rw, vector_type(op)
+        rw.position_before(op)
+        source = part(rw, lanes.twin(op.vector), type_.element, op.index)
+        twin = lanes.new_twin(type_)
+        runs = lanes.dense(twin, type_.element), lanes.dense(source, type_.element)
+        lanes.copy(type_, *runs)
+        rw.replace(op, lanes.value(twin, type_))
 
     def visit_vector_insert(self, op: llvm_intrinsics.VectorInsertOp) -> None:
-        if _is_scalable(op.part):
-            lanes, rw, type_ = self._lanes, self._rw, vector_type(op.part)
-            rw.position_before(op)
-            twin = lanes.copy_of(op.vector)
-            target = lanes.dense(part(rw, twin, type_.element, op.index), type_.element)
-            lanes.copy(type_, target, lanes.dense(lanes.twin(op.part), type_.element))
-            rw.replace(op, lanes.value(twin, vector_type(op)))
+        lanes, rw, type_ = self._lanes, self._rw, vector_type(op.part)
+        rw.position_before(op)
+        twin = lanes.copy_of(op.vector)
+        target = lanes.dense(part(rw, twin, type_.element, op.index), type_.element)
+        lanes.copy(type_, target, lanes.dense(lanes.twin(op.part), type_.element))
+        rw.replace(op, lanes.value(twin, vector_type(op)))
 
     @handles(llvm_intrinsics.Interleave2Op, llvm_intrinsics.Interleave4Op)
     def interleave(self, op: Op) -> None:
-        if _is_scalable(op):
-            self._rw.position_before(op)
-            twin = interleave(self._lanes, families.numbered(op, "vector"))
-            self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
+        self._rw.position_before(op)
+        twin = interleave(self._lanes, families.numbered(op, "vector"))
+        self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
 
     def visit_fma(self, op: llvm_intrinsics.FmaOp) -> None:
-        if _is_scalable(op):
-            self._rw.position_before(op)
-            twin = self._lanes.new_twin(vector_type(op))
-            self._lanes.map(floats.fused, twin, op.lhs, op.rhs, op.addend)
-            self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
+        self._rw.position_before(op)
+        twin = self._lanes.new_twin(vector_type(op))
+        self._lanes.map(floats.fused, twin, op.lhs, op.rhs, op.addend)
+        self._rw.replace(op, self._lanes.value(twin, vector_type(op)))

@@ -5,6 +5,7 @@ from llvmlite import ir
 from dialectgen.diagnostics.messages import error
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
+from dialectgen.passes.host.lanes import COUNTER, I16
 from dialectgen.rewrite import (
     Option,
     Pass,
@@ -32,7 +33,7 @@ class FixVectorLength(Pass):
         def fixed(type_: ir.Type) -> ir.Type | None:
             if isinstance(type_, ScalableVectorType):
                 return ir.VectorType(type_.element, type_.count * vscale)
-            return None
+            return ir.VectorType(I16, vscale) if type_ == COUNTER else None
 
         _Scaling(rw, vscale).visit(module)
         rw.convert_types(module, fixed)
