@@ -133,6 +133,8 @@ declare %ints @sme.zero.tsme.tile_i32t()
 declare {%v, %v} @sme.multi.zip.sl_nxv4i32nxv4i32s({%v, %v})
 declare void @sme.tile_store.tsme.tile_f32t(%tile, ptr, i64, i32)
 declare void @sme.tile_store.tsme.tile_i8t(%ints, ptr, i32)
+declare void @sme.store_tile_slice.tsme.tile_f32t(%tile, i32, ptr, <vscale x 4 x i1>, i32)
+declare void @shared() "aarch64_inout_za"
 declare void @takes_tile(%tile)
 !0 = !{i32 0}
 !4 = !{i32 4}
@@ -141,6 +143,11 @@ declare void @takes_tile(%tile)
 ZERO = "%t = call %tile @sme.zero.tsme.tile_f32t()"
 LOAD = "%t = call %tile @sme.tile_load.tsme.tile_f32t(ptr null, i64 4, i32 0)"
 STORE = "call void @sme.tile_store.tsme.tile_f32t(%tile %t, ptr null, i64 4, i32 0)"
+OTHER_ZERO = "%u = call %ints @sme.zero.tsme.tile_i32t()"
+STORE_ROW = (
+    "call void @sme.store_tile_slice.tsme.tile_f32t"
+    "(%tile %t, i32 0, ptr null, <vscale x 4 x i1> poison, i32 0)"
+)
 STREAMING = '() "aarch64_pstate_sm_enabled"'
 READY = f'{STREAMING} "aarch64_inout_za"'
 
@@ -169,6 +176,18 @@ REFUSED_FUNCTIONS = [
         READY,
         [f">{ZERO}"],
         "sme.zero has a tile that has not been allocated",
+    ),
+    (
+        "sme-to-intrinsics",
+        READY,
+        [f"{ZERO}, !sme.tile !0", f">{OTHER_ZERO}, !sme.tile !0", STORE_ROW],
+        "sme.zero overwrites za0.s while its tile is still live",
+    ),
+    (
+        "sme-to-intrinsics",
+        READY,
+        [f"{ZERO}, !sme.tile !1", ">call void @shared()", STORE_ROW],
+        "call overwrites za1.s while its tile is still live",
     ),
     (
         "sme-to-intrinsics",

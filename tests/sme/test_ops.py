@@ -280,7 +280,7 @@ def _arrays(rng, case, svl):
 
 def _lengths(engine):
     """The host engine compiles again for each length, so it gets only one."""
-    return (256,) if engine == "host" else (128, 1024)
+    return (256,) if engine == "host" else (128, 512)
 
 
 @pytest.mark.parametrize("name", [name for name in SUITES if name != "corners"])

@@ -1,6 +1,6 @@
 """Chooses a tile of ZA, or else a stack slot, for each web."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from dialectgen.passes.sme.places import Place
 from dialectgen.passes.sme.webs import Web
@@ -10,7 +10,28 @@ Places = dict[Web, Place]
 
 def choose_places(webs: Sequence[Web], in_memory: Collection[Web]) -> Places:
     """Spills `in_memory`, and then the least used webs until the others fit."""
-    wanted = [web for web in webs if web not in in_memory]
+    places: Places = {}
+    for cluster in _clusters([web for web in webs if web not in in_memory]):
+        places |= _choose_tiles(cluster)
+    _add_slots([web for web in webs if web not in places], places)
+    return places
+
+
+def _clusters(webs: Sequence[Web]) -> Iterator[list[Web]]:
+    """The sets of webs that conflicts connect, each in the order in which they begin."""
+    remaining = set(webs)
+    for first in webs:
+        if first in remaining:
+            remaining.remove(first)
+            cluster = [first]
+            for web in cluster:
+                reached = web.conflicts & remaining
+                remaining -= reached
+                cluster += reached
+            yield sorted(cluster, key=lambda web: web.start)
+
+
+def _choose_tiles(wanted: list[Web]) -> Places:
     evicted: list[Web] = []
     places = _fit(wanted)
     while isinstance(places, list):
@@ -23,7 +44,6 @@ def choose_places(webs: Sequence[Web], in_memory: Collection[Web]) -> Places:
     for web in reversed(evicted):
         if place := _free_tile(web, places, range(web.width)):
             places[web] = place
-    _add_slots([web for web in webs if web not in places], places)
     return places
 
 

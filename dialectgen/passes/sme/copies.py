@@ -11,6 +11,7 @@ from dialectgen.dialects import sme
 from dialectgen.ir.blocks import instructions_in
 from dialectgen.ir.cfg import reverse_post_order, successors
 from dialectgen.ir.operands import operands_of
+from dialectgen.ir.slots import is_debug_use
 from dialectgen.passes.sme.liveness import live_after, tile_phis
 from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.places import forget_place
@@ -33,6 +34,8 @@ def check_tile_uses(function: ir.Function) -> None:
         if needs(each).lowering or (
             is_tile(each) and isinstance(each, ir.PhiInstr | Select)
         ):
+            continue
+        if is_debug_use(each):
             continue
         types = [value.type for value in (each, *operands_of(each))]
         if isinstance(each, ir.AllocaInstr):
@@ -62,6 +65,9 @@ def insert_copies(function: ir.Function) -> None:
     rw = Rewriter()
     reachable = set(reverse_post_order(function))
     rw.erase_blocks(*(block for block in function.blocks if block not in reachable))
+    # No debug location can describe a tile.
+    records = filter(is_debug_use, instructions_in(function))
+    rw.erase(*(each for each in records if any(map(is_tile, operands_of(each)))))
     for tile in list(filter(is_tile, instructions_in(function))):
         forget_place(tile)
         if isinstance(tile, sme.CopyTileOp):

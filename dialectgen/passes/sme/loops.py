@@ -125,38 +125,36 @@ def _each_row(
     """Runs `step` on each row in memory that `op` accesses."""
     unroll = min(lanes(element), _MAX_UNROLL)
     state = [op.base, *tiles]
+
+    def unrolled(end: ir.Value) -> Sequence[ir.Value]:
+        """`end` is a positive multiple of `unroll`."""
+        offsets = [
+            op.stride,
+            *(rw.mul(op.stride, I64(n)) for n in range(2, unroll + 1)),
+        ]
+        with rw.do_while([I32(0), *state], name="rows") as loop:
+            first_row, first_address, *carried = loop.carried
+            row, address = first_row, first_address
+            current: Sequence[ir.Value] = carried
+            for done, offset in enumerate(offsets, start=1):
+                current = step(row, address, current)
+                address = rw.gep(first_address, [offset], source_etype=element)
+                row = rw.add(first_row, I32(done))
+            loop.carry(row, address, *current)
+            loop.repeat_if(rw.icmp_signed("<", row, end))
+        return loop.results[1:]
+
     if isinstance(op, sme.TileLoadOp | sme.TileStoreOp):
-        rows = (I32(0), rw.trunc(side(rw, element), I32))
-        return _row_loop(rw, rows, unroll, element, op.stride, step, state)[1:]
+        return unrolled(rw.trunc(side(rw, element), I32))[1:]
     end = _clamped(rw, op.rows, element)
-    whole = rw.and_(end, I32(-unroll)) if unroll > 1 else I32(0)
-    if unroll > 1:
-        state = _row_loop(rw, (I32(0), whole), unroll, element, op.stride, step, state)
-    return _row_loop(rw, (whole, end), 1, element, op.stride, step, state)[1:]
-
-
-def _row_loop(
-    rw: Rewriter,
-    rows: tuple[ir.Value, ir.Value],
-    unroll: int,
-    element: ir.Type,
-    stride: ir.Value,
-    step: _SliceStep,
-    state: Sequence[ir.Value],
-) -> list[ir.Value]:
-    """`state` and the result are the next row's address, then the tiles."""
-    offsets = [stride, *(rw.mul(stride, I64(n)) for n in range(2, unroll + 1))]
-    with rw.for_range(*rows, unroll, carried=state, name="row") as loop:
-        first, *carried = loop.carried
-        index, address = loop.index, first
-        tiles: Sequence[ir.Value] = carried
-        for done, offset in enumerate(offsets, start=1):
-            tiles = step(index, address, tiles)
-            address = rw.gep(first, [offset], source_etype=element)
-            if done < unroll:
-                index = rw.add(loop.index, I32(done))
-        loop.carry(address, *tiles)
-    return list(loop.results)
+    whole = rw.and_(end, I32(-unroll))
+    with rw.if_(rw.icmp_signed("!=", whole, I32(0)), state) as guard:
+        guard.carry(*unrolled(whole))
+    with rw.for_range(whole, end, carried=guard.results, name="row") as rest:
+        address, *current = rest.carried
+        following = step(rest.index, address, current)
+        rest.carry(rw.gep(address, [op.stride], source_etype=element), *following)
+    return rest.results[1:]
 
 
 def _pad(rw: Rewriter, op: sme.MaskedTileLoadOp, tile: ir.Value) -> ir.Value:

@@ -35,6 +35,12 @@ class Place:
             return 0
         return sum(1 << row for row in range(self.number, GRANULE_BYTES, self.width))
 
+    def overlaps(self, other: "Place") -> bool:
+        fewer = min(self.width, other.width)
+        if self.spilled or other.spilled:
+            return self == other
+        return self.number % fewer == other.number % fewer
+
 
 def set_place(tile: ir.Instruction, place: Place) -> None:
     forget_place(tile)

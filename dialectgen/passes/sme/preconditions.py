@@ -8,16 +8,20 @@ from dialectgen.dialects import sme
 from dialectgen.ir.blocks import instructions_in
 from dialectgen.ir.operands import operands_of
 from dialectgen.passes.sme import attributes
+from dialectgen.passes.sme.liveness import Tiles, live_after
 from dialectgen.passes.sme.loops import has_instruction
 from dialectgen.passes.sme.needs import needs
-from dialectgen.passes.sme.places import place_of
+from dialectgen.passes.sme.places import allocated_place, place_of
 from dialectgen.passes.sme.tiles import element_of, is_tile, label
+from dialectgen.passes.sme.webs import contents_of
 from dialectgen.rewrite import error_at
 from dialectgen.runtime import OpSet
 
 _WHOLE_TILE_ACCESS = OpSet(
     [sme.TileLoadOp, sme.MaskedTileLoadOp, sme.TileStoreOp, sme.MaskedTileStoreOp]
 )
+
+_ALLOCATE = "run allocate-tiles just before this pass"
 
 # What is wrong, to follow the op's name, and what to do about it.
 _Problem = tuple[str, str]
@@ -35,6 +39,35 @@ def check_lowerable(function: ir.Function, *, sme2: bool, half_products: bool) -
         for op in ops:
             for problem, hint in check(op):
                 raise error_at(op, f"{label(op)} {problem}", hint=hint)
+    if any(map(is_tile, ops)):
+        _check_nothing_is_overwritten(function)
+
+
+def _check_nothing_is_overwritten(function: ir.Function) -> None:
+    """An edit after allocation, such as `cse`, can leave a tile live for longer."""
+    for op, live in live_after(function).items():
+        if live and (victim := _overwritten(op, live)):
+            raise error_at(
+                op,
+                f"{label(op)} overwrites {place_of(victim)} while its tile is still live",
+                hint=_ALLOCATE,
+            )
+
+
+def _overwritten(op: ir.Instruction, live: Tiles) -> ir.Instruction | None:
+    if is_tile(op):
+        place = allocated_place(op)
+        victims = [
+            tile
+            for tile in live
+            if place.overlaps(allocated_place(tile))
+            and contents_of(tile) != contents_of(op)
+        ]
+    elif attributes.changes_za(op):
+        victims = [tile for tile in live if not allocated_place(tile).spilled]
+    else:
+        return None
+    return min(victims, key=lambda tile: str(place_of(tile)), default=None)
 
 
 def _no_instruction(
@@ -60,7 +93,7 @@ def _wrong_mode(op: ir.Instruction) -> Iterator[_Problem]:
 
 
 def _misplaced(op: ir.Instruction) -> Iterator[_Problem]:
-    hint = "run allocate-tiles just before this pass"
+    hint = _ALLOCATE
     inputs = list(filter(is_tile, operands_of(op)))
     if any(place_of(tile) is None for tile in filter(is_tile, (op, *inputs))):
         yield "has a tile that has not been allocated", hint

@@ -50,7 +50,7 @@ class Webs:
         return list(dict.fromkeys(self.of.values()))
 
     def _find_conflicts(self, live: dict[ir.Instruction, Tiles]) -> None:
-        contents = {tile: _contents(tile) for tile in self.of}
+        contents = {tile: contents_of(tile) for tile in self.of}
         for tile, web in self.of.items():
             for other in live[tile]:
                 # Writing a tile harms no value that has the same contents.
@@ -101,7 +101,7 @@ class Webs:
             web.tiles.sort(key=self._order.__getitem__)
 
 
-def _contents(tile: ir.Value) -> Hashable:
+def contents_of(tile: ir.Value) -> Hashable:
     """Equal for tiles that are sure to hold the same bits wherever both are live."""
     while isinstance(tile, sme.CopyTileOp):
         tile = tile.tile
