@@ -48,7 +48,7 @@ def size(term: Operation, env: Environment, value: Value) -> Result:
 
 
 def is_empty(term: Operation, env: Environment, value: Value) -> Result:
-    length = size(term, env, value)
+    length = len(value) if isinstance(value, tuple) else size(term, env, value)
     return STUCK if length is STUCK else 0 if length else 1
 
 

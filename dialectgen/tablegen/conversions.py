@@ -49,7 +49,9 @@ def wrapped(number: int) -> int:
 def as_integer(value: Value) -> int | None:
     if isinstance(value, int):
         return value
-    if isinstance(value, Bits) and None not in value.bits:
+    if isinstance(value, Bits) and (
+        value._number is not None or None not in value.bits
+    ):
         return wrapped(int(value))
     return None
 

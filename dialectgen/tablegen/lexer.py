@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import islice
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source, Span
 from dialectgen.diagnostics.messages import error
@@ -39,11 +40,12 @@ _NESTING_CHANGE = dict.fromkeys("([{<", 1) | dict.fromkeys(")]}>", -1)
 # A name may start with digits, unless they begin a hexadecimal or binary number.
 _TOKEN = re.compile(
     r"""[ \t\n]* (?: //[^\n]* [ \t\n]* )*
-    ( [A-Za-z_]\w* | [,<>\]();:=] | \[\{? | "[^"\\\n]*(?:\\.[^"\\\n]*)*"
+    ( [A-Za-z_]\w* | [,<>\]();:=] | \[\{? | "[^"\\\n]*(?:\\.[^"\\\n]*)*"?
     | 0x[0-9a-fA-F]+ | 0b[01]+ | \d+(?!x[0-9a-fA-F]|b[01])[A-Za-z_]\w* | [-+]?\d+
     | \$[A-Za-z_]\w* | ![A-Za-z]+ | \.\.\.? | /\* | . | \Z )""",
     re.VERBOSE | re.ASCII,
 )
+_CLOSED_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _INTEGER = re.compile(r"0x[0-9a-fA-F]+|[-+]?[0-9]+")
 _BINARY = re.compile(r"0b[01]+")
 _ESCAPE = re.compile(r"\\(.)")
@@ -82,7 +84,8 @@ def _kind_of(text: str) -> str | None:
     """The terminal of a well-formed token that needs no further attention."""
     head = text[:1]
     if head == '"':
-        is_valid = len(text) > 1 and _ESCAPES.keys() >= set(_ESCAPE.findall(text))
+        escapes = set(_ESCAPE.findall(text))
+        is_valid = _CLOSED_STRING.fullmatch(text) and escapes <= _ESCAPES.keys()
         return "QUOTED" if is_valid else None
     if head in ("$", "!"):
         return None if text == head else "VARNAME" if head == "$" else "BANG"
@@ -98,7 +101,7 @@ def _kind_of(text: str) -> str | None:
 def explain_invalid(token: Token) -> Diagnostic:
     """What is wrong with an INVALID token."""
     text, span = token.text, span_of(token)
-    if text == '"':
+    if text[0] == '"' and not _CLOSED_STRING.fullmatch(text):
         return Diagnostic("this string does not end on its line", span)
     if text[0] == '"':
         escape = next(e for e in _ESCAPE.finditer(text) if e[1] not in _ESCAPES)
@@ -130,6 +133,7 @@ class Lexer:
         self._macros = set(defines)
         self._kinds = {text: text for text in _FIXED}
         self._nesting = 0
+        self._invalid_count = 0
         self._open_paths: list[str] = []
 
     def scan(self, source: Source) -> None:
@@ -145,7 +149,8 @@ class Lexer:
         """Takes tokens until one needs attention, and returns that one."""
         kinds, append, nesting = self._kinds, self.tokens.append, self._nesting
         deepest = limits.NESTING.most
-        for match in _TOKEN.finditer(source.text, position):
+        room = limits.TOKEN_COUNT.most - len(self.tokens)
+        for match in islice(_TOKEN.finditer(source.text, position), room + 1):
             token = Token()
             token.text = text = match[1]
             token.source = source
@@ -162,6 +167,8 @@ class Lexer:
                     raise limits.NESTING.exceeded(span_of(token))
             token.type = kind
             append(token)
+        if len(self.tokens) + bool(token.text) > limits.TOKEN_COUNT.most:
+            raise limits.TOKEN_COUNT.exceeded(span_of(token))
         self._nesting = nesting
         return token
 
@@ -186,6 +193,11 @@ class Lexer:
             if end < 0:
                 raise error("this code block has no closing '}]'", span_of(token))
             token.type, token.text = "CODE_BLOCK", source.text[start : end + 2]
+        else:
+            self._invalid_count += 1
+            if self._invalid_count > limits.ERROR_COUNT.most:
+                # This is hardly TableGen, and the rest would be slow to read.
+                raise DiagnosticError(explain_invalid(token))
         self.tokens.append(token)
         return start + len(token.text)
 

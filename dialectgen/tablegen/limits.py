@@ -21,6 +21,7 @@ class LimitError(DiagnosticError):
 
 FILE_SIZE = Limit("file size", 64 * 2**20, "bytes")
 INPUT_SIZE = Limit("total input size", 128 * 2**20, "characters")
+TOKEN_COUNT = Limit("token count", 5_000_000, "tokens")
 INCLUDE_DEPTH = Limit("include depth", 100, "files")
 INCLUDE_COUNT = Limit("include count", 20_000, "includes")
 NESTING = Limit("nesting", 1000, "levels")

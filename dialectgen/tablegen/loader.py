@@ -56,6 +56,8 @@ def load(
     `text` stands in for the content of `path`. `read` replaces all reading of files, and
     raises OSError for one that is missing.
     """
+    if isinstance(include_dirs, str) or isinstance(defines, str):
+        raise TypeError("include_dirs and defines take a list, not one string")
     macros = list(defines)
     for macro in macros:
         if not MACRO_NAME.fullmatch(macro):

@@ -132,15 +132,19 @@ class _Loop(Binder):
     __slots__ = ()
 
     def resolve(self, env: Environment) -> Value:
-        *inputs, body = self.operands
-        values = [operand.resolve(env) for operand in inputs]
-        bindings = env.bindings
-        outer = [bindings.get(variable, variable) for variable in self.detail]
-        result = self._run(values, body, env)
+        operands, bindings = self.operands, env.bindings
+        values = [operands[0].resolve(env)]
+        if len(operands) > 2:
+            values.append(operands[1].resolve(env))
+        # Substitution can nest a loop in a copy of itself, so restore the outer values.
+        outer = []
+        for variable in self.detail:
+            outer.append((variable, bindings.get(variable, variable)))
+        result = self._run(values, operands[-1], env)
         if result is STUCK:
             bindings.update(zip(self.detail, self.detail, strict=True))
-            result = self.rebuilt([*values, body.resolve(env)])
-        bindings.update(zip(self.detail, outer, strict=True))
+            result = self.rebuilt([*values, operands[-1].resolve(env)])
+        bindings.update(outer)
         return result
 
     def fold(self, env: Environment) -> Value:
@@ -154,7 +158,7 @@ class _Loop(Binder):
         raise NotImplementedError
 
     def _items(self, value: Value, env: Environment) -> Sequence[Value] | None:
-        items = items_of(value)
+        items = value if isinstance(value, tuple) else items_of(value)
         if items:
             env.database.spend(len(items) * (self.operands[-1].size + 1), self.place)
         return items

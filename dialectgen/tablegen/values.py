@@ -46,15 +46,18 @@ class Unresolved:
 class Bits:
     """A `bits<n>` value, least significant bit first. `int` gives its number."""
 
-    __slots__ = ("bits",)
+    __slots__ = ("_number", "bits")
 
     def __init__(self, bits: tuple[int | Unresolved | None, ...]) -> None:
         self.bits = bits
+        self._number: int | None = None
 
     def __int__(self) -> int:
-        if not all(isinstance(bit, int) for bit in self.bits):
-            raise ValueError(f"not every bit of {brief(self)} is set")
-        return int("0" + "".join(map(str, reversed(self.bits))), 2)
+        if self._number is None:
+            if not all(isinstance(bit, int) for bit in self.bits):
+                raise ValueError(f"not every bit of {brief(self)} is set")
+            self._number = int("0" + "".join(map(str, reversed(self.bits))), 2)
+        return self._number
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Bits) and self.bits == other.bits

@@ -80,6 +80,8 @@ def test_defines():
     assert list(load("a.td", text=text).defs) == ["Narrow"]
     with pytest.raises(DiagnosticError, match="'WIDE=1' is not a valid macro name"):
         load("a.td", text=text, defines=["WIDE=1"])
+    with pytest.raises(TypeError, match="take a list"):
+        load("a.td", text=text, defines="WIDE")
 
 
 @pytest.mark.parametrize(

@@ -128,6 +128,7 @@ def test_endless_work_runs_out_of_steps(text, monkeypatch):
     [
         ("FILE_SIZE", "// " + "x" * 100),
         ("INPUT_SIZE", 'include "a.td"\n' * 3),
+        ("TOKEN_COUNT", "def X; " * 17),
         ("INCLUDE_COUNT", 'include "a.td"\n' * 51),
         ("RECORD_COUNT", "foreach i = 0...50 in def X#i;"),
     ],
@@ -156,6 +157,13 @@ def test_self_inclusion_is_reported_once(tmp_path):
     assert "includes itself" in found.hint
     assert (found.span.line, found.span.source.included_at) == (2, None)
     assert len(caught.value.diagnostics) == 1
+
+
+@pytest.mark.parametrize("junk", ['"\\', "\0", "\u00a0"])
+def test_a_megabyte_of_junk_gets_a_few_errors(junk):
+    with pytest.raises(DiagnosticError) as caught:
+        load("a.td", text=junk * 2**20)
+    assert len(caught.value.diagnostics) <= 2
 
 
 def test_a_pattern_that_would_backtrack_for_ever():
