@@ -63,9 +63,18 @@ def as_llvm_knows_them(module):
     }
 
 
+def immediates(parameters):
+    plain = re.sub(r"\(.*?\)", "", parameters).split(",")
+    return {n for n, parameter in enumerate(plain) if "immarg" in parameter}
+
+
+def attribute_positions(op):
+    return {n for n, each in enumerate(op.operands) if each.role is Role.ATTRIBUTE}
+
+
 def assert_llvm_agrees(op, attributes, parameters):
-    immediates = sum(each.role is Role.ATTRIBUTE for each in op.operands)
-    assert parameters.count(" immarg") == immediates, op.name
+    # Ours may be tighter: LLVM's back end needs some constants that its records don't mark.
+    assert immediates(parameters) <= attribute_positions(op), op.name
     # LLVM spells no attribute where anything may happen to memory.
     assert set(op.traits.function) <= attributes | {"memory(readwrite)"}, op.name
 
@@ -81,8 +90,9 @@ def test_llvm_verifies_and_recognises_a_call_to_each(family, count):
     assert (model.warnings, len(callees)) == ((), count)
     assert known.keys() == callees.keys()
     for name, op in callees.items():
-        assert_llvm_agrees(op, *known[name])
-        assert set(op.traits.function) == known[name][0], name
+        attributes, parameters = known[name]
+        assert set(op.traits.function) == attributes, name
+        assert attribute_positions(op) == immediates(parameters), name
 
 
 def test_the_intrinsics_in_defs_match_llvms():

@@ -52,8 +52,8 @@ def import_intrinsics(records: Records, prefix: str) -> Model:
 
 def _with_prefix(records: Records, prefix: str) -> list[Record]:
     if "Intrinsic" not in records.classes:
-        hint = "give LLVM's llvm/IR/Intrinsics.td"
-        raise error(f"{records.files[0]} defines no intrinsics", hint=hint)
+        message = f"{records.files[0]} defines no intrinsics"
+        raise error(message, hint="give LLVM's llvm/IR/Intrinsics.td")
     named = {intrinsic_name(each): each for each in records.derived_from("Intrinsic")}
     found = [
         each for name, each in named.items() if f"{name}.".startswith(f"{prefix}.")
