@@ -5,6 +5,7 @@
 
 include "llvm-dialects/Dialect/Dialect.td"
 include "dialectgen/Metadata.td"
+include "dialectgen/Passes.td"
 include "dialectgen/Patterns.td"
 include "dialectgen/Supplement.td"
 

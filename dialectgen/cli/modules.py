@@ -18,7 +18,7 @@ from dialectgen.diagnostics.messages import error, has_errors
 from dialectgen.emit.python import emit_python
 from dialectgen.runtime import parse_module, read_module, verify
 
-__all__ = ["module_options", "write_output"]
+__all__ = ["load_all", "module_options", "write_output"]
 
 
 def module_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,7 +30,6 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         "loads",
         metavar="MODULE",
         multiple=True,
-        is_eager=True,
         help="Import dialects or passes: a module, a package, a .py file or a folder.",
     )
     @click.option(
@@ -51,14 +50,21 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         if source == "-" and "-" in defs:
             raise click.UsageError("IN.ll and --defs cannot both be standard input")
-        load_shipped()
-        if defs:
-            _load_definitions(defs, include_dirs, defines)
-        for name in loads:
-            load(name)
+        load_all(defs, include_dirs, defines, loads)
         command(module=_read_verified(source), **options)
 
     return reading
+
+
+def load_all(
+    defs: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str], loads: Sequence[str]
+) -> None:
+    """What comes later overrides what came before."""
+    load_shipped()
+    if defs:
+        _load_definitions(defs, include_dirs, defines)
+    for name in loads:
+        load(name)
 
 
 def _load_definitions(

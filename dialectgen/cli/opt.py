@@ -5,9 +5,9 @@ import sys
 import click
 from llvmlite import ir
 
+from dialectgen.cli.config import project_config
 from dialectgen.cli.failures import reporting_failures
-from dialectgen.cli.loading import load, load_shipped
-from dialectgen.cli.modules import module_options
+from dialectgen.cli.modules import load_all, module_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
@@ -15,18 +15,31 @@ from dialectgen.ir import format_module
 from dialectgen.rewrite import Pass, PassManager, Pipeline
 from dialectgen.rewrite.manager import verify_ops
 from dialectgen.rewrite.options import default_text, placeholder
-from dialectgen.rewrite.passes import options_of, registry
+from dialectgen.rewrite.passes import declared, options_of, registry
 from dialectgen.rewrite.pipeline_text import parse_pipeline
 
 
 class _ListingPasses(click.Command):
+    """Its help comes after the other options, so that it lists the passes that they load."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, sorted(args, key=ctx.help_option_names.__contains__))
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        option = super().get_help_option(ctx)
+        if option:
+            option.is_eager = False
+        return option
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        load_shipped()
-        for name in ctx.params.get("loads", ()):
-            load(name)
+        given = ctx.params
+        include_dirs = given.get("include_dirs") or project_config().include_dirs
+        defines = given.get("defines") or project_config().defines
+        load_all(given.get("defs", ()), include_dirs, defines, given.get("loads", ()))
         rows = []
-        for name, pass_class in sorted(registry.items()):
-            rows.append((name, pass_class.summary))
+        for name, pass_class in sorted({**declared, **registry}.items()):
+            state = "" if name in registry else " (nothing implements it)"
+            rows.append((name, pass_class.summary + state))
             for option in options_of(pass_class).values():
                 summary = f"{option.summary} [default: {default_text(option)}]"
                 rows.append((f"  {option.name}={placeholder(option)}", summary.strip()))

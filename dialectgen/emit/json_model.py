@@ -2,16 +2,19 @@
 
 import json
 
+from dialectgen.emit.passes import option_type
 from dialectgen.model.dialect import (
     Definition,
     Dialect,
     DialectType,
+    EnumCase,
     EnumType,
     MetadataStruct,
     Model,
     Op,
     OpClass,
     Operand,
+    Pass,
 )
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.words import Wording, operand_words
@@ -34,6 +37,7 @@ def _dialect(dialect: Dialect) -> _Object:
         "ops": [_op(each) for each in dialect.ops],
         "metadata": [_struct(each) for each in dialect.structs],
         "patterns": [_pattern(each) for each in dialect.patterns],
+        "passes": [_pass(each) for each in dialect.passes],
     }
 
 
@@ -52,6 +56,24 @@ def _pattern(pattern: Pattern) -> _Object:
         **_definition(pattern.definition),
         "canonical": pattern.canonical,
         "ops": list(dict.fromkeys(use.op.name for use in pattern.uses)),
+    }
+
+
+def _pass(declared: Pass) -> _Object:
+    options = [
+        {
+            "name": o.name,
+            "type": option_type(o),
+            "default": o.default.name if isinstance(o.default, EnumCase) else o.default,
+            "summary": o.summary,
+        }
+        for o in declared.options
+    ]
+    return {
+        "name": declared.name,
+        **_definition(declared.definition),
+        "pipeline": declared.is_pipeline,
+        "options": options,
     }
 
 

@@ -20,6 +20,7 @@ from dialectgen.emit.layout import (
     tuple_of,
     wrapped,
 )
+from dialectgen.emit.passes import pass_view
 from dialectgen.emit.patterns import PatternWriter, import_from
 from dialectgen.model.dialect import (
     Definition,
@@ -95,6 +96,7 @@ class ModuleView:
         self.structs = [self._struct(struct) for struct in dialect.structs]
         self.methods = [self._method(op) for op in dialect.ops]
         self.hooks = [*map(_hook, dialect.op_classes), *map(_hook, dialect.ops)]
+        self.passes = [pass_view(each) for each in dialect.passes]
         self._add_patterns()
 
     def _add_patterns(self) -> None:
@@ -132,7 +134,7 @@ class ModuleView:
             standard,
             ["from llvmlite import ir"] * bool(uses_ir or self.patterns),
             [
-                *["from dialectgen import rewrite"] * bool(self.patterns),
+                *["from dialectgen import rewrite"] * bool(self.patterns or self.passes),
                 "from dialectgen.runtime import abi as rt",
             ],
         ]

@@ -20,12 +20,14 @@ from dialectgen.model.dialect import (
     Op,
     OpClass,
     Operand,
+    Pass,
     Role,
     Traits,
 )
 from dialectgen.model.expansion import Context, Expansion
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.metadata import read_struct
+from dialectgen.model.passes import read_pass
 from dialectgen.model.plans import Plan
 from dialectgen.model.scope import Scope
 from dialectgen.model.signature import SignatureReader, own_arguments, superclasses_of
@@ -81,6 +83,9 @@ class DialectBuilder:
             *(each.fields for each in structs),
         )
         enums = {o.enum.definition.record: o.enum for o in operands if o.enum}
+        passes = self._passes(dialect)
+        options = (option for each in passes for option in each.options)
+        enums |= {o.enum.definition.record: o.enum for o in options if o.enum}
         built = Dialect(
             definition_of(dialect, _module_name(dialect, name)),
             name,
@@ -89,6 +94,7 @@ class DialectBuilder:
             op_classes,
             tuple(ops),
             structs,
+            passes=passes,
         )
         _check_names(built, self._findings)
         return built
@@ -105,6 +111,13 @@ class DialectBuilder:
                     record, full_name, structs, reader, self._findings
                 )
         return tuple(structs.values())
+
+    def _passes(self, dialect: Record) -> tuple[Pass, ...]:
+        passes = []
+        for record in members_of(dialect, self._records, "Pass"):
+            with self._findings.recovering(record):
+                passes.append(read_pass(record, self._catalog, self._findings))
+        return tuple(passes)
 
     def check_unused_predicates(self) -> None:
         """A mistake should not wait for the day when somebody uses the predicate."""
@@ -283,10 +296,10 @@ def _check_pointer_traits(
 def _check_names(dialect: Dialect, findings: Findings) -> None:
     classes, hooks = names.Namespace("Python name"), names.Namespace("visitor method")
     mnemonics, type_names = names.Namespace("mnemonic"), names.Namespace("name")
-    methods = names.Namespace("builder method")
+    methods, pass_names = names.Namespace("builder method"), names.Namespace("name")
     things: Iterable[EnumType | DialectType | OpClass | Op]
     things = (*dialect.enums, *dialect.types, *dialect.op_classes, *dialect.ops)
-    for thing in (*things, *dialect.structs):
+    for thing in (*things, *dialect.structs, *dialect.passes):
         record, python_name, _, _ = thing.definition
         with findings.recovering(record):
             classes.claim(python_name, record.name, record.span)
@@ -294,6 +307,8 @@ def _check_names(dialect: Dialect, findings: Findings) -> None:
                 type_names.claim(thing.name, record.name, record.span)
             if isinstance(thing, MetadataStruct):
                 type_names.claim(f"!{thing.name}", record.name, record.span)
+            if isinstance(thing, Pass):
+                pass_names.claim(thing.name, record.name, record.span)
             if isinstance(thing, Op):
                 mnemonics.claim(thing.mnemonic, record.name, record.span)
                 methods.claim(thing.method, record.name, record.span)

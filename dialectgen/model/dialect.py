@@ -163,6 +163,25 @@ class MetadataStruct(NamedTuple):
         return all(map(inner.has_default, inner.fields))
 
 
+class PassOption(NamedTuple):
+    name: str
+    """As a pipeline spells it."""
+    python_name: str
+    summary: str
+    default: bool | int | str | EnumCase
+    """Its type is the option's."""
+    enum: EnumType | None
+    span: Span
+
+
+class Pass(NamedTuple):
+    definition: Definition
+    """Its `python_name` is the base class's."""
+    name: str
+    options: tuple[PassOption, ...]
+    is_pipeline: bool
+
+
 class OpClass(NamedTuple):
     definition: Definition
     hook: str
@@ -233,6 +252,7 @@ class Dialect:
     structs: tuple[MetadataStruct, ...]
     """Each after those that it holds."""
     patterns: tuple[Pattern, ...] = ()
+    passes: tuple[Pass, ...] = ()
 
 
 class Model(NamedTuple):

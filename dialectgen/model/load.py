@@ -16,7 +16,7 @@ from dialectgen.model.names import Namespace
 from dialectgen.model.patterns.collect import with_patterns
 from dialectgen.tablegen import Record, Records
 
-_MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct")
+_MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct", "Pass")
 
 
 class _Found(NamedTuple):

@@ -35,6 +35,9 @@ _TYPE_MEMBERS = _USED_BY_MODULES | {
     "types", "wrap_constant_value",
 }  # fmt: skip
 _STRUCT_MEMBERS = _USED_BY_MODULES | {"erase", "read", "self", "write"}
+_PASS_MEMBERS = _USED_BY_MODULES | {
+    "name", "note", "passes", "rewrite", "run", "self", "summary", "super", "warn",
+}  # fmt: skip
 _ENUM_MEMBERS = frozenset({
     "as_integer_ratio", "bit_count", "bit_length", "conjugate", "denominator", "from_bytes",
     "imag", "is_integer", "mro", "name", "numerator", "real", "to_bytes", "value",
@@ -85,6 +88,10 @@ def parameter_name(name: str) -> str:
 
 def field_name(name: str) -> str:
     return escaped(snake_case(name), _STRUCT_MEMBERS)
+
+
+def option_name(name: str) -> str:
+    return escaped(name, _PASS_MEMBERS)
 
 
 def member_name(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 from typing import Generic, Self, TypeVar, cast, overload
 
@@ -14,7 +15,7 @@ def _spelling(name: str) -> str:
 
 
 def _case_name(member: Enum) -> str:
-    return _spelling(member.name).lower()
+    return _spelling(re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", member.name)).lower()
 
 
 class Option(Generic[_T]):
@@ -56,8 +57,8 @@ def parse_value(option: Option[_T], text: str | None) -> _T:
     if isinstance(default, bool):
         value = _TRUTH.get("true" if text is None else text.lower())
     elif text is not None and isinstance(default, Enum):
-        cases = {_case_name(member): member for member in type(default)}
-        value = cases.get(_spelling(text).lower())
+        cases = {_case_name(member).replace("-", ""): member for member in type(default)}
+        value = cases.get(re.sub("[-_]", "", text).lower())
     elif text is not None and isinstance(default, int):
         value = _integer(text)
     if value is None:

@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakValueDictionary
 
 from llvmlite import ir
 
@@ -16,6 +17,8 @@ from dialectgen.rewrite.errors import diagnostic_at
 from dialectgen.rewrite.options import Option
 
 PASS_NAME = r"\w[\w.-]*"
+declared: WeakValueDictionary[str, type[Pass]] = WeakValueDictionary()
+"""Every class that names a pass, including the base classes that nothing implements yet."""
 
 
 class Pass(ABC):
@@ -23,6 +26,10 @@ class Pass(ABC):
 
     name: ClassVar[str] = ""
     summary: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            declared[cls.name] = cls
 
     def __init__(self, **options: object) -> None:
         known = options_of(type(self))

@@ -7,7 +7,7 @@ from dialectgen.diagnostics import DiagnosticError, Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.rewrite.options import parse_value
-from dialectgen.rewrite.passes import PASS_NAME, Pass, options_of, registry
+from dialectgen.rewrite.passes import PASS_NAME, Pass, declared, options_of, registry
 
 _PASS = re.compile(rf"\s*({PASS_NAME})\s*(\{{)?")
 _OPTION = re.compile(r"""[\s,]*([\w-]+)(?:=(?:"([^"]*)"|([^\s,{}"]*)))?""")
@@ -46,9 +46,13 @@ class _Parser:
         found = self._take(_PASS)
         if not found:
             raise self._expected("the name of a pass")
+        span = Span(self._source, *found.span(1))
+        if found[1] in declared and found[1] not in registry:
+            base = declared[found[1]].__name__
+            hint = f"load a module that has a {base} marked with @register_pass"
+            raise error(f"nothing implements the pass '{found[1]}'", span, hint=hint)
         if found[1] not in registry:
             hint = did_you_mean(found[1], registry) or _listing("passes", registry)
-            span = Span(self._source, *found.span(1))
             raise error(f"unknown pass '{found[1]}'", span, hint=hint)
         pass_class = registry[found[1]]
         return pass_class(**self._options(pass_class)) if found[2] else pass_class()
