@@ -57,7 +57,10 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def load_all(
-    defs: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str], loads: Sequence[str]
+    defs: Sequence[str],
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+    loads: Sequence[str],
 ) -> None:
     """What comes later overrides what came before."""
     load_shipped()

@@ -23,7 +23,9 @@ class _ListingPasses(click.Command):
     """Its help comes after the other options, so that it lists the passes that they load."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, sorted(args, key=ctx.help_option_names.__contains__))
+        return super().parse_args(
+            ctx, sorted(args, key=ctx.help_option_names.__contains__)
+        )
 
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
         option = super().get_help_option(ctx)

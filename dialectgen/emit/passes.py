@@ -18,7 +18,10 @@ class PassView(NamedTuple):
 def pass_view(declared: Pass) -> PassView:
     definition, options = declared.definition, declared.options
     base = "rewrite.Pipeline" if declared.is_pipeline else "rewrite.Pass"
-    paragraphs = definition.summary or f"The pass `{declared.name}`.", definition.description
+    paragraphs = (
+        definition.summary or f"The pass `{declared.name}`.",
+        definition.description,
+    )
     fields = [
         _text("name", declared.name),
         _text("summary", definition.summary),
@@ -59,4 +62,6 @@ def _constructor(options: Sequence[PassOption]) -> Statement:
     typed = (f"{o.python_name}: {option_type(o)} = {_default(o)}" for o in options)
     given = (prefixed(f"{each.python_name}=", each.python_name) for each in options)
     body = Statement("", call("super().__init__", *given))
-    return Statement("def ", Bracket("__init__(", ("self", "*", *typed)), " -> None:", (body,))
+    return Statement(
+        "def ", Bracket("__init__(", ("self", "*", *typed)), " -> None:", (body,)
+    )

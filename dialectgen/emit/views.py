@@ -134,7 +134,8 @@ class ModuleView:
             standard,
             ["from llvmlite import ir"] * bool(uses_ir or self.patterns),
             [
-                *["from dialectgen import rewrite"] * bool(self.patterns or self.passes),
+                *["from dialectgen import rewrite"]
+                * bool(self.patterns or self.passes),
                 "from dialectgen.runtime import abi as rt",
             ],
         ]

@@ -2,6 +2,7 @@
 
 import re
 
+from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model import names
@@ -29,16 +30,28 @@ def read_pass(record: Record, catalog: Catalog, findings: Findings) -> Pass:
     # In a class body, an option would hide an enum of its name from later options.
     for enum in {option.enum for option in options if option.enum}:
         taken.claim(enum.definition.python_name, enum.definition.name, record.span)
+    seen: dict[str, PassOption] = {}
     for option in options:
+        if option.name in seen:
+            note = Note("the other is here", seen[option.name].span)
+            message = f"'{name}' has two options named '{option.name}'"
+            raise error(message, option.span, notes=[note])
+        seen[option.name] = option
         taken.claim(option.python_name, option.name, option.span)
-    return Pass(definition_of(record, base), name, tuple(options), record.is_a("Pipeline"))
+    return Pass(
+        definition_of(record, base), name, tuple(options), record.is_a("Pipeline")
+    )
 
 
 def _option(record: Record, catalog: Catalog) -> PassOption:
     name = record.string("name")
     if not _OPTION_NAME.fullmatch(name):
         hint = 'use lower-case words with hyphens between, such as "most-rounds"'
-        raise error(f'"{name}" is not a valid name for an option', record.span, hint=hint)
+        raise error(
+            f'"{name}" is not a valid name for an option', record.span, hint=hint
+        )
+    if record.fields.get("defaultValue", "") is None:
+        raise error(f"the option '{name}' has no default", record.span)
     default: bool | int | str | EnumCase
     enum = None
     if record.is_a("BoolOption"):
@@ -54,7 +67,9 @@ def _option(record: Record, catalog: Catalog) -> PassOption:
         hint = "use BoolOption, IntOption, StringOption or EnumOption"
         raise error(f"the option '{name}' has no type", record.span, hint=hint)
     summary = " ".join(text_field(record, "summary").split())
-    return PassOption(name, names.option_name(name), summary, default, enum, record.span)
+    return PassOption(
+        name, names.option_name(name), summary, default, enum, record.span
+    )
 
 
 def _enum(option: Record, catalog: Catalog) -> EnumType:
@@ -64,11 +79,20 @@ def _enum(option: Record, catalog: Catalog) -> EnumType:
     if enum is None or enum.is_flags:
         hint = "for flags, give the pass a BoolOption for each" if enum else None
         raise error(f"'{show(record)}' is not an Enum", option.span, hint=hint)
+    spellings: dict[str, str] = {}
+    for case in enum.cases:
+        other = spellings.setdefault(re.sub("[-_]", "", case.name).lower(), case.name)
+        if other != case.name:
+            message = f"a pipeline cannot tell '{other}' from '{case.name}'"
+            raise error(message, option.span, hint="it ignores case, `-` and `_`")
     return enum
 
 
 def _case(option: Record, enum: EnumType) -> EnumCase:
-    name, cases = option.string("defaultValue"), {case.name: case for case in enum.cases}
+    name, cases = (
+        option.string("defaultValue"),
+        {case.name: case for case in enum.cases},
+    )
     if name not in cases:
         hint = did_you_mean(name, cases) or f"its cases are {', '.join(cases)}"
         message = f"'{enum.definition.name}' has no case '{name}'"

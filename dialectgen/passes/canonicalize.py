@@ -2,9 +2,9 @@
 
 from llvmlite import ir
 
+from dialectgen.dialects.passes import CanonicalizeBase
 from dialectgen.passes.folds import CORE_PATTERNS
 from dialectgen.rewrite import (
-    Pass,
     apply_patterns,
     register_pass,
     remove_unused_declarations,
@@ -13,10 +13,7 @@ from dialectgen.rewrite.patterns import canonical_patterns
 
 
 @register_pass
-class Canonicalize(Pass):
-    name = "canonicalize"
-    summary = "apply every dialect's patterns, fold constants and erase dead code"
-
+class Canonicalize(CanonicalizeBase):
     def run(self, module: ir.Module) -> None:
         apply_patterns(module, [*canonical_patterns(), *CORE_PATTERNS])
         remove_unused_declarations(module)

@@ -4,13 +4,14 @@ from collections.abc import Hashable
 
 from llvmlite import ir
 
+from dialectgen.dialects.passes import CseBase
 from dialectgen.ir import TokenType
 from dialectgen.ir.blocks import defined_functions
 from dialectgen.ir.cfg import Dominators, predecessor_map
 from dialectgen.ir.constants import string_value
 from dialectgen.ir.operands import operands_of
 from dialectgen.ir.slots import is_debug_use
-from dialectgen.rewrite import Pass, Rewriter, register_pass
+from dialectgen.rewrite import Rewriter, register_pass
 from dialectgen.rewrite.effects import Effects, effects_of
 from dialectgen.rewrite.values import type_key, value_key
 from dialectgen.runtime.kinds import STRING
@@ -21,10 +22,7 @@ _UNIQUE = Effects.WRITES | Effects.ALLOCATES
 
 
 @register_pass
-class Cse(Pass):
-    name = "cse"
-    summary = "reuse the value of an equal instruction that has already run"
-
+class Cse(CseBase):
     def run(self, module: ir.Module) -> None:
         for function in defined_functions(module):
             _merge_duplicates(function)

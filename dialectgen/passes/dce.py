@@ -2,18 +2,16 @@
 
 from llvmlite import ir
 
+from dialectgen.dialects.passes import DceBase
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.ir.operands import operands_of
 from dialectgen.ir.slots import is_debug_use
-from dialectgen.rewrite import Pass, Rewriter, register_pass, remove_unused_declarations
+from dialectgen.rewrite import Rewriter, register_pass, remove_unused_declarations
 from dialectgen.rewrite.effects import is_removable
 
 
 @register_pass
-class Dce(Pass):
-    name = "dce"
-    summary = "erase instructions that no side effect depends on"
-
+class Dce(DceBase):
     def run(self, module: ir.Module) -> None:
         for function in defined_functions(module):
             Rewriter().erase(*_unneeded(function))

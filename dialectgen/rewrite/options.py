@@ -57,7 +57,9 @@ def parse_value(option: Option[_T], text: str | None) -> _T:
     if isinstance(default, bool):
         value = _TRUTH.get("true" if text is None else text.lower())
     elif text is not None and isinstance(default, Enum):
-        cases = {_case_name(member).replace("-", ""): member for member in type(default)}
+        cases = {
+            _case_name(member).replace("-", ""): member for member in type(default)
+        }
         value = cases.get(re.sub("[-_]", "", text).lower())
     elif text is not None and isinstance(default, int):
         value = _integer(text)

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable
 
+from dialectgen.dialects.passes import LowerToHostBase
 from dialectgen.passes.host.emulate import EmulateSme
 from dialectgen.passes.host.vector_length import FixVectorLength
-from dialectgen.rewrite import Option, Pass, Pipeline, register_pass
+from dialectgen.rewrite import Pass, register_pass
 
 __all__ = ["EmulateSme", "FixVectorLength", "LowerToHost"]
 
 
 @register_pass
-class LowerToHost(Pipeline):
-    name = "lower-to-host"
-    summary = "lower SME and SVE intrinsics to ordinary IR for one vector length"
-    svl = Option(512, "the streaming vector length in bits")
-
+class LowerToHost(LowerToHostBase):
     def passes(self) -> Iterable[Pass]:
         return [EmulateSme(), FixVectorLength(svl=self.svl)]

@@ -2,6 +2,7 @@
 
 from llvmlite import ir
 
+from dialectgen.dialects.passes import EmulateSmeBase
 from dialectgen.ir import add_attributes, string_attribute
 from dialectgen.passes.host.groups import Groups
 from dialectgen.passes.host.lanes import Lanes
@@ -9,7 +10,7 @@ from dialectgen.passes.host.masks import NeutralIntrinsics
 from dialectgen.passes.host.outlining import Outliner
 from dialectgen.passes.host.products import Products
 from dialectgen.passes.host.za import Moves, Za
-from dialectgen.rewrite import Pass, register_pass, remove_unused_declarations
+from dialectgen.rewrite import register_pass, remove_unused_declarations
 from dialectgen.runtime import Order, Visitor, combine, handles
 
 _NEW_ZA = string_attribute("aarch64_new_za")
@@ -18,11 +19,8 @@ _ARM_ATTRIBUTES = ('"aarch64_', '"target-cpu"', '"target-features"', '"tune-cpu"
 
 
 @register_pass
-class EmulateSme(Pass):
+class EmulateSme(EmulateSmeBase):
     """The result still has scalable vectors, and suits every vector length."""
-
-    name = "emulate-sme"
-    summary = "replace SME and SVE intrinsics with loops, and keep ZA in memory"
 
     def run(self, module: ir.Module) -> None:
         lanes = Lanes(module)

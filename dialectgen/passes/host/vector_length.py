@@ -4,11 +4,10 @@ from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.dialects import llvm_intrinsics
+from dialectgen.dialects.passes import FixVectorLengthBase
 from dialectgen.ir import ScalableVectorType
 from dialectgen.passes.host.lanes import COUNTER, I16
 from dialectgen.rewrite import (
-    Option,
-    Pass,
     Rewriter,
     register_pass,
     remove_unused_declarations,
@@ -19,11 +18,7 @@ VECTOR_LENGTHS = (128, 256, 512, 1024, 2048)
 
 
 @register_pass
-class FixVectorLength(Pass):
-    name = "fix-vector-length"
-    summary = "make scalable vectors fixed, and vscale a constant"
-    svl = Option(512, "the vector length in bits")
-
+class FixVectorLength(FixVectorLengthBase):
     def run(self, module: ir.Module) -> None:
         if self.svl not in VECTOR_LENGTHS:
             hint = f"choose from {', '.join(map(str, VECTOR_LENGTHS))}"

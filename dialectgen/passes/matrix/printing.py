@@ -3,10 +3,10 @@
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
+from dialectgen.dialects.passes import LowerMatrixPrintBase
 from dialectgen.passes.matrix.addressing import I32, I64, Size, View
 from dialectgen.passes.matrix.elements import bits
 from dialectgen.rewrite import (
-    Pass,
     Rewriter,
     apply_patterns,
     register_pass,
@@ -18,10 +18,7 @@ _DIGITS = {16: 5, 32: 9, 64: 17}
 
 
 @register_pass
-class LowerMatrixPrint(Pass):
-    name = "lower-matrix-print"
-    summary = "turn matrix.print into loops that print one element at a time"
-
+class LowerMatrixPrint(LowerMatrixPrintBase):
     def run(self, module: ir.Module) -> None:
         apply_patterns(module, [_lower_print])
         remove_unused_declarations(module)

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
+from dialectgen.dialects.passes import SplitVectorsBase
 from dialectgen.ir.blocks import defined_functions
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.conversion import Parts, VectorConversion, vector_type
 from dialectgen.passes.matrix.elements import block_type, lanes, row_type, tile_grid
 from dialectgen.passes.matrix.loops import RowLoop
 from dialectgen.rewrite import (
-    Pass,
     Undef,
     Zero,
     register_pass,
@@ -28,10 +28,7 @@ _SliceMove = Callable[[ir.Value, ir.Value, ir.Value, ir.Value], ir.Value]
 
 
 @register_pass
-class SplitVectors(Pass):
-    name = "split-vectors"
-    summary = "split 2-D vectors of several tiles into vectors of one tile"
-
+class SplitVectors(SplitVectorsBase):
     def run(self, module: ir.Module) -> None:
         for function in defined_functions(module):
             _Splitter(function).run()

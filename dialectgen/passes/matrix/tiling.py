@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
+from dialectgen.dialects.passes import TileMatmulBase
 from dialectgen.ir import Poison, add_attributes, string_attribute
 from dialectgen.ir.attributes import string_attribute_value
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.elements import block_type
 from dialectgen.passes.matrix.matmul import MatmulSchedule
 from dialectgen.rewrite import (
-    Option,
-    Pass,
     Rewriter,
     apply_patterns,
     register_pass,
@@ -24,13 +23,7 @@ _STACK_GUARD_BYTES = 64 * 1024  # The least that Linux leaves below an AArch64 s
 
 
 @register_pass
-class TileMatmul(Pass):
-    name = "tile-matmul"
-    summary = (
-        "turn matmul, transpose and fill into loops over 2-D vectors, packing operands"
-    )
-    multi_vector = Option(False, "read four vectors of packed A at a time")
-
+class TileMatmul(TileMatmulBase):
     def run(self, module: ir.Module) -> None:
         def tile_matmul(op: matrix.MatmulOp, rw: Rewriter) -> None:
             _probe_stack(op.function)

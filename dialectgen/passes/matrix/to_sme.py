@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix, sme
+from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
 from dialectgen.ir.blocks import defined_functions
 from dialectgen.passes.matrix.addressing import I32, I64, Size, tile_side
@@ -15,8 +16,6 @@ from dialectgen.passes.matrix.rows import RowReader, all_lanes, first_lanes
 from dialectgen.rewrite import (
     GetElementPtr,
     Loop,
-    Option,
-    Pass,
     Rewriter,
     Undef,
     Zero,
@@ -28,11 +27,7 @@ from dialectgen.rewrite import (
 
 
 @register_pass
-class MatrixToSme(Pass):
-    name = "matrix-to-sme"
-    summary = "lower matrix vectors of one tile, rows and packing to sme ops"
-    sme2 = Option(False, "use SME2's loads, stores and moves of several vectors")
-
+class MatrixToSme(MatrixToSmeBase):
     def run(self, module: ir.Module) -> None:
         _Preconditions().visit(module)
         for function in defined_functions(module):

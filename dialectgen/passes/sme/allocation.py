@@ -8,6 +8,7 @@ like registers that overlap. Each value's place is written as `!sme.tile` or `!s
 from llvmlite import ir
 
 from dialectgen.dialects import sme
+from dialectgen.dialects.passes import AllocateTilesBase
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.passes.sme.attributes import changes_za
 from dialectgen.passes.sme.chart import draw_live_ranges
@@ -19,8 +20,6 @@ from dialectgen.passes.sme.places import place_of, set_place
 from dialectgen.passes.sme.tiles import element_of, is_tile, label
 from dialectgen.passes.sme.webs import Web, Webs
 from dialectgen.rewrite import (
-    Option,
-    Pass,
     Rewriter,
     error_at,
     register_pass,
@@ -30,11 +29,7 @@ from dialectgen.runtime import Op
 
 
 @register_pass
-class AllocateTiles(Pass):
-    name = "allocate-tiles"
-    summary = "give each tile value a place in ZA, or on the stack when ZA is full"
-    chart = Option(False, "draw each function's live ranges in a note")
-
+class AllocateTiles(AllocateTilesBase):
     def run(self, module: ir.Module) -> None:
         functions = defined_functions(module)
         for function in functions:

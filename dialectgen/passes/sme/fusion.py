@@ -11,6 +11,7 @@ from enum import Enum
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
+from dialectgen.dialects.passes import FuseOuterProductsBase
 from dialectgen.passes.sme.tiles import (
     BF16,
     F16,
@@ -25,8 +26,6 @@ from dialectgen.passes.sme.tiles import (
 )
 from dialectgen.rewrite import (
     FPExt,
-    Option,
-    Pass,
     Rewriter,
     SExt,
     ZExt,
@@ -93,11 +92,7 @@ class _Link:
 
 
 @register_pass
-class FuseOuterProducts(Pass):
-    name = "fuse-outer-products"
-    summary = "fuse outer products of extended vectors into the 2-way and 4-way forms"
-    sme2 = Option(False, "also fuse i16 into i32, which needs SME2")
-
+class FuseOuterProducts(FuseOuterProductsBase):
     def run(self, module: ir.Module) -> None:
         fuser = _Fuser(sme2=self.sme2)
         fuser.visit(module)

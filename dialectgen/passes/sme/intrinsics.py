@@ -6,6 +6,7 @@ from itertools import groupby
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme, sme
+from dialectgen.dialects.passes import SmeToIntrinsicsBase
 from dialectgen.ir import Poison
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.passes.sme import selection
@@ -28,8 +29,6 @@ from dialectgen.passes.sme.tiles import (
 )
 from dialectgen.rewrite import (
     BitCast,
-    Option,
-    Pass,
     Rewriter,
     check_legal,
     register_pass,
@@ -43,12 +42,7 @@ _WIDEST_ZERO = 8
 
 
 @register_pass
-class SmeToIntrinsics(Pass):
-    name = "sme-to-intrinsics"
-    summary = "replace SME ops on allocated tiles by LLVM's intrinsics"
-    sme2 = Option(False, "the target has SME2")
-    half_products = Option(False, "the target multiplies into half and bfloat tiles")
-
+class SmeToIntrinsics(SmeToIntrinsicsBase):
     def run(self, module: ir.Module) -> None:
         functions = defined_functions(module)
         for function in functions:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sve, llvm_intrinsics, sme
+from dialectgen.dialects.passes import TilesToLoopsBase
 from dialectgen.passes.sme.tiles import (
     BF16,
     F16,
@@ -24,8 +25,6 @@ from dialectgen.passes.sme.tiles import (
     vector_type,
 )
 from dialectgen.rewrite import (
-    Option,
-    Pass,
     Rewriter,
     Undef,
     Zero,
@@ -43,13 +42,7 @@ _Store = sme.TileStoreOp | sme.MaskedTileStoreOp
 
 
 @register_pass
-class TilesToLoops(Pass):
-    name = "tiles-to-loops"
-    summary = (
-        "expand tile loads and stores, and products without an instruction, to loops"
-    )
-    half_products = Option(False, "the target multiplies into half and bfloat tiles")
-
+class TilesToLoops(TilesToLoopsBase):
     def run(self, module: ir.Module) -> None:
         def expand_product(op: sme.OuterProduct, rw: Rewriter) -> ir.Value | None:
             if has_instruction(op, half_products=self.half_products):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dialectgen.dialects.passes import LowerToSmeBase
 from dialectgen.passes.matrix import (
     LowerMatrixPrint,
     MatrixToSme,
@@ -12,20 +13,12 @@ from dialectgen.passes.sme.allocation import AllocateTiles
 from dialectgen.passes.sme.fusion import FuseOuterProducts
 from dialectgen.passes.sme.intrinsics import SmeToIntrinsics
 from dialectgen.passes.sme.loops import TilesToLoops
-from dialectgen.passes.sme.streaming import EnableStreaming, StreamingMode, ZaMode
-from dialectgen.rewrite import Option, Pass, Pipeline, register_pass
+from dialectgen.passes.sme.streaming import EnableStreaming
+from dialectgen.rewrite import Pass, register_pass
 
 
 @register_pass
-class LowerToSme(Pipeline):
-    name = "lower-to-sme"
-    summary = "lower the matrix and sme dialects to LLVM's intrinsics for Arm SME"
-    sme2 = Option(False, "the target has SME2")
-    half_products = Option(False, "the target multiplies into half and bfloat tiles")
-    mode = Option(StreamingMode.LOCALLY, "who switches to streaming mode")
-    za = Option(ZaMode.NEW, "whose ZA a function uses")
-    chart = Option(False, "draw each function's live ranges in a note")
-
+class LowerToSme(LowerToSmeBase):
     def passes(self) -> Iterable[Pass]:
         return [
             LowerMatrixPrint(),

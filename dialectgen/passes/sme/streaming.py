@@ -5,12 +5,12 @@ need ZA switched on. LLVM makes both switches from function attributes.
 """
 
 import re
-from enum import Enum
 from functools import cache
 
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme, llvm_intrinsics, sme
+from dialectgen.dialects.passes import EnableStreamingBase, StreamingMode, ZaMode
 from dialectgen.ir import (
     ScalableVectorType,
     TargetType,
@@ -22,7 +22,7 @@ from dialectgen.ir.operands import operands_of
 from dialectgen.passes.sme import attributes
 from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.tiles import is_tile
-from dialectgen.rewrite import Option, Pass, error_at, register_pass
+from dialectgen.rewrite import error_at, register_pass
 from dialectgen.runtime import OpSet
 
 _OPS = OpSet([sme.DIALECT, llvm_aarch64_sme.DIALECT, llvm_intrinsics.DIALECT])
@@ -30,29 +30,8 @@ _REFERENCE = re.compile(r'@(?:"[^"]*"|[-\w.$]+)')
 _COUNTER = TargetType("aarch64.svcount")
 
 
-class StreamingMode(Enum):
-    """What a function that needs streaming mode asks of its callers."""
-
-    LOCALLY = "locally"
-    STREAMING = "streaming"
-    COMPATIBLE = "compatible"
-
-
-class ZaMode(Enum):
-    """Whether a function that needs ZA has its own, or works in its caller's."""
-
-    NEW = "new"
-    SHARED = "shared"
-
-
 @register_pass
-class EnableStreaming(Pass):
-    name = "enable-streaming"
-    summary = "give streaming mode and ZA to the functions that need them"
-    mode = Option(StreamingMode.LOCALLY, "who switches to streaming mode")
-    za = Option(ZaMode.NEW, "whose ZA a function uses")
-    everywhere = Option(False, "mark every function, whether it needs it or not")
-
+class EnableStreaming(EnableStreamingBase):
     def run(self, module: ir.Module) -> None:
         functions = defined_functions(module)
         self._addresses_taken = cache(lambda: _addresses_taken(module))

@@ -1,0 +1,26 @@
+// The clean-ups, which suit every dialect.
+
+#ifndef PASSES_CLEANUPS_TD
+#define PASSES_CLEANUPS_TD
+
+include "dialectgen/Dialect.td"
+
+def Shipped : Dialect {
+  let name = "dialectgen.passes";
+  let pythonModule = "passes";
+  let summary = "the base classes of the shipped passes";
+}
+
+def Canonicalize : Pass<Shipped, "canonicalize"> {
+  let summary = "apply every dialect's patterns, fold constants and erase dead code";
+}
+
+def Cse : Pass<Shipped, "cse"> {
+  let summary = "reuse the value of an equal instruction that has already run";
+}
+
+def Dce : Pass<Shipped, "dce"> {
+  let summary = "erase instructions that no side effect depends on";
+}
+
+#endif
