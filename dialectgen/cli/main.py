@@ -1,5 +1,6 @@
 """The `dialectgen` command: picks a subcommand and turns bad input into exit status 1."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -63,6 +64,7 @@ def dialectgen() -> None:
 def main() -> None:
     # A run builds large object graphs that live until it ends; collecting is wasted.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     try:
         dialectgen(prog_name="dialectgen")
     except DiagnosticError as failure:

@@ -1,7 +1,10 @@
 """Renders the Jinja templates, ours or a user's."""
 
+import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import jinja2
@@ -10,6 +13,20 @@ from dialectgen.diagnostics import DiagnosticError, Source, Span
 from dialectgen.diagnostics.messages import error
 
 _SHIPPED = Path(__file__).parents[1] / "templates"
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Keeps the shipped templates compiled, where and when Python would keep bytecode."""
+
+    def __init__(self) -> None:
+        bytecode = cache_from_source(str(_SHIPPED / "template.py"))
+        super().__init__(str(Path(bytecode).parent), f"%s.{jinja2.__version__}.pyc")
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with suppress(OSError):
+                Path(self.directory).mkdir(parents=True, exist_ok=True)
+                super().dump_bytecode(bucket)
 
 
 class Templates:
@@ -36,6 +53,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=None if override else _CompiledTemplates(),
         )
         self._environment.filters.update(filters)
 

@@ -73,6 +73,11 @@ class _State(NamedTuple):
         value = self.values.get(variable)
         return variable if value is None else substitute(value, self.resolve)
 
+    def resolve_in(self, atom: Formula) -> Formula:
+        if self.values.keys().isdisjoint(variables_in(atom)):
+            return atom
+        return substitute_in(atom, self.resolve)
+
 
 class Search:
     """Iterates over assignments of constants to `wanted` under which `formula` holds.
@@ -149,7 +154,7 @@ class Search:
                 case Foreign() | Not(Foreign()):
                     pass
                 case atom:
-                    if not self._assume_atom(substitute_in(atom, state.resolve), state):
+                    if not self._assume_atom(state.resolve_in(atom), state):
                         return False
         return True
 
@@ -212,7 +217,7 @@ class Search:
             known, waiting = len(state.values), state.checks[:]
             state.checks.clear()
             for check in dict.fromkeys(waiting):
-                if not self._assume_atom(substitute_in(check, state.resolve), state):
+                if not self._assume_atom(state.resolve_in(check), state):
                     return False
         checks = set(state.checks)
         # A check without variables that is still open divides by zero, or the like.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from dialectgen.diagnostics import Span
+from dialectgen.diagnostics import DiagnosticError, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.dags import Entry, dags_in, entries, show
@@ -59,12 +59,12 @@ def read_traits(
     findings: Findings,
 ) -> Traits:
     """The traits of `op`, and the value traits of its op `classes`."""
-    span = op.field_span("traits")
     function: set[str] = set()
     accesses: dict[str, int] | None = None
     for trait in op.records("traits"):
         with findings.recovering():
-            _check_place(trait, "FnTrait", _mention(trait, op) or span)
+            if "FnTrait" not in _places(trait):
+                raise _misplaced(trait, "FnTrait", _mention(trait, op))
             if trait.is_a("Memory"):
                 accesses = _add_effects(trait, accesses or dict.fromkeys(_LOCATIONS, 0))
             else:
@@ -81,19 +81,21 @@ def read_traits(
     return Traits(tuple(sorted(function)), by_name)
 
 
-def _mention(trait: Record, op: Record) -> Span | None:
+def _mention(trait: Record, op: Record) -> Span:
     """Where the head of the op's def names the trait. Lists keep no places of their own."""
     source, start = op.span.source, op.span.end
     found = source.text.find(trait.name, start, source.text.find(";", start))
     return Span(source, found, found + len(trait.name)) if found >= 0 else op.span
 
 
-def _check_place(trait: Record, place: str, span: Span) -> None:
-    allowed = [each.name for each in trait.records("Properties")]
-    if place not in allowed:
-        places = " or ".join(_PLACES[name] for name in allowed if name in _PLACES)
-        hint = f"it belongs {places}" if places else None
-        raise error(f"'{show(trait)}' cannot stand {_PLACES[place]}", span, hint=hint)
+def _places(trait: Record) -> list[str]:
+    return [each.name for each in trait.records("Properties")]
+
+
+def _misplaced(trait: Record, place: str, span: Span) -> DiagnosticError:
+    places = " or ".join(_PLACES[name] for name in _places(trait) if name in _PLACES)
+    hint = f"it belongs {places}" if places else None
+    return error(f"'{show(trait)}' cannot stand {_PLACES[place]}", span, hint=hint)
 
 
 def _keyword(trait: Record) -> str:
@@ -159,5 +161,7 @@ def _value_trait(item: Entry, targets: Mapping[str, Operand]) -> tuple[str, str]
     if role is Role.VARARGS or (role is Role.RESULT and results > 1):
         what = "varargs" if role is Role.VARARGS else "one of several results"
         raise error(f"LLVM has no place for a trait on {what}", span)
-    _check_place(trait, "RetTrait" if role is Role.RESULT else "ParamTrait", item.span)
+    place = "RetTrait" if role is Role.RESULT else "ParamTrait"
+    if place not in _places(trait):
+        raise _misplaced(trait, place, item.span)
     return name, _keyword(trait)
