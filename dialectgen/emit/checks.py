@@ -11,10 +11,9 @@ from dialectgen.model.formulas import (
     FALSE,
     TRUE,
     Equal,
-    Foreign,
     Formula,
     any_of,
-    atoms,
+    foreign_atoms,
     negation,
     variables_in,
 )
@@ -69,11 +68,7 @@ class CheckWriter:
                 yield self._shared(step)
 
     def _can_call(self, condition: Formula) -> bool:
-        functions = [
-            a.function
-            for a in atoms(condition)
-            if isinstance(a, Foreign) and a.function
-        ]
+        functions = [a.function for a in foreign_atoms(condition) if a.function]
         if self._user_predicates:
             self.functions.update(functions)
         return self._user_predicates or not functions

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Source, Span
@@ -94,7 +95,7 @@ class Attribute(NamedTuple):
         )
 
 
-class Role(Enum):
+class Role(StrEnum):
     VALUE = "value"
     TYPE = "type"
     ATTRIBUTE = "attribute"
@@ -122,9 +123,7 @@ class Operand(NamedTuple):
     @property
     def bare(self) -> Operand:
         """Without its place, constraint and default: equal wherever it means the same."""
-        return Operand(
-            self.name, self.python_name, self.role, _NOWHERE, TRUE, self.attribute
-        )
+        return _bare(self.name, self.python_name, self.role, self.attribute)
 
     @property
     def sort(self) -> Sort:
@@ -135,6 +134,13 @@ class Operand(NamedTuple):
     @property
     def enum(self) -> EnumType | None:
         return self.attribute.enum if self.attribute else None
+
+
+@lru_cache(maxsize=1024)
+def _bare(
+    name: str, python_name: str, role: Role, attribute: Attribute | None
+) -> Operand:
+    return Operand(name, python_name, role, _NOWHERE, TRUE, attribute)
 
 
 class DialectType(NamedTuple):

@@ -143,8 +143,12 @@ def atoms(formula: Formula) -> Iterator[Atom]:
 
 
 @cache
+def foreign_atoms(formula: Formula) -> tuple[Foreign, ...]:
+    return tuple(atom for atom in atoms(formula) if isinstance(atom, Foreign))
+
+
 def has_unread_cpp(formula: Formula) -> bool:
-    return any(isinstance(a, Foreign) and a.function is None for a in atoms(formula))
+    return any(atom.function is None for atom in foreign_atoms(formula))
 
 
 def terms_of(atom: Atom) -> tuple[Term, ...]:
@@ -156,6 +160,8 @@ def terms_of(atom: Atom) -> tuple[Term, ...]:
 @cache
 def variables_in(formula: Formula) -> tuple[Var, ...]:
     """Each occurrence of a variable, from left to right."""
+    if isinstance(formula, All | AnyOf):
+        return tuple(found for each in formula.members for found in variables_in(each))
     terms = (term for atom in atoms(formula) for term in terms_of(atom))
     return tuple(found for term in terms for found in variables(term))
 

@@ -33,4 +33,5 @@ class Interned:
         raise AttributeError(f"{type(self).__name__} is frozen")
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(repr, vars(self).values()))})"
+        fields = (repr(getattr(self, name)) for name in self._fields)
+        return f"{type(self).__name__}({', '.join(fields)})"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from dialectgen.model.interned import Interned
@@ -33,7 +33,7 @@ class Var(Interned):
 
     name: str
 
-    @property
+    @cached_property
     def is_temporary(self) -> bool:
         return self.name.startswith("%")
 
