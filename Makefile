@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/dialectgen defs/sme.td -o generated/
-	$(BIN)/python examples/ger.py
+	$(BIN)/python examples/matmul.py
 
 test: .venv/developing
 	$(BIN)/pytest -n 2
