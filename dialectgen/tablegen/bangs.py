@@ -281,7 +281,8 @@ def _dag(call: Call) -> Term:
     values = call.checked(1, "a list", lambda t: t.depth or t is UNTYPED)
     names = call.exactly(2, STRING.list_of(), UNTYPED)
     if values.type is names.type is UNTYPED:
-        raise mistake("!dag needs arguments or names, or both", call.node)
+        message = "!dag needs arguments or names, or both"
+        raise error(message, span_of(call.node.operands[2]))
     return call.build(containers.build_dag, (head, values, names), DAG)
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from dialectgen.diagnostics import DiagnosticError, Note
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen.aggregates import BitOf, BitsTerm, DagTerm, ListTerm, items_of
 from dialectgen.tablegen.environment import Bindings, Database, Environment, add_note
@@ -24,6 +25,7 @@ from dialectgen.tablegen.type_system import Type
 from dialectgen.tablegen.values import brief
 
 _STEPS_PER_TURN = 10
+_ANONYMOUS_PART = r".anonymous_\d|anonymous_\d+\D"
 
 
 class Loop(NamedTuple):
@@ -66,6 +68,7 @@ class Expander:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.defsets: list[Defset] = []
+        self._dropped: set[Diagnostic] = set()
 
     def expand(
         self,
@@ -140,6 +143,9 @@ class Expander:
     def _define(self, prototype: Prototype) -> None:
         database, place = self._database, prototype.places[0]
         name = self._name(prototype)
+        if name in database.defs:
+            self._repeated(name, prototype)
+            return
         record, env = prototype.complete(name, database)
         for field, value in record._values.items():
             if (
@@ -167,16 +173,30 @@ class Expander:
             name = name.resolve(env)
         if not isinstance(name, str):
             raise error(f"cannot resolve the name {brief(name)}", span_of(place))
-        if name not in database.defs:
-            return str(name)
-        if prototype.is_anonymous:
+        if prototype.is_anonymous and name in database.defs:
             return database.anonymous_name()
-        first = database.defs[name]
+        return str(name)
+
+    def _repeated(self, name: str, prototype: Prototype) -> None:
+        """An error, unless the name is from a nameless defm: then LLVM keeps the first."""
+        first, span = self._database.defs[name], span_of(prototype.places[0])
         notes = [Note("the first definition is here", first.span)]
         notes += [
             Note("which came from this defm", span) for span in first.instantiated_at
         ]
-        raise error(f"'{name}' is defined already", span_of(place), notes=notes)
+        message = f"'{name}' is defined already"
+        if not (first.instantiated_at and re.search(_ANONYMOUS_PART, name)):
+            raise error(message, span, notes=notes)
+        warning = Diagnostic(
+            f"{message}, so this one is dropped",
+            span,
+            Severity.WARNING,
+            notes=tuple(notes[1:]),
+            hint="give the defm a name that differs each time",
+        )
+        if warning not in self._dropped:
+            self._dropped.add(warning)
+            self._database.diagnostics.append(warning)
 
 
 def _is_field_bit(bit: Term) -> bool:

@@ -69,7 +69,10 @@ class Preprocessor:
                 return len(text)
             position = skip_blanks(self._source, line.end(), _SPACES)
             match = _DIRECTIVE.match(text, position)
-            position = self._obey(match) if match else position + 1
+            if match and match[1] != "define":
+                position = self._obey(match)
+            else:
+                position += 1
         return position
 
     def finish(self) -> None:
@@ -112,7 +115,7 @@ class Preprocessor:
             raise error(f"expected a macro name after #{word}", span)
         if word != "define":
             self._push(span, is_taken=(name[0] in self._macros) == (word == "ifdef"))
-        elif self._is_enabled():
+        else:
             self._macros.add(name[0])
         return self._line_end(word, name.end())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from dialectgen.diagnostics import DiagnosticError
@@ -48,9 +48,9 @@ class Names:
         self._constants: dict[str, Term] = {}
 
     @contextmanager
-    def nested(self, variables: dict[str, Term] | None = None) -> Iterator[Scope]:
+    def nested(self, variables: Mapping[str, Term] | None = None) -> Iterator[Scope]:
         outer, scope = self.scope, Scope(self.scope)
-        scope.variables = variables or {}
+        scope.variables.update(variables or {})
         self.scope = scope
         try:
             yield scope

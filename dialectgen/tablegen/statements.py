@@ -342,9 +342,9 @@ class Interpreter:
 
     def _loop(self, loop: Loop, body: syntax.Block) -> None:
         self._loops.append(loop)
-        with self._names.nested(
-            {loop.variable.name: loop.variable} if loop.variable else None
-        ):
+        variables = {loop.variable.name: loop.variable} if loop.variable else {}
+        # The body has a scope of its own, so a defvar may hide the variable.
+        with self._names.nested(variables), self._names.nested():
             self.run(body.statements)
         self._loops.pop()
         self._add(loop)

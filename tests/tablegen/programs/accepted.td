@@ -202,3 +202,13 @@ multiclass Pats<string inst, Node n> {
     def : Pat<(t (n t:$a, t:$b)), (!cast<Inst>(inst # t) $a, $b)>;
 }
 defm ADD : Vector<0, 0b10000, "add", add>; defm SUB : Vector<1, 16, "sub">; defm : Pats<"ADD", add>;
+// --- a defvar hides a loop variable
+foreach i = [1, 5] in { defvar i = !add(i, 1); def X#i { int v = i; } }
+// --- a disabled define is not read
+#ifdef A
+#define
+#define B 1
+#endif
+def X;
+// --- a nameless defm in a loop keeps the first named def
+multiclass M<int i> { def _a { int v = i; } } foreach i = 0...2 in defm : M<i>;

@@ -312,3 +312,7 @@ def X;
 #endif
 // --- directive after a statement
 def X; #define A
+// --- code as the type of an operator
+def X { code c = !cast<code>("a"); }
+// --- a nameless defm in a loop, with a def of just that name
+multiclass M { def NAME; } foreach i = 0...1 in defm : M;
