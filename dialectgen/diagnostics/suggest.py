@@ -7,5 +7,7 @@ from difflib import get_close_matches
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     """A hint that names the candidate nearest to `name`, if one is near."""
     by_lower_case = {other.lower(): other for other in candidates if other != name}
-    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
+    # One wrong letter is a third of a short name.
+    cutoff = 0.7 if len(name) > 3 else 0.65
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"did you mean '{by_lower_case[nearest[0]]}'?" if nearest else None

@@ -10,7 +10,7 @@ from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error, has_errors
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.build import DialectBuilder, members_of
-from dialectgen.model.dialect import Model
+from dialectgen.model.dialect import Dialect, Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
 from dialectgen.model.patterns.collect import with_patterns
@@ -89,11 +89,23 @@ def build_model(
                 modules.claim(
                     dialects[-1].definition.python_name.lower(), name, record.span
                 )
+    _check_shared_namespaces(dialects, findings)
     for builder in builders.values():
         builder.check_unused_predicates()
     if has_errors(findings.diagnostics):
         raise DiagnosticError(*findings.diagnostics)
     return Model(tuple(dialects), findings.diagnostics, tuple(loaded))
+
+
+def _check_shared_namespaces(dialects: Iterable[Dialect], findings: Findings) -> None:
+    """Names hold dots, so `b.c` of dialect `a` is `c` of dialect `a.b`."""
+    callees, types = Namespace("callee"), Namespace("type name")
+    for dialect in dialects:
+        for namespace, things in ((callees, dialect.ops), (types, dialect.types)):
+            # A clash within one dialect has had its own message.
+            for name, definition in {t.name: t.definition for t in things}.items():
+                with findings.recovering(definition.record):
+                    namespace.claim(name, definition.name, definition.span)
 
 
 def _check_owners(records: Records, findings: Findings) -> None:

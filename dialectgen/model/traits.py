@@ -8,25 +8,9 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.dags import Entry, dags_in, entries, show
 from dialectgen.model.dialect import Operand, Role, Traits
 from dialectgen.model.findings import Findings
+from dialectgen.model.llvm_attributes import KEYWORDS
 from dialectgen.tablegen import Dag, Record, Value
 
-# The attributes whose keyword is not their enumerator in lower case.
-_KEYWORDS = {
-    "DeadOnReturn": "dead_on_return",
-    "DeadOnUnwind": "dead_on_unwind",
-    "NoCapture": "captures(none)",
-    "NoCfCheck": "nocf_check",
-    "NullPointerIsValid": "null_pointer_is_valid",
-    "OptimizeForSize": "optsize",
-    "OptimizeNone": "optnone",
-    "ReturnsTwice": "returns_twice",
-    "SExt": "signext",
-    "SpeculativeLoadHardening": "speculative_load_hardening",
-    "StackProtect": "ssp",
-    "StackProtectReq": "sspreq",
-    "StackProtectStrong": "sspstrong",
-    "ZExt": "zeroext",
-}
 POINTER_ATTRIBUTES = frozenset(
     {"captures(none)", "noalias", "nonnull", "readnone", "readonly", "writeonly"}
 )
@@ -68,15 +52,15 @@ def read_traits(
             if trait.is_a("Memory"):
                 accesses = _add_effects(trait, accesses or dict.fromkeys(_LOCATIONS, 0))
             else:
-                function.add(_keyword(trait))
+                function.add(_keyword(trait, findings))
     if accesses is not None:
         function.add(_memory_attribute(accesses))
     values: dict[str, set[str]] = {}
     for record in (*classes, op):
         for item in dags_in(record, "value_traits"):
             with findings.recovering():
-                name, keyword = _value_trait(item, targets)
-                values.setdefault(name, set()).add(keyword)
+                name, trait = _value_trait(item, targets)
+                values.setdefault(name, set()).add(_keyword(trait, findings))
     by_name = {name: tuple(sorted(values[name])) for name in targets if name in values}
     return Traits(tuple(sorted(function)), by_name)
 
@@ -98,7 +82,7 @@ def _misplaced(trait: Record, place: str, span: Span) -> DiagnosticError:
     return error(f"'{show(trait)}' cannot stand {_PLACES[place]}", span, hint=hint)
 
 
-def _keyword(trait: Record) -> str:
+def _keyword(trait: Record, findings: Findings) -> str:
     if not trait.is_a("LlvmEnumAttributeTrait"):
         message = (
             f"trait '{show(trait)}' is neither an LlvmEnumAttributeTrait nor Memory"
@@ -107,7 +91,10 @@ def _keyword(trait: Record) -> str:
     enumerator = trait.string("llvmEnum")
     if not (enumerator.isascii() and enumerator.isidentifier()):
         raise error(f"'{enumerator}' is not the name of an LLVM attribute", trait.span)
-    return _KEYWORDS.get(enumerator, enumerator.lower())
+    if enumerator not in KEYWORDS:  # A later LLVM may have it.
+        message = f"LLVM 22 has no attribute '{enumerator}', and will not read this op"
+        findings.warn(message, trait.span, did_you_mean(enumerator, KEYWORDS))
+    return KEYWORDS.get(enumerator, enumerator.lower())
 
 
 def _add_effects(memory: Record, accesses: dict[str, int]) -> dict[str, int]:
@@ -146,7 +133,7 @@ def _memory_attribute(accesses: Mapping[str, int]) -> str:
     return f"memory({', '.join(parts)})"
 
 
-def _value_trait(item: Entry, targets: Mapping[str, Operand]) -> tuple[str, str]:
+def _value_trait(item: Entry, targets: Mapping[str, Operand]) -> tuple[str, Record]:
     dag = item.value
     if not isinstance(dag, Dag) or dag.args != (None,) or dag.names[0] is None:
         raise error("a value trait must be `(Trait $name)`", item.span)
@@ -164,4 +151,4 @@ def _value_trait(item: Entry, targets: Mapping[str, Operand]) -> tuple[str, str]
     place = "RetTrait" if role is Role.RESULT else "ParamTrait"
     if place not in _places(trait):
         raise _misplaced(trait, place, item.span)
-    return name, _keyword(trait)
+    return name, trait

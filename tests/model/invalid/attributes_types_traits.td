@@ -98,3 +98,7 @@ let arguments = (ins), results = (outs) in
 // --- bad memory location
 let arguments = (ins), results = (outs) in
   def A : Op<D, "a", [Memory<[(read I32)]>]>;  // error: 'I32' is not a memory location
+
+// --- an attribute that LLVM does not have
+def Rare : LlvmEnumAttributeTrait<"NoUnwinding", [FnTrait]>;  // warning: LLVM 22 has no attribute // hint: NoUnwind
+def A : Op<D, "a", [Rare]> { let arguments = (ins); let results = (outs); }

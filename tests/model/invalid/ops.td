@@ -130,3 +130,13 @@ def A : O<(ins value:$data)>, OverloadedOn<["date"]>;  // error: names 'date' //
 
 // --- an operand hides its op's class
 def zero : O<(ins I32:$zero)>;  // error: same Python name as a class
+
+// --- one callee in two dialects
+def Inner : Dialect { let name = "d.a"; }
+let arguments = (ins), results = (outs) in {
+  def A : Op<D, "a.b", []>;  // note: 'A' is here
+  def B : Op<Inner, "b", []>;  // error: both have the callee 'd.a.b'
+}
+
+// --- a misspelt variable of two letters
+def A : O<(ins value:$y), (outs (eq $yy):$r)>;  // error: '$yy' is not an operand // hint: 'y'
