@@ -136,6 +136,26 @@ class SaturatingCast<string mnemonic, string kind>
 def FptosiSatOp : SaturatingCast<"fptosi.sat", "signed">;
 def FptouiSatOp : SaturatingCast<"fptoui.sat", "unsigned">;
 
+//===-- Registers -----------------------------------------------------------------===//
+
+def RegisterName : SpecialBuiltinType<"Metadata">;
+
+def ReadVolatileRegisterOp
+    : Op<LlvmIntrinsics, "read_volatile_register", [Memory<[(readwrite)]>, NoUnwind]>,
+      OverloadedOn<["result"]> {
+  let summary = "read a system register";
+  let description = [{
+    `register` is a metadata node that holds the register's name.
+
+    ```llvm
+    %features = call i64 @llvm.read_volatile_register.i64(metadata !{!"ID_AA64ISAR0_EL1"})
+    ```
+  }];
+  let arguments = (ins RegisterName:$register);
+  let results = (outs (IntegerType any):$result);
+  let defaultBuilderHasExplicitResultType = 1;
+}
+
 //===-- The stack -----------------------------------------------------------------===//
 
 def StackSaveOp : LlvmIntrinsic<"stacksave", ["result"], "mark the top of the stack",

@@ -804,6 +804,42 @@ class FptouiSatOp(rt.Op):
         return result
 
 
+class ReadVolatileRegisterOp(rt.Op):
+    """read a system register
+
+    `register` is a metadata node that holds the register's name.
+
+    ```llvm
+    %features = call i64 @llvm.read_volatile_register.i64(metadata !{!"ID_AA64ISAR0_EL1"})
+    ```
+
+    Operands:
+        register: metadata
+
+    Results:
+        result: an integer
+    """
+
+    __match_args__ = ("register",)
+    _spec = rt.Spec(
+        DIALECT,
+        "read_volatile_register",
+        overloads=("result",),
+        explicit_result=True,
+        attributes=("memory(readwrite)", "nounwind"),
+    )
+
+    register = rt.Operand(0, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(result: ir.Type, register: ir.Type) -> ir.Type:
+        rt.expect("register", register, rt.METADATA)
+        if not isinstance(result, ir.IntType):
+            raise rt.MismatchError("result", result, "an integer")
+        return result
+
+
 class StackSaveOp(rt.Op):
     """mark the top of the stack
 
@@ -996,6 +1032,16 @@ class Builder(rt.Builder):
         """convert floats to unsigned integers"""
         return self._build(FptouiSatOp, name, result_type, value)
 
+    def read_volatile_register(
+        self,
+        result_type: ir.Type,
+        register: ir.Value,
+        *,
+        name: str = "",
+    ) -> ReadVolatileRegisterOp:
+        """read a system register"""
+        return self._build(ReadVolatileRegisterOp, name, result_type, register)
+
     def stacksave(self, result_type: ir.Type, *, name: str = "") -> StackSaveOp:
         """mark the top of the stack"""
         return self._build(StackSaveOp, name, result_type)
@@ -1058,6 +1104,12 @@ class Visitor(rt.Visitor):
 
     @rt.hook(FptouiSatOp)
     def visit_fptoui_sat(self, op: FptouiSatOp) -> rt.Walk | None: ...
+
+    @rt.hook(ReadVolatileRegisterOp)
+    def visit_read_volatile_register(
+        self,
+        op: ReadVolatileRegisterOp,
+    ) -> rt.Walk | None: ...
 
     @rt.hook(StackSaveOp)
     def visit_stacksave(self, op: StackSaveOp) -> rt.Walk | None: ...

@@ -11,6 +11,7 @@ from dialectgen.passes.matrix import (
     SplitVectors,
     TileMatmul,
 )
+from dialectgen.passes.neon import LowerToNeon
 from dialectgen.passes.sme import LowerToSme
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "LowerMatrixPrint",
     "LowerToAmdgpu",
     "LowerToHost",
+    "LowerToNeon",
     "LowerToSme",
     "MatrixToSme",
     "SplitVectors",

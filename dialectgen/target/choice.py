@@ -79,6 +79,11 @@ def choose_engine(engine: EngineName, target: str | None, features: str) -> Choi
         raise error(f"no engine runs code for {target}")
     if engine == "auto":
         engine = "native" if _lacking(target) is None else "host"
+    if target == "neon" and engine == "host":  # It has no NEON intrinsics.
+        features = f"{features},-dotprod".lstrip(",")
+    elif target == "neon" and engine == "native" and sys.platform == "darwin":
+        # Every Apple CPU has them, and macOS lets no program read the feature register.
+        features = f"+dotprod,{features}".rstrip(",")
     if engine == "host":
         return Choice(engine, find_target(target or "sme2", features=features))
     if engine == "qemu":

@@ -32,6 +32,8 @@ class Qemu(NamedTuple):
         return self.version >= _FIRST_TRUSTED
 
     def command(self, target: Target) -> list[str]:
+        if target.lacks("dotprod") and not target.has("sme"):
+            return [self.path, "-cpu", "cortex-a53"]
         if not target.has("sme"):
             return [self.path, "-cpu", "neoverse-n1"]
         # The shortest ordinary vectors, and no NEON while streaming, expose mode mistakes.

@@ -10,6 +10,7 @@ AARCH64_LINUX = "aarch64-unknown-linux-gnu"
 # The last feature is tuning: one `addvl` in place of a `mov` and an `incb`.
 _SME = "+sme,+sme-f64f64,+sme-i16i64,+disable-fast-inc-vl"
 _SME2 = f"{_SME},+sme2"
+_TO_NEON = "lower-to-neon{dot-products={dot}}"
 
 
 class Target(NamedTuple):
@@ -40,6 +41,10 @@ class Target(NamedTuple):
                 return True
         return False
 
+    def lacks(self, feature: str) -> bool:
+        """Whether the feature is turned off, rather than left unsaid."""
+        return not self.has(feature) and f"-{feature}" in self.features.split(",")
+
 
 TARGETS = {
     target.name: target
@@ -54,7 +59,7 @@ TARGETS = {
             "lower-to-sme{sme2}",
             True,
         ),
-        Target("neon", AARCH64_LINUX, "generic", "+neon", "", True),
+        Target("neon", AARCH64_LINUX, "generic", "+neon", _TO_NEON, True),
         Target(
             "gfx1100",
             "amdgcn-amd-amdhsa",
@@ -75,7 +80,12 @@ def find_target(name: str, *, wave: int = 32, features: str = "") -> Target:
         raise error(f"a wave has 32 or 64 lanes, not {wave}")
     target = TARGETS[name]
     parts = (target.features.replace("{wave}", str(wave)), features.replace(" ", ""))
-    return target._replace(
-        features=",".join(filter(None, parts)),
-        pipeline=target.pipeline.replace("{wave}", str(wave)),
-    )
+    target = target._replace(features=",".join(filter(None, parts)))
+    pipeline = target.pipeline.replace("{wave}", str(wave))
+    return target._replace(pipeline=pipeline.replace("{dot}", _dot_products(target)))
+
+
+def _dot_products(target: Target) -> str:
+    if target.has("dotprod"):
+        return "always"
+    return "never" if target.lacks("dotprod") else "detect"
