@@ -8,5 +8,6 @@ include "passes/Matrix.td"
 include "passes/Sme.td"
 include "passes/Host.td"
 include "passes/CoopMatrix.td"
+include "passes/Neon.td"
 
 #endif

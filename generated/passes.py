@@ -32,6 +32,17 @@ class ZaMode(enum.IntEnum):
     SHARED = 1
 
 
+class DotProducts(enum.IntEnum):
+    """when bytes are multiplied with `sdot` and `udot`"""
+
+    DETECT = 0
+    """the code asks Linux whether the CPU has them"""
+    ALWAYS = 1
+    """every CPU that runs the code has them"""
+    NEVER = 2
+    """bytes are widened and multiplied with `smlal`"""
+
+
 class CanonicalizeBase(rewrite.Pass):
     """apply every dialect's patterns, fold constants and erase dead code"""
 
@@ -261,3 +272,25 @@ class LowerToAmdgpuBase(rewrite.Pipeline):
 
     def __init__(self, *, wave: int = 32) -> None:
         super().__init__(wave=wave)
+
+
+class MatrixToNeonBase(rewrite.Pass):
+    """turn matmul, transpose and fill into loops over NEON vectors"""
+
+    name = "matrix-to-neon"
+    summary = "turn matmul, transpose and fill into loops over NEON vectors"
+    dot_products = rewrite.Option(DotProducts.DETECT, "when to use sdot and udot")
+
+    def __init__(self, *, dot_products: DotProducts = DotProducts.DETECT) -> None:
+        super().__init__(dot_products=dot_products)
+
+
+class LowerToNeonBase(rewrite.Pipeline):
+    """lower the ops on whole matrices for AArch64 cores without SME"""
+
+    name = "lower-to-neon"
+    summary = "lower the ops on whole matrices for AArch64 cores without SME"
+    dot_products = rewrite.Option(DotProducts.DETECT, "when to use sdot and udot")
+
+    def __init__(self, *, dot_products: DotProducts = DotProducts.DETECT) -> None:
+        super().__init__(dot_products=dot_products)

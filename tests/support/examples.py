@@ -39,7 +39,9 @@ def build_example(module, op, example, builder):
         )
         if operand.enum:
             value = getattr(module, operand.enum.definition.python_name)(value)
-        arguments[operand.python_name] = (
-            Poison(value) if operand.role is Role.VALUE else value
-        )
+        if isinstance(value, ir.MetaDataType):
+            value = builder.module.add_metadata(["name"])
+        elif operand.role is Role.VALUE:
+            value = Poison(value)
+        arguments[operand.python_name] = value
     return getattr(module.Builder(builder), op.method)(**arguments)

@@ -1,5 +1,5 @@
 """Lowers the `matrix` dialect for AArch64 cores without SME."""
 
-from dialectgen.passes.neon.passes import DotProducts, LowerToNeon, MatrixToNeon
+from dialectgen.passes.neon.passes import LowerToNeon, MatrixToNeon
 
-__all__ = ["DotProducts", "LowerToNeon", "MatrixToNeon"]
+__all__ = ["LowerToNeon", "MatrixToNeon"]

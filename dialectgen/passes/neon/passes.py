@@ -1,11 +1,11 @@
 """The pass, and the pipeline that `--target neon` runs."""
 
 from collections.abc import Iterable
-from enum import Enum, auto
 
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
+from dialectgen.dialects.passes import DotProducts, LowerToNeonBase, MatrixToNeonBase
 from dialectgen.passes.matrix import LowerMatrixPrint
 from dialectgen.passes.neon.copies import lower_fill, lower_transpose
 from dialectgen.passes.neon.kernels import Kernels, call_kernel
@@ -17,30 +17,29 @@ from dialectgen.passes.neon.products import (
 )
 from dialectgen.passes.neon.vectors import I8
 from dialectgen.rewrite import (
-    Option,
     Pass,
-    Pipeline,
     Rewriter,
     apply_patterns,
+    error_at,
     register_pass,
     remove_unused_declarations,
 )
 
-_DOT_PRODUCTS = "when bytes are multiplied with sdot and udot"
-
-
-class DotProducts(Enum):
-    DETECT = auto()
-    ALWAYS = auto()
-    NEVER = auto()
+_VectorOp = (
+    matrix.PackOp
+    | matrix.SplatOp
+    | matrix.ReadOp
+    | matrix.WriteOp
+    | matrix.ReadRowOp
+    | matrix.ReadSliceOp
+    | matrix.WriteSliceOp
+    | matrix.TransposedOp
+    | matrix.OuterProductOp
+)
 
 
 @register_pass
-class MatrixToNeon(Pass):
-    name = "matrix-to-neon"
-    summary = "turn matmul, transpose and fill into loops over NEON vectors"
-    dot_products = Option(DotProducts.DETECT, _DOT_PRODUCTS)
-
+class MatrixToNeon(MatrixToNeonBase):
     def run(self, module: ir.Module) -> None:
         kernels = Kernels(module)
 
@@ -48,7 +47,7 @@ class MatrixToNeon(Pass):
             self._multiply(op, rw, kernels)
             rw.erase(op)
 
-        apply_patterns(module, [lower_matmul, lower_transpose, lower_fill])
+        apply_patterns(module, [lower_matmul, lower_transpose, lower_fill, _refuse])
         remove_unused_declarations(module)
 
     def _multiply(self, op: matrix.MatmulOp, rw: Rewriter, kernels: Kernels) -> None:
@@ -68,11 +67,15 @@ class MatrixToNeon(Pass):
                 call(WideningProducts)
 
 
-@register_pass
-class LowerToNeon(Pipeline):
-    name = "lower-to-neon"
-    summary = "lower the ops on whole matrices for AArch64 cores without SME"
-    dot_products = Option(DotProducts.DETECT, _DOT_PRODUCTS)
+def _refuse(op: _VectorOp, rw: Rewriter) -> None:
+    raise error_at(
+        op,
+        "this op works on scalable vectors, which NEON does not have",
+        hint="use matrix.matmul, transpose, fill and print, or compile for sme",
+    )
 
+
+@register_pass
+class LowerToNeon(LowerToNeonBase):
     def passes(self) -> Iterable[Pass]:
         return [LowerMatrixPrint(), MatrixToNeon(dot_products=self.dot_products)]
