@@ -3,7 +3,6 @@
 The tests run a sample of these cases, and benchmarks/matmul_sweep.py runs them all.
 """
 
-import itertools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,13 @@ from dialectgen.ir import BFloatType
 
 VECTOR_LENGTHS = (128, 256, 512, 1024, 2048)
 I64, PTR = ir.IntType(64), ir.PointerType()
+
+# Instructions that Arm KleidiAI 1.30 (commit 495f652) executes for f32 at SVL 512,
+# packing included, by target and shape.
+KLEIDIAI = {
+    "sme": {(128, 128, 128): 36_369, (256, 256, 256): 215_409, (100, 75, 50): 14_442},
+    "sme2": {(128, 128, 128): 27_090, (256, 256, 256): 153_714, (100, 75, 50): 10_819},
+}
 
 
 class Kind(NamedTuple):
@@ -142,10 +148,10 @@ def check_matmul(program, a, b, c, *, accumulate=False, **options):
     program.call("matmul", m, n, k, *a.arguments, *b.arguments, *c.arguments, **options)
     case = f"{m}x{n}x{k}, strides {a.stride} {b.stride} {c.stride}, {options}"
     assert c.has_clean_gaps(), f"wrote between the rows of C: {case}"
-    assert _is_product(c.values, a.values, b.values, start), f"wrong product: {case}"
+    assert is_product(c.values, a.values, b.values, start), f"wrong product: {case}"
 
 
-def _is_product(c, a, b, start):
+def is_product(c, a, b, start):
     x, y = a.astype(np.float64), b.astype(np.float64)
     if np.issubdtype(c.dtype, np.integer):
         # Doubles hold these sums exactly, and NumPy multiplies them much faster.
@@ -177,10 +183,6 @@ def edge_shapes(kind, svl):
         edge_sizes(side, (1, 2, 3, 4, 6)),
         sorted(depths),
     )
-
-
-def all_shapes(kind, svl):
-    return list(itertools.product(*edge_shapes(kind, svl)))
 
 
 def sample_shapes(rng, kind, svl):

@@ -12,7 +12,7 @@ import pytest
 from dialectgen.target import Program, compile_module
 from dialectgen.target.elf import ObjectFile
 from tests.matrix import matmul_cases as cases
-from tests.matrix.matmul_cases import KINDS, VECTOR_LENGTHS
+from tests.matrix.matmul_cases import KINDS, KLEIDIAI, VECTOR_LENGTHS
 from tests.support.commands import dialectgen
 from tests.support.tools import ROOT, qemu
 
@@ -30,10 +30,6 @@ KERNELS = [
     ("us16", "sme2", False),
     ("u16", "sme", True),
 ]
-KLEIDIAI = {
-    "sme": {(128, 128, 128): 36_369, (256, 256, 256): 215_409, (100, 75, 50): 14_442},
-    "sme2": {(128, 128, 128): 27_090, (256, 256, 256): 153_714, (100, 75, 50): 10_819},
-}
 
 
 def label(kernel):
