@@ -140,9 +140,10 @@ def FptouiSatOp : SaturatingCast<"fptoui.sat", "unsigned">;
 
 def RegisterName : SpecialBuiltinType<"Metadata">;
 
+// LLVM does not promise that it returns.
 def ReadVolatileRegisterOp
     : Op<LlvmIntrinsics, "read_volatile_register", [Memory<[(readwrite)]>, NoUnwind]>,
-      OverloadedOn<["result"]> {
+      OverloadedOn<["result"]>, NoLint<["missing-return-trait"]> {
   let summary = "read a system register";
   let description = [{
     `register` is a metadata node that holds the register's name.

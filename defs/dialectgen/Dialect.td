@@ -4,6 +4,7 @@
 #define DIALECTGEN_DIALECT_TD
 
 include "llvm-dialects/Dialect/Dialect.td"
+include "dialectgen/Lints.td"
 include "dialectgen/Metadata.td"
 include "dialectgen/Passes.td"
 include "dialectgen/Patterns.td"

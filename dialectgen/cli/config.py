@@ -25,6 +25,11 @@ class Config(NamedTuple):
     output: str | None = None
     templates: str | None = None
     depfile: str | None = None
+    source: Source | None = None
+
+    def place_of(self, text: str) -> Span | None:
+        """Where the table has `text`, which is one of its keys or values."""
+        return _place(self.source, text) if self.source else None
 
 
 def project_config() -> Config:
@@ -64,6 +69,7 @@ def _parse(path: str, text: str) -> Config:
         output=single.get("output"),
         templates=single.get("templates"),
         depfile=single.get("depfile"),
+        source=source,
     )
 
 

@@ -56,7 +56,8 @@ def read_model(
     model = load_model(
         files, include_dirs=include_dirs, defines=defines, only=only, stdin=stdin
     )
-    report(model.warnings)
+    disabled = project_config().disable
+    report(each for each in model.warnings if each.code not in disabled)
     return model
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from dialectgen.diagnostics import Diagnostic, Source, Span
 from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
@@ -33,6 +33,15 @@ class Definition(NamedTuple):
     @property
     def span(self) -> Span:
         return self.record.span
+
+
+class Defined(Protocol):
+    @property
+    def definition(self) -> Definition: ...
+
+
+def definitions_of(*groups: Iterable[Defined]) -> list[Definition]:
+    return [each.definition for group in groups for each in group]
 
 
 class EnumCase(NamedTuple):
@@ -259,6 +268,12 @@ class Dialect:
     """Each after those that it holds."""
     patterns: tuple[Pattern, ...] = ()
     passes: tuple[Pass, ...] = ()
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """Its own, and those of all its members."""
+        things = (self.enums, self.types, self.op_classes, self.ops, self.structs)
+        return [self.definition, *definitions_of(*things, self.patterns, self.passes)]
 
 
 class Model(NamedTuple):

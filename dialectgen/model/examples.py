@@ -1,7 +1,8 @@
 """Operands that an op accepts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from dialectgen.diagnostics import Diagnostic
 from dialectgen.model.deduction import domains
 from dialectgen.model.dialect import Op
 from dialectgen.model.formulas import TRUE, Equal, Formula, all_of
@@ -10,6 +11,9 @@ from dialectgen.model.solver import Search
 from dialectgen.model.terms import Sort, Term, Var
 
 RETURNED = Var("%returned")
+
+Verifier = Callable[[str], Diagnostic | None]
+"""The first fault of some lines of IR, placed within those lines."""
 
 
 def examples(op: Op, also: Formula = TRUE) -> Iterator[dict[Var, Term]]:

@@ -28,8 +28,10 @@ class Findings:
         key = diagnostic.message, diagnostic.span
         self._found.setdefault(key, diagnostic._replace(notes=notes))
 
-    def warn(self, message: str, span: Span, hint: str | None = None) -> None:
-        self.add(Diagnostic(message, span, Severity.WARNING, hint=hint))
+    def warn(
+        self, message: str, span: Span, hint: str | None = None, *, code: str
+    ) -> None:
+        self.add(Diagnostic(message, span, Severity.WARNING, hint=hint, code=code))
 
     @contextmanager
     def recovering(self, record: Record | None = None) -> Iterator[None]:

@@ -89,6 +89,7 @@ def primitive(
         predicate.span,
         "supply its meaning with ReplacePredicate or EnumMembers, from "
         "dialectgen/Supplement.td",
+        code="untranslated-cpp",
     )
     return Foreign(
         name, tuple(arguments), None, bool(text_field(predicate, "evaluate"))

@@ -92,6 +92,7 @@ class SignatureReader:
         self._findings.warn(
             f"only C++ can convert attribute '{show(kind)}', so Python sees an IR value",
             kind.span,
+            code="untranslated-cpp",
         )
         return operand._replace(constraint=Equal(operand.variable, attribute))
 

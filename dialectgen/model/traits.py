@@ -93,7 +93,8 @@ def _keyword(trait: Record, findings: Findings) -> str:
         raise error(f"'{enumerator}' is not the name of an LLVM attribute", trait.span)
     if enumerator not in KEYWORDS:  # A later LLVM may have it.
         message = f"LLVM 22 has no attribute '{enumerator}', and will not read this op"
-        findings.warn(message, trait.span, did_you_mean(enumerator, KEYWORDS))
+        hint = did_you_mean(enumerator, KEYWORDS)
+        findings.warn(message, trait.span, hint, code="unknown-attribute")
     return KEYWORDS.get(enumerator, enumerator.lower())
 
 

@@ -76,12 +76,26 @@ def load(
     if interpreter.recovery.failure_count:
         raise DiagnosticError(*database.diagnostics)
     classes = {
-        name: RecordClass(name, span_of(one.place), one.lineage.superclasses)
+        name: RecordClass(
+            name,
+            span_of(one.place),
+            one.lineage.superclasses,
+            MappingProxyType(one.body.values),
+            name in names.mentioned_classes,
+        )
         for name, one in names.classes.items()
+    }
+    multiclasses = {
+        name: RecordClass(
+            name, span_of(one.place), (), {}, name in interpreter.used_multiclasses
+        )
+        for name, one in interpreter.multiclasses.items()
     }
     return Records(
         MappingProxyType(database.defs),
         MappingProxyType(classes),
         tuple(files.paths),
         tuple(database.diagnostics),
+        mentioned_defs=names.mentioned_defs,
+        multiclasses=MappingProxyType(multiclasses),
     )

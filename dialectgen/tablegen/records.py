@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -141,6 +141,9 @@ class RecordClass(NamedTuple):
     name: str
     span: Span
     superclasses: tuple[str, ...]
+    fields: Mapping[str, Value]
+    """One that depends on an argument is `Unresolved`."""
+    is_mentioned: bool
 
 
 class Records:
@@ -152,6 +155,9 @@ class Records:
         classes: Mapping[str, RecordClass],
         files: Sequence[str],
         diagnostics: Sequence[Diagnostic],
+        *,
+        mentioned_defs: Collection[str] = (),
+        multiclasses: Mapping[str, RecordClass] = MappingProxyType({}),
     ) -> None:
         self.defs = defs
         """In order of definition."""
@@ -160,6 +166,10 @@ class Records:
         """The root file, then each include, as found."""
         self.diagnostics = diagnostics
         """Warnings, and the notes of `dump` statements."""
+        self.mentioned_defs = mentioned_defs
+        """The defs whose name an expression spells out."""
+        self.multiclasses = multiclasses
+        """Without superclasses or fields."""
         self._derived: dict[str, Sequence[Record]] = {}
 
     def derived_from(self, class_name: str) -> Sequence[Record]:

@@ -37,6 +37,7 @@ class Names:
         self.aliases: dict[str, Type] = {}
         self.globals: dict[str, Term] = {}
         self.failed_classes: set[str] = set()
+        self.mentioned_classes: set[str] = set()
         self.scope: Scope | None = None
         self.record: Prototype | None = None
         """The class or def whose text is being read."""
@@ -83,7 +84,12 @@ class Names:
             is_def = name.text in self.database.defs
             hint = f"'{name.text}' is a def, not a class" if is_def else None
             raise self.unknown("class", name, [*self.classes, *self.aliases], hint)
+        self.mentioned_classes.add(name.text)
         return self.classes[name.text]
+
+    @property
+    def mentioned_defs(self) -> frozenset[str]:
+        return frozenset(self._constants)
 
     def type_named(self, name: syntax.TypeName) -> Type:
         if isinstance(name, Token):

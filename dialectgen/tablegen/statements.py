@@ -45,7 +45,8 @@ class Interpreter:
         self._bodies = Bodies(names, self._expressions)
         self._expander = Expander(names.database)
         self.recovery = Recovery(names)
-        self._multiclasses: dict[str, Multiclass] = {}
+        self.multiclasses: dict[str, Multiclass] = {}
+        self.used_multiclasses: set[str] = set()
         self._multiclass: Multiclass | None = None
         self._loops: list[Loop] = []
         self._lets: list[Assignment] = []
@@ -188,7 +189,7 @@ class Interpreter:
         template: Class | None,
     ) -> None:
         name = reference.name
-        if name.text in self._multiclasses and name.text not in self._names.classes:
+        if name.text in self.multiclasses and name.text not in self._names.classes:
             hint = "a multiclass is used with defm"
             raise error(f"'{name.text}' is not a class", span_of(name), hint=hint)
         parent = self._names.class_named(name)
@@ -218,13 +219,13 @@ class Interpreter:
     def _define_multiclass(self, statement: syntax.Multiclass) -> None:
         self._refuse_inside(statement.keyword, loops=True)
         name, failures = statement.name, self.recovery.failure_count
-        if name.text in self._multiclasses:
+        if name.text in self.multiclasses:
             first = Note(
-                "the first is here", span_of(self._multiclasses[name.text].place)
+                "the first is here", span_of(self.multiclasses[name.text].place)
             )
             message = f"multiclass '{name.text}' is defined already"
             raise error(message, span_of(name), notes=[first])
-        multiclass = self._multiclass = self._multiclasses[name.text] = Multiclass(name)
+        multiclass = self._multiclass = self.multiclasses[name.text] = Multiclass(name)
         try:
             with self._names.nested():
                 self._bodies.parameters(multiclass, statement.parameters)
@@ -246,15 +247,16 @@ class Interpreter:
         used = reference.name
         if used.text in self._names.failed_classes:
             raise CascadeError
-        if used.text not in self._multiclasses:
+        if used.text not in self.multiclasses:
             is_class = used.text in self._names.classes
             hint = (
                 f"'{used.text}' is a class, which is used with def"
                 if is_class
                 else None
             )
-            raise self._names.unknown("multiclass", used, self._multiclasses, hint)
-        multiclass = self._multiclasses[used.text]
+            raise self._names.unknown("multiclass", used, self.multiclasses, hint)
+        multiclass = self.multiclasses[used.text]
+        self.used_multiclasses.add(used.text)
         given = self._expressions.arguments(reference, multiclass)
         bindings = multiclass.bind(given, name, Environment(self._database, {}), used)
         is_final = self._multiclass is None and not self._loops

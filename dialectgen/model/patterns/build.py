@@ -108,6 +108,7 @@ class PatternBuilder:
                     "matched one, so it may see other writes",
                     node.span,
                     "build it in the matched one's place with `instead`",
+                    code="moved-memory-access",
                 )
 
 

@@ -1,0 +1,1 @@
+"""What is legal in a dialect's definition, but probably a mistake."""
