@@ -18,6 +18,7 @@ lint: .venv/developing
 
 generate: .venv/installed
 	$(BIN)/dialectgen defs/*.td -o generated/
+	$(BIN)/dialectgen doc defs/*.td -o docs/reference/
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,7 +11,16 @@ def CoopMatrixDialect : Dialect, IntrinsicNames {
   let description = [{
     Each lane holds its share of a matrix as a vector of 32-bit words. The vector's type
     says neither what the cells are nor which lane has which, so every op names an element
-    type and a layout, and those two fix the vector's type.
+    type and a layout, and those two fix the vector's type. Its words are `float` for
+    Float16, Float32 and Float16Packed, and otherwise `i32`. Their number is:
+
+    - Factor: 8 for 16-bit cells, 4 for 8-bit ones, and 2 for Int4.
+    - Accumulator and Gfx10Accumulator: 8, for 16-bit or 32-bit cells, or Float16Packed.
+    - Gfx10Accumulator16bit: 8, for 16-bit cells.
+    - Gfx12Base: 8 for 32-bit cells, 4 for 16-bit ones, and 2 for 8-bit ones.
+
+    A single cell has the LLVM type of its name. Float16Packed is `half`, and the 8-bit
+    floats are `i8`.
 
     All lanes of the wave must reach an op together, and must agree on its pointer, stride
     and scalar operands.
@@ -96,12 +105,14 @@ def WordCountOf : TgPredicate<
           (eq $layout, Gfx12Base),
           (cond (eq $element_type, (or Float32, Int32)), (eq $self, 8),
                 (Cells16 $element_type), (eq $self, 4),
-                (Cells8 $element_type), (eq $self, 2)))>;
+                (Cells8 $element_type), (eq $self, 2)))>,
+    Described<"a number of words for $element_type in the layout $layout">;
 
 // One lane's share of a matrix.
 def MatrixOf : TgPredicate<
     (args type:$self, ElementType:$element_type, Layout:$layout),
-    (FixedVectorType $self, (WordOf $element_type), (WordCountOf $element_type, $layout))>;
+    (FixedVectorType $self, (WordOf $element_type), (WordCountOf $element_type, $layout))>,
+    Described<"the vector that holds cells of $element_type in the layout $layout">;
 
 // One cell. LLVM has no 8-bit floats, so they travel as their bits.
 def CellOf : TgPredicate<
@@ -112,7 +123,8 @@ def CellOf : TgPredicate<
           (eq $element_type, Int4), (eq $self, (IntegerType 4)),
           (Cells8 $element_type), (eq $self, I8),
           (eq $element_type, Int16), (eq $self, I16),
-          (eq $element_type, Int32), (eq $self, I32))>;
+          (eq $element_type, Int32), (eq $self, I32))>,
+    Described<"one cell of $element_type">;
 
 //===-- Ops -----------------------------------------------------------------------===//
 

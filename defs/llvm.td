@@ -66,7 +66,8 @@ def FitsAt : TgPredicate<(args type:$part, type:$whole, AttrI64:$index),
          (VectorType $whole, any, $lanes, (ge $part_scalable):$scalable),
          (ge (div $index, $part_lanes), 0),
          (or (gt $scalable, $part_scalable), (le (add $index, $part_lanes), $lanes)))>,
-    Locals<["part_lanes", "part_scalable", "lanes", "scalable"]>;
+    Locals<["part_lanes", "part_scalable", "lanes", "scalable"]>,
+    Described<"a vector that fits into $whole at lane $index, a multiple of its length">;
 
 def VectorExtractOp : LlvmIntrinsic<"vector.extract", ["result", "vector"],
     "take a part of a vector",

@@ -30,9 +30,11 @@ def MatrixSumOf : TgPredicate<(args type:$self, type:$factor),
 
 // A number of `element`s that is a whole number of 128-bit units.
 def WholeTiles : TgPredicate<(args AttrI32:$self, type:$element),
-    (and (ge $self, 1), (ge (div (mul $self, (BitWidthOf $element)), 128), 1))>;
+    (and (ge $self, 1), (ge (div (mul $self, (BitWidthOf $element)), 128), 1))>,
+    Described<"a count of $element that fills a whole number of 128-bit units">;
 
-def Vector2DType : DialectType<MatrixDialect, "vector"> {
+def Vector2DType : DialectType<MatrixDialect, "vector">,
+    Described<"a matrix.vector of $element, with $rows rows and $columns columns"> {
   let summary = "a vector of `vscale * rows` by `vscale * columns` elements";
   let description = [{
     Each side is a whole number of tiles. A tile is square, with a side of `vscale * 128`
@@ -45,7 +47,8 @@ def Vector2DType : DialectType<MatrixDialect, "vector"> {
 
 def OneTile : TgPredicate<(args type:$self),
     (and (Vector2DType $self, $element, $side, $side),
-         (div $side, 128, (BitWidthOf $element)))>, Locals<["element", "side"]>;
+         (div $side, 128, (BitWidthOf $element)))>, Locals<["element", "side"]>,
+    Described<"a matrix.vector of exactly one tile">;
 
 def BothSigned : EnumCase<"Signed", 0, "both factors are signed, or floating-point">;
 def BothUnsigned : EnumCase<"Unsigned", 1, "both factors are unsigned">;

@@ -3,7 +3,16 @@
 
 Each lane holds its share of a matrix as a vector of 32-bit words. The vector's type
 says neither what the cells are nor which lane has which, so every op names an element
-type and a layout, and those two fix the vector's type.
+type and a layout, and those two fix the vector's type. Its words are `float` for
+Float16, Float32 and Float16Packed, and otherwise `i32`. Their number is:
+
+- Factor: 8 for 16-bit cells, 4 for 8-bit ones, and 2 for Int4.
+- Accumulator and Gfx10Accumulator: 8, for 16-bit or 32-bit cells, or Float16Packed.
+- Gfx10Accumulator16bit: 8, for 16-bit cells.
+- Gfx12Base: 8 for 32-bit cells, 4 for 16-bit ones, and 2 for 8-bit ones.
+
+A single cell has the LLVM type of its name. Float16Packed is `half`, and the 8-bit
+floats are `i8`.
 
 All lanes of the wave must reach an op together, and must agree on its pointer, stride
 and scalar operands.
@@ -124,19 +133,7 @@ class LoadOp(rt.Op):
         access: MemoryAccess; by default 0
 
     Results:
-        result: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        result: the vector that holds cells of $element_type in the layout $layout
     """
 
     __match_args__ = ("pointer", "stride", "order", "element_type", "layout", "access")
@@ -281,19 +278,7 @@ class StoreOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
         pointer: a pointer
         stride: i32
         order: Order
@@ -483,28 +468,12 @@ class FillOp(rt.Op):
     ```
 
     Operands:
-        value: anything, where (if element_type is Float16 or Float16Packed, value is
-            half; if element_type is BFloat16, value is bfloat; if element_type is
-            Float32, value is float; if element_type is Int4, value is i4; if
-            element_type is Int8, Float8 or BFloat8, value is i8; if element_type is
-            Int16, value is i16; if element_type is Int32, value is i32; nothing else)
+        value: one cell of $element_type
         element_type: ElementType
         layout: Layout
 
     Results:
-        result: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        result: the vector that holds cells of $element_type in the layout $layout
     """
 
     __match_args__ = ("value", "element_type", "layout")
@@ -661,16 +630,7 @@ class LengthOp(rt.Op):
         result: i32
 
     Requires:
-        (if layout is Factor, (if element_type is Float16, BFloat16 or Int16, anything
-            is 8; if element_type is Int8, Float8 or BFloat8, anything is 4; if
-            element_type is Int4, anything is 2; nothing else); if layout is Accumulator
-            or Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or
-            (Float32, Int32 or Float16Packed) and anything is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            anything is 8; if layout is Gfx12Base, (if element_type is Float32 or Int32,
-            anything is 8; if element_type is Float16, BFloat16 or Int16, anything is 4;
-            if element_type is Int8, Float8 or BFloat8, anything is 2; nothing else);
-            nothing else)
+        there is a number of words for $element_type in the layout $layout
     """
 
     __match_args__ = ("element_type", "layout")
@@ -765,29 +725,13 @@ class ExtractOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
         index: i32
         element_type: ElementType
         layout: Layout
 
     Results:
-        result: anything, where (if element_type is Float16 or Float16Packed, result is
-            half; if element_type is BFloat16, result is bfloat; if element_type is
-            Float32, result is float; if element_type is Int4, result is i4; if
-            element_type is Int8, Float8 or BFloat8, result is i8; if element_type is
-            Int16, result is i16; if element_type is Int32, result is i32; nothing else)
+        result: one cell of $element_type
     """
 
     __match_args__ = ("matrix", "index", "element_type", "layout")
@@ -977,24 +921,8 @@ class InsertOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
-        value: anything, where (if element_type is Float16 or Float16Packed, value is
-            half; if element_type is BFloat16, value is bfloat; if element_type is
-            Float32, value is float; if element_type is Int4, value is i4; if
-            element_type is Int8, Float8 or BFloat8, value is i8; if element_type is
-            Int16, value is i16; if element_type is Int32, value is i32; nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
+        value: one cell of $element_type
         index: i32
         element_type: ElementType
         layout: Layout
@@ -1192,19 +1120,7 @@ class BinaryOp(rt.Op):
 
     Operands:
         arithmetic: Arithmetic
-        lhs: a fixed vector of $num_elements x $element_type1, where (if element_type is
-            Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        lhs: the vector that holds cells of $element_type in the layout $layout
         rhs: the type of lhs
         element_type: ElementType
         layout: Layout
@@ -1387,24 +1303,8 @@ class TimesScalarOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
-        scalar: anything, where (if element_type is Float16 or Float16Packed, scalar is
-            half; if element_type is BFloat16, scalar is bfloat; if element_type is
-            Float32, scalar is float; if element_type is Int4, scalar is i4; if
-            element_type is Int8, Float8 or BFloat8, scalar is i8; if element_type is
-            Int16, scalar is i16; if element_type is Int32, scalar is i32; nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
+        scalar: one cell of $element_type
         element_type: ElementType
         layout: Layout
 
@@ -1598,19 +1498,7 @@ class ConvertOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
         element_type: ElementType
         layout: Layout
         to_element_type: ElementType
@@ -1618,19 +1506,7 @@ class ConvertOp(rt.Op):
         signed: a bool; by default True
 
     Results:
-        result: a fixed vector of $num_elements x $element_type1, where (if
-            to_element_type is Float16, Float32 or Float16Packed, $element_type1 is
-            float; otherwise $element_type1 is i32) and (if to_layout is Factor, (if
-            to_element_type is Float16, BFloat16 or Int16, $num_elements is 8; if
-            to_element_type is Int8, Float8 or BFloat8, $num_elements is 4; if
-            to_element_type is Int4, $num_elements is 2; nothing else); if to_layout is
-            Accumulator or Gfx10Accumulator, to_element_type is (Float16, BFloat16 or
-            Int16) or (Float32, Int32 or Float16Packed) and $num_elements is 8; if
-            to_layout is Gfx10Accumulator16bit, to_element_type is Float16, BFloat16 or
-            Int16 and $num_elements is 8; if to_layout is Gfx12Base, (if to_element_type
-            is Float32 or Int32, $num_elements is 8; if to_element_type is Float16,
-            BFloat16 or Int16, $num_elements is 4; if to_element_type is Int8, Float8 or
-            BFloat8, $num_elements is 2; nothing else); nothing else)
+        result: the vector that holds cells of $to_element_type in the layout $to_layout
     """
 
     __match_args__ = (
@@ -1899,19 +1775,7 @@ class TransposeOp(rt.Op):
     ```
 
     Operands:
-        matrix: a fixed vector of $num_elements x $element_type1, where (if element_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if layout is Factor, (if element_type is
-            Float16, BFloat16 or Int16, $num_elements is 8; if element_type is Int8,
-            Float8 or BFloat8, $num_elements is 4; if element_type is Int4,
-            $num_elements is 2; nothing else); if layout is Accumulator or
-            Gfx10Accumulator, element_type is (Float16, BFloat16 or Int16) or (Float32,
-            Int32 or Float16Packed) and $num_elements is 8; if layout is
-            Gfx10Accumulator16bit, element_type is Float16, BFloat16 or Int16 and
-            $num_elements is 8; if layout is Gfx12Base, (if element_type is Float32 or
-            Int32, $num_elements is 8; if element_type is Float16, BFloat16 or Int16,
-            $num_elements is 4; if element_type is Int8, Float8 or BFloat8,
-            $num_elements is 2; nothing else); nothing else)
+        matrix: the vector that holds cells of $element_type in the layout $layout
         element_type: ElementType
         layout: Layout
 
@@ -2074,30 +1938,9 @@ class MulAddOp(rt.Op):
     ```
 
     Operands:
-        a: a fixed vector of $num_elements x $element_type1, where (if factor_type is
-            Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if 0 is 0, (if factor_type is Float16, BFloat16
-            or Int16, $num_elements is 8; if factor_type is Int8, Float8 or BFloat8,
-            $num_elements is 4; if factor_type is Int4, $num_elements is 2; nothing
-            else); if 0 is 1 or 2, factor_type is (Float16, BFloat16 or Int16) or
-            (Float32, Int32 or Float16Packed) and $num_elements is 8; if 0 is 3,
-            factor_type is Float16, BFloat16 or Int16 and $num_elements is 8; if 0 is 4,
-            (if factor_type is Float32 or Int32, $num_elements is 8; if factor_type is
-            Float16, BFloat16 or Int16, $num_elements is 4; if factor_type is Int8,
-            Float8 or BFloat8, $num_elements is 2; nothing else); nothing else)
+        a: the vector that holds cells of $factor_type in the layout Factor
         b: the type of a
-        c: a fixed vector of $num_elements x $element_type1, where (if accumulator_type
-            is Float16, Float32 or Float16Packed, $element_type1 is float; otherwise
-            $element_type1 is i32) and (if 1 is 0, (if accumulator_type is Float16,
-            BFloat16 or Int16, $num_elements is 8; if accumulator_type is Int8, Float8
-            or BFloat8, $num_elements is 4; if accumulator_type is Int4, $num_elements
-            is 2; nothing else); if 1 is 1 or 2, accumulator_type is (Float16, BFloat16
-            or Int16) or (Float32, Int32 or Float16Packed) and $num_elements is 8; if 1
-            is 3, accumulator_type is Float16, BFloat16 or Int16 and $num_elements is 8;
-            if 1 is 4, (if accumulator_type is Float32 or Int32, $num_elements is 8; if
-            accumulator_type is Float16, BFloat16 or Int16, $num_elements is 4; if
-            accumulator_type is Int8, Float8 or BFloat8, $num_elements is 2; nothing
-            else); nothing else)
+        c: the vector that holds cells of $accumulator_type in the layout Accumulator
         factor_type: ElementType
         accumulator_type: ElementType
         signed_a: a bool; by default True

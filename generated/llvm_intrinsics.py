@@ -221,9 +221,8 @@ class VectorExtractOp(rt.Op):
         result: a vector of $element
 
     Requires:
-        result is a vector of $part_lanes2 elements and vector is a vector of $lanes
-            elements and index / $part_lanes2 is at least 0 and at least anything is
-            more than $part_scalable1 or index + $part_lanes2 is at most $lanes
+        $result is a vector that fits into $vector at lane $index, a multiple of its
+            length
     """
 
     __match_args__ = ("vector", "index")
@@ -296,9 +295,8 @@ class VectorInsertOp(rt.Op):
         result: the type of vector
 
     Requires:
-        part is a vector of $part_lanes2 elements and vector is a vector of $lanes
-            elements and index / $part_lanes2 is at least 0 and at least anything is
-            more than $part_scalable1 or index + $part_lanes2 is at most $lanes
+        $part is a vector that fits into $vector at lane $index, a multiple of its
+            length
     """
 
     __match_args__ = ("vector", "part", "index")
@@ -440,8 +438,7 @@ class SminOp(rt.Op):
     On vectors it works lane by lane.
 
     Operands:
-        lhs: anything, where (if lhs is a vector, lhs is a vector of an integer;
-            otherwise lhs is an integer)
+        lhs: a vector of an integer if it is a vector, or else an integer
         rhs: the type of lhs
 
     Results:
@@ -481,8 +478,7 @@ class SmaxOp(rt.Op):
     On vectors it works lane by lane.
 
     Operands:
-        lhs: anything, where (if lhs is a vector, lhs is a vector of an integer;
-            otherwise lhs is an integer)
+        lhs: a vector of an integer if it is a vector, or else an integer
         rhs: the type of lhs
 
     Results:
@@ -522,8 +518,7 @@ class UminOp(rt.Op):
     On vectors it works lane by lane.
 
     Operands:
-        lhs: anything, where (if lhs is a vector, lhs is a vector of an integer;
-            otherwise lhs is an integer)
+        lhs: a vector of an integer if it is a vector, or else an integer
         rhs: the type of lhs
 
     Results:
@@ -563,8 +558,7 @@ class UmaxOp(rt.Op):
     On vectors it works lane by lane.
 
     Operands:
-        lhs: anything, where (if lhs is a vector, lhs is a vector of an integer;
-            otherwise lhs is an integer)
+        lhs: a vector of an integer if it is a vector, or else an integer
         rhs: the type of lhs
 
     Results:
@@ -604,8 +598,8 @@ class FmaOp(rt.Op):
     `lhs * rhs + addend` is rounded once.
 
     Operands:
-        lhs: anything, where (if lhs is a vector, lhs is a vector of a floating-point
-            type; otherwise lhs is a floating-point type)
+        lhs: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
         rhs: the type of lhs
         addend: the type of lhs
 
@@ -666,12 +660,11 @@ class FptosiSatOp(rt.Op):
     Rounds toward zero and clamps to the result's range. NaN gives 0.
 
     Operands:
-        value: anything, where (if value is a vector, value is a vector of a
-            floating-point type; otherwise value is a floating-point type)
+        value: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
 
     Results:
-        result: anything, where (if result is a vector, result is a vector of an
-            integer; otherwise result is an integer)
+        result: a vector of an integer if it is a vector, or else an integer
 
     Requires:
         (if value is a vector of $lanes elements, result is a vector of $lanes elements;
@@ -738,12 +731,11 @@ class FptouiSatOp(rt.Op):
     Rounds toward zero and clamps to the result's range. NaN gives 0.
 
     Operands:
-        value: anything, where (if value is a vector, value is a vector of a
-            floating-point type; otherwise value is a floating-point type)
+        value: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
 
     Results:
-        result: anything, where (if result is a vector, result is a vector of an
-            integer; otherwise result is an integer)
+        result: a vector of an integer if it is a vector, or else an integer
 
     Requires:
         (if value is a vector of $lanes elements, result is a vector of $lanes elements;

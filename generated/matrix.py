@@ -489,10 +489,7 @@ class SplatOp(rt.Op):
         value: $element
 
     Results:
-        result: a "matrix.vector" of $element, $rows1, $columns, where $element is i8,
-            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
-            ($rows1 * the width of $element) / 128 is at least 1 and $columns is at
-            least 1 and ($columns * the width of $element) / 128 is at least 1
+        result: a matrix.vector of $element, with any rows and any columns
     """
 
     __match_args__ = ("value",)
@@ -592,10 +589,7 @@ class ReadOp(rt.Op):
         padding: $element
 
     Results:
-        result: a "matrix.vector" of $element, $rows1, $columns, where $element is i8,
-            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
-            ($rows1 * the width of $element) / 128 is at least 1 and $columns is at
-            least 1 and ($columns * the width of $element) / 128 is at least 1
+        result: a matrix.vector of $element, with any rows and any columns
     """
 
     __match_args__ = ("source", "stride", "rows", "columns", "padding")
@@ -707,10 +701,7 @@ class WriteOp(rt.Op):
     ```
 
     Operands:
-        vector: a "matrix.vector" of $element2, $rows1, $columns, where $element2 is i8,
-            i16, i32, i64, half, bfloat, float or double and $rows1 is at least 1 and
-            ($rows1 * the width of $element2) / 128 is at least 1 and $columns is at
-            least 1 and ($columns * the width of $element2) / 128 is at least 1
+        vector: a matrix.vector of any, with any rows and any columns
         destination: ptr
         stride: i64
         rows: i64
@@ -897,10 +888,7 @@ class ReadSliceOp(rt.Op):
     ```
 
     Operands:
-        tile: a "matrix.vector" of $element1, $side, $side, where $element1 is i8, i16,
-            i32, i64, half, bfloat, float or double and $side is at least 1 and at least
-            1 and 128 / the width of $element1 and ($side * the width of $element1) /
-            128 is at least 1 and at least 1
+        tile: a matrix.vector of exactly one tile
         index: i32
         source: ptr
         count: i64
@@ -1005,10 +993,7 @@ class WriteSliceOp(rt.Op):
     ```
 
     Operands:
-        tile: a "matrix.vector" of $element1, $side, $side, where $element1 is i8, i16,
-            i32, i64, half, bfloat, float or double and $side is at least 1 and at least
-            1 and 128 / the width of $element1 and ($side * the width of $element1) /
-            128 is at least 1 and at least 1
+        tile: a matrix.vector of exactly one tile
         index: i32
         destination: ptr
         count: i64
@@ -1109,16 +1094,10 @@ class TransposedOp(rt.Op):
     ```
 
     Operands:
-        vector: a "matrix.vector" of $element, $rows, $columns, where $element is i8,
-            i16, i32, i64, half, bfloat, float or double and $rows is at least 1 and
-            ($rows * the width of $element) / 128 is at least 1 and $columns is at least
-            1 and ($columns * the width of $element) / 128 is at least 1
+        vector: a matrix.vector of $element, with $rows rows and $columns columns
 
     Results:
-        result: a "matrix.vector" of $element, $columns, $rows, where $element is i8,
-            i16, i32, i64, half, bfloat, float or double and $columns is at least 1 and
-            ($columns * the width of $element) / 128 is at least 1 and $rows is at least
-            1 and ($rows * the width of $element) / 128 is at least 1
+        result: a matrix.vector of $element, with $columns rows and $rows columns
     """
 
     __match_args__ = ("vector",)
@@ -1213,10 +1192,7 @@ class OuterProductOp(rt.Op):
     ```
 
     Operands:
-        accumulator: a "matrix.vector" of $sum, $rows, $columns, where $sum is i8, i16,
-            i32, i64, half, bfloat, float or double and $rows is at least 1 and ($rows *
-            the width of $sum) / 128 is at least 1 and $columns is at least 1 and
-            ($columns * the width of $sum) / 128 is at least 1
+        accumulator: a matrix.vector of $sum, with $rows rows and $columns columns
         lhs: a scalable vector of ($rows * $ways) x $factor
         rhs: a scalable vector of ($columns * $ways) x $factor
         signedness: Signedness; by default Signed

@@ -2714,21 +2714,7 @@ class MultiAllOp(rt.Op):
     ```
 
     Operands:
-        group: a type: anything, where (if group is a struct of 2 members, group is a
-            struct of (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise group is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        group: a type: a struct of 2 or 4 (any) full vectors of any
 
     Results:
         result: target("aarch64.svcount")
@@ -2837,21 +2823,7 @@ class MultiMaskOp(rt.Op):
     ```
 
     Operands:
-        group: a type: anything, where (if group is a struct of 2 members, group is a
-            struct of (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)), (a scalable vector of (128 / (the width of i8, i16, i32, i64,
-            half, bfloat, float or double)) x (i8, i16, i32, i64, half, bfloat, float or
-            double)) and anything is 2; otherwise group is a struct of (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)), (a scalable
-            vector of (128 / (the width of i8, i16, i32, i64, half, bfloat, float or
-            double)) x (i8, i16, i32, i64, half, bfloat, float or double)) and anything
-            is 4)
+        group: a type: a struct of 2 or 4 (any) full vectors of any
         start: i64
         end: i64
 

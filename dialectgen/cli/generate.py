@@ -6,7 +6,12 @@ import click
 
 from dialectgen.cli.config import project_config
 from dialectgen.cli.generated_files import deliver, depfile_text
-from dialectgen.cli.options import files_or_configured, read_model, tablegen_options
+from dialectgen.cli.options import (
+    dialect_option,
+    files_or_configured,
+    read_dialects,
+    tablegen_options,
+)
 from dialectgen.diagnostics.messages import error
 from dialectgen.emit.python import emit_python
 
@@ -14,9 +19,7 @@ from dialectgen.emit.python import emit_python
 @click.command()
 @click.argument("files", nargs=-1, metavar="FILE.td...")
 @click.option("-o", "--output", metavar="DIR", help="The folder to write into.")
-@click.option(
-    "--dialect", "dialects", multiple=True, metavar="NAME", help="Only this dialect."
-)
+@dialect_option
 @click.option(
     "--check", is_flag=True, help="Write nothing; show a diff and exit 1 if stale."
 )
@@ -42,10 +45,7 @@ def command(
     if output == "-" and (check or depfile):
         raise click.UsageError("--check and --depfile need -o to be a folder")
     override = _template_folder(templates or config.templates)
-    model = read_model(roots, include_dirs, defines, dialects or config.dialects)
-    if not model.dialects:
-        hint = 'add `def MyDialect : Dialect { let name = "my"; }`'
-        raise error(f"no dialect is defined in {', '.join(roots)}", hint=hint)
+    model = read_dialects(roots, include_dirs, defines, dialects or config.dialects)
     modules = emit_python(model, templates=override)
     also = {}
     if depfile:

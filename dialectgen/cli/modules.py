@@ -4,21 +4,17 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import click
 from llvmlite import ir
 
 from dialectgen.cli.loading import load, load_shipped, load_sources, search_folder
-from dialectgen.cli.options import read_model, tablegen_options
-from dialectgen.cli.output import write_output
+from dialectgen.cli.options import read_dialects, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.diagnostics.messages import error, has_errors
+from dialectgen.diagnostics.messages import has_errors
 from dialectgen.emit.python import emit_python
 from dialectgen.runtime import parse_module, read_module, verify
-
-__all__ = ["load_all", "module_options", "write_output"]
 
 
 def module_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,7 +42,7 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         defs: tuple[str, ...],
         include_dirs: tuple[str, ...],
         defines: tuple[str, ...],
-        **options: Any,
+        **options: object,
     ) -> None:
         if source == "-" and "-" in defs:
             raise click.UsageError("IN.ll and --defs cannot both be standard input")
@@ -73,9 +69,7 @@ def load_all(
 def _load_definitions(
     files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
 ) -> None:
-    model = read_model(files, include_dirs, defines)
-    if not model.dialects:
-        raise error(f"no dialect is defined in {', '.join(files)}")
+    model = read_dialects(files, include_dirs, defines)
     search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
     load_sources(emit_python(model))
 

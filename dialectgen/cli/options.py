@@ -8,11 +8,17 @@ import click
 
 from dialectgen.cli.config import project_config
 from dialectgen.cli.report import report
+from dialectgen.diagnostics.messages import error
 from dialectgen.model.dialect import Model
 from dialectgen.model.load import load_model
 from dialectgen.tablegen import Records, load
 
 _Parameters = ParamSpec("_Parameters")
+
+
+dialect_option = click.option(
+    "--dialect", "dialects", multiple=True, metavar="NAME", help="Only this dialect."
+)
 
 
 def tablegen_options(
@@ -58,6 +64,20 @@ def read_model(
     )
     disabled = project_config().disable
     report(each for each in model.warnings if each.code not in disabled)
+    return model
+
+
+def read_dialects(
+    files: Sequence[str],
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+    only: Sequence[str] = (),
+) -> Model:
+    """Like `read_model`, for a command that has nothing to do without a dialect."""
+    model = read_model(files, include_dirs, defines, only)
+    if not model.dialects:
+        hint = 'add `def MyDialect : Dialect { let name = "my"; }`'
+        raise error(f"no dialect is defined in {', '.join(files)}", hint=hint)
     return model
 
 

@@ -17,7 +17,7 @@ from dialectgen.model.dialect import (
     Pass,
 )
 from dialectgen.model.patterns.nodes import Pattern
-from dialectgen.model.words import Wording, operand_words
+from dialectgen.model.words import operand_words, rule_words
 
 _Object = dict[str, object]
 
@@ -115,9 +115,7 @@ def _op(op: Op) -> _Object:
         "name": op.name,
         **_family(op, everything),
         "results": [_operand(each, everything) for each in op.results],
-        "verifier": [
-            Wording(everything).sentence(each.formula) for each in op.verifier
-        ],
+        "verifier": [rule_words(each, everything) for each in op.verifier],
         "builder": op.method,
         "explicit_result_type": op.explicit_result,
         "callee": op.callee._asdict(),

@@ -34,7 +34,7 @@ from dialectgen.model.dialect import (
     Role,
 )
 from dialectgen.model.names import snake_case
-from dialectgen.model.words import Wording, operand_words
+from dialectgen.model.words import operand_words, rule_words
 
 ABI = 1
 
@@ -172,7 +172,7 @@ class ModuleView:
             )
             for each in parameters
         ]
-        declared = [f"{each.python_name}: {_key_type(each)}" for each in parameters]
+        declared = [f"{each.python_name}: {key_type(each)}" for each in parameters]
         constructor = Function(
             _def("__init__", ["self", *declared], "None"),
             [
@@ -197,7 +197,7 @@ class ModuleView:
 
     def _struct(self, struct: MetadataStruct) -> ClassView:
         plain = [each for each in struct.fields if each.name not in struct.nested]
-        declared = [f"{each.python_name}: {_key_type(each)}" for each in plain]
+        declared = [f"{each.python_name}: {key_type(each)}" for each in plain]
         _, checks = self._writer(struct, plain)
         definition, name = struct.definition, f"name={literal(struct.name)}"
         return ClassView(
@@ -214,7 +214,7 @@ class ModuleView:
         everything = (*op.operands, *op.results)
         writer, checks = self._writer(op, everything)
         declared = [
-            f"{each.python_name}: {_key_type(each)}" for each in op.fixed_operands
+            f"{each.python_name}: {key_type(each)}" for each in op.fixed_operands
         ]
         if op.explicit_result:
             declared.insert(0, f"{writer.expressions.name(op.plan.inputs[0])}: ir.Type")
@@ -225,7 +225,7 @@ class ModuleView:
             "_spec = ", call("rt.Spec", "DIALECT", literal(op.mnemonic), *options)
         )
         sections = {"Operands": op.operands, "Results": op.results}
-        rules = [Wording(everything).sentence(clause.formula) for clause in op.verifier]
+        rules = [rule_words(clause, everything) for clause in op.verifier]
         return ClassView(
             _class(op.definition, _base(op) or "rt.Op"),
             _doc(op.definition, f"The op `{op.name}`.", sections, rules),
@@ -251,9 +251,12 @@ class ModuleView:
 
 
 def builder_parameters(
-    op: Op, hidden: frozenset[str] | set[str] = frozenset()
+    op: Op, hidden: frozenset[str] | set[str] = frozenset(), *, names_flags: bool = True
 ) -> list[str]:
-    """The parameters of an op's builder method, after `self`."""
+    """The parameters of an op's builder method, after `self`.
+
+    With `names_flags`, a default that is a union of flags is a constant of the module.
+    """
 
     def annotation(name: str) -> str:
         return f"builtins.{name}" if name in hidden else name
@@ -261,7 +264,7 @@ def builder_parameters(
     parameters = ["result_type: ir.Type"] * op.explicit_result
     after_default = False
     for operand in op.operands:
-        default = _default(operand)
+        default = _default(operand, names_flags=names_flags)
         if after_default and not default and "*" not in parameters:
             parameters.append("*")
         after_default = after_default or bool(default)
@@ -273,14 +276,14 @@ def builder_parameters(
     return [*parameters, f'name: {annotation("str")} = ""']
 
 
-def _default(operand: Operand) -> str:
+def _default(operand: Operand, *, names_flags: bool = True) -> str:
     default = operand.default
     if operand.role is Role.VARARGS:
         return " = ()"
     if not isinstance(default, int):
         return "" if default is None else f" = {literal(default)}"
     text = flat(Expressions([operand]).value(default, operand.variable))
-    if operand.enum and not operand.enum.case_with(default):
+    if names_flags and operand.enum and not operand.enum.case_with(default):
         text = _flags_constant(operand.enum, default)
     return f" = {text}"
 
@@ -305,7 +308,7 @@ def _flag_defaults(dialect: Dialect) -> list[Statement]:
     return [Statement(f"{name} = ", value) for name, value in constants.items()]
 
 
-def _key_type(operand: Operand) -> str:
+def key_type(operand: Operand) -> str:
     """The Python type of what constraints see of an operand."""
     attribute = operand.attribute
     if attribute is None:
@@ -319,7 +322,7 @@ def _given_type(operand: Operand) -> str:
     """The Python type of what a builder takes for an operand."""
     if operand.role is Role.VARARGS:
         return "Iterable[ir.Value]"
-    return "ir.Value" if operand.role is Role.VALUE else _key_type(operand)
+    return "ir.Value" if operand.role is Role.VALUE else key_type(operand)
 
 
 def _kind(operand: Operand) -> Node:
@@ -344,7 +347,7 @@ def _struct_field(struct: MetadataStruct, field: Operand) -> Statement:
         annotation = inner.definition.python_name
         arguments = [annotation, f"default_factory={annotation}"]
     else:
-        annotation = _key_type(field)
+        annotation = key_type(field)
         arguments = [_kind(field), f"default={_default(field).removeprefix(' = ')}"]
     arguments = arguments[: 1 + struct.has_default(field)]
     made = call("rt.metadata_field", literal(field.name), *arguments)

@@ -78,6 +78,16 @@ def as_written(entry: Entry) -> str:
     )
 
 
+def in_full(value: Value, name: str | None = None) -> str:
+    """A value in TableGen's syntax, with every name."""
+    label = f":${name}" if name else ""
+    if not isinstance(value, Dag):
+        return label[1:] if value is None and name else show(value) + label
+    operator = in_full(value.operator, value.operator_name)
+    arguments = ", ".join(map(in_full, value.args, value.names))
+    return f"({f'{operator} {arguments}'.rstrip()}){label}"
+
+
 def text_field(record: Record, field: str) -> str:
     """An optional string, without the indentation that it has in the file."""
     text = record.fields.get(field)

@@ -27,6 +27,8 @@ class Clause:
     formula: Formula
     span: Span = field(compare=False)
     subject: Var | None = None
+    words: str = field(default="", compare=False)
+    """As its predicate describes itself, if it does."""
 
 
 @dataclass(frozen=True, slots=True)

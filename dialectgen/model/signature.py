@@ -110,16 +110,23 @@ class SignatureReader:
         return operands
 
     def _own_words(self, written: Sequence[Entry]) -> str:
-        if len(written) != 1:
-            return ""
-        value, _, span = written[0]
+        return self._described(written[0], skipped=1) if len(written) == 1 else ""
+
+    def _described(self, entry: Entry, skipped: int) -> str:
+        """`skipped` is 1 where the predicate's first argument is implied, and else 0."""
+        value, _, span = entry
         predicate = value.operator if isinstance(value, Dag) else value
         if not (isinstance(predicate, Record) and predicate.is_a("Described")):
             return ""
-        names = [each.name for each in self._catalog.parameters(predicate)[1:]]
+        names = [each.name for each in self._catalog.parameters(predicate)]
         given = map(as_written, entries(value, span)) if isinstance(value, Dag) else ()
-        arguments = dict.fromkeys(names, "any") | dict(zip(names, given, strict=False))
-        return Template(text_field(predicate, "words")).safe_substitute(arguments)
+        arguments = dict.fromkeys(names, "any")
+        arguments.update(zip(names[skipped:], given, strict=False))
+        words = Template(text_field(predicate, "words")).safe_substitute(arguments)
+        if skipped or not names:
+            return words
+        subject = arguments[names[0]]
+        return f"{'there' if subject == 'any' else subject} is {words}"
 
     def verifier(self, op: Record) -> list[Clause]:
         clauses = []
@@ -129,6 +136,7 @@ class SignatureReader:
                     Clause(
                         self._constraints.verifier_entry(entry, index, self.scope),
                         entry.span,
+                        words=self._described(entry, skipped=0),
                     )
                 )
         return clauses

@@ -21,6 +21,7 @@ from dialectgen.model.formulas import (
     conjuncts,
     variables_in,
 )
+from dialectgen.model.plans import Clause
 from dialectgen.model.terms import (
     ARRAY,
     INTEGER,
@@ -74,8 +75,8 @@ def part_name(part: Part) -> str:
 
 def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
     """All that an operand's definition says of it. `everything` is its signature."""
-    if operand.words and operand.role in (Role.VALUE, Role.RESULT):
-        return operand.words
+    if operand.words and operand.attribute is None:
+        return "a type: " * (operand.role is Role.TYPE) + operand.words
     alike = operand.bare._replace(
         constraint=operand.constraint, default=operand.default
     )
@@ -85,6 +86,11 @@ def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
 @lru_cache(maxsize=1024)
 def _operand_words(operand: Operand, others: tuple[Operand, ...]) -> str:
     return Wording((operand, *others)).operand(operand)
+
+
+def rule_words(clause: Clause, everything: Iterable[Operand]) -> str:
+    """An entry of a `verifier` list."""
+    return clause.words or Wording(everything).sentence(clause.formula)
 
 
 def named_in(formula: Formula, operands: Iterable[Operand]) -> tuple[Operand, ...]:
@@ -154,18 +160,15 @@ class Wording:
         parts = list(conjuncts(formula))
         temporaries = (each for each in variables_in(formula) if each.is_temporary)
         for temporary in reversed(dict.fromkeys(temporaries)):
-            holders = [
-                p
-                for p in parts
-                if temporary in variables_in(p) and subject_of(p) != temporary
-            ]
-            if temporary in self._letters:
+            if temporary in self._letters or temporary == subject:
                 continue
-            if temporary != subject and len(holders) == 1:
-                phrases, parts = self._phrases(temporary, parts)
+            phrases, rest = self._phrases(temporary, parts)
+            holders = [each for each in rest if temporary in variables_in(each)]
+            if len(holders) == 1 and subject_of(holders[0]) != temporary:
+                parts = rest
                 if phrases:
                     self._about[temporary] = _joined(phrases)
-            elif len(holders) > 1:
+            elif holders:
                 self._letters.setdefault(
                     temporary, f"${temporary.hint or 't'}{len(self._letters) or ''}"
                 )
@@ -220,6 +223,10 @@ class Wording:
                 options = [self.phrase(subject, member) for member in members]
                 if None not in options:
                     return listed((_grouped(o) for o in options if o), "or")
+            case Cond(((test, then),), otherwise) if otherwise != FALSE:
+                said = [self.phrase(subject, each) for each in (then, test, otherwise)]
+                if None not in said:
+                    return "{} if it is {}, or else {}".format(*said)
         return None
 
     def _number(self, subject: Term, number: int) -> str:
@@ -241,7 +248,9 @@ class Wording:
                 said.append(f"{self._subject_words(subject)} is {_joined(phrases)}")
                 parts = rest
             else:
-                said.append(self._compound(parts[0]))
+                text = self._compound(parts[0])
+                is_among_others = isinstance(parts[0], AnyOf) and (said or parts[1:])
+                said.append(f"({text})" if is_among_others else text)
                 parts = parts[1:]
         return " and ".join(said)
 
@@ -337,7 +346,7 @@ def _family(head: Head) -> str:
 
 
 def _joined(phrases: Sequence[str]) -> str:
-    text = " and ".join(phrases)
+    text = " and ".join(dict.fromkeys(phrases))
     return (
         text.replace(" and whose ", " whose ", 1)
         if not text.startswith("whose ")

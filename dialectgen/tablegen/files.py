@@ -39,7 +39,7 @@ def _read_any_file(path: str) -> bytes:
         return file.read(limits.FILE_SIZE.most + 1)
 
 
-def _read_regular_file(path: str) -> bytes:
+def read_regular_file(path: str) -> bytes:
     """Opening a pipe or reading a device could wait for ever."""
     mode = Path(path).stat().st_mode
     if not stat.S_ISREG(mode):
@@ -85,7 +85,7 @@ class Files:
         obstacle = None
         for path in map(str, candidates):
             try:
-                data = (self._read or _read_regular_file)(path)
+                data = (self._read or read_regular_file)(path)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except (OSError, ValueError) as failure:

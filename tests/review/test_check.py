@@ -21,11 +21,6 @@ CASES = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
 LOOSE = COMMON + "def A : O<(ins value:$x)>;\n"
 
 
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def check(text, *options):
     Path("d.td").write_text(text)
     return dialectgen("check", "d.td", *options)
@@ -49,7 +44,9 @@ def test_case(title):
 
 def test_the_manual_lists_every_code():
     page = (ROOT / "docs/reviewing.md").read_text()
-    assert set(re.findall(r"^\| `([a-z]+-[a-z-]+)` \|", page, re.MULTILINE)) == set(Code)
+    assert set(re.findall(r"^\| `([a-z]+-[a-z-]+)` \|", page, re.MULTILINE)) == set(
+        Code
+    )
 
 
 def test_our_definitions_are_clean(monkeypatch):

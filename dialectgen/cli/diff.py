@@ -1,0 +1,101 @@
+"""`dialectgen diff OLD.td NEW.td`, and `dialectgen diff FILE.td... --against REV`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from dialectgen.cli.options import files_or_configured, tablegen_options
+from dialectgen.cli.output import write_output
+from dialectgen.cli.report import report, wants_colour
+from dialectgen.cli.revision import Revision
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
+from dialectgen.diagnostics.messages import error
+from dialectgen.model.dialect import Model
+from dialectgen.model.load import load_model
+from dialectgen.review.diff import render
+from dialectgen.review.diff.changes import Change, is_breaking
+from dialectgen.review.diff.dialects import changes_between
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="OLD.td NEW.td | FILE.td... --against REV")
+@click.option("--against", metavar="REV", help="The git revision of the old version.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown", "json", "github"]),
+    default="text",
+    help="markdown is for a pull request, and github annotates its lines.",
+)
+@tablegen_options
+def command(
+    *,
+    files: tuple[str, ...],
+    against: str | None,
+    style: str,
+    include_dirs: tuple[str, ...],
+    defines: tuple[str, ...],
+) -> None:
+    """Say what a change to a dialect breaks. Exits with 1 if it breaks IR or callers."""
+    if against is None and len(files) != 2:
+        raise click.UsageError("give OLD.td and NEW.td, or files and --against REV")
+    if files.count("-") > (against is None):
+        raise click.UsageError("only one of OLD.td and NEW.td can be standard input")
+    try:
+        if against is None:
+            old, new = (_load([file], include_dirs, defines) for file in files)
+        else:
+            roots = files_or_configured(files)
+            old, new = _versions(roots, against, include_dirs, defines)
+        if not (old.dialects or new.dialects):
+            raise error("neither version defines a dialect")
+    except DiagnosticError as failure:
+        report(failure.diagnostics, "text" if style == "markdown" else style)
+        sys.exit(1)
+    changes = changes_between(old, new)
+    _show(changes, style)
+    if is_breaking(changes):
+        sys.exit(1)
+
+
+def _load(
+    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
+) -> Model:
+    stdin = sys.stdin.buffer.read() if "-" in files else None
+    return load_model(files, include_dirs=include_dirs, defines=defines, stdin=stdin)
+
+
+def _versions(
+    files: Sequence[str], name: str, include_dirs: Sequence[str], defines: Sequence[str]
+) -> tuple[Model, Model]:
+    """A file that only one version has is added or removed, with all that it defines."""
+    revision = Revision(name, Path(files[0]).parent)
+    earlier = [file for file in files if revision.has(file)]
+    present = [file for file in files if Path(file).exists() or file not in earlier]
+    new = _load(present, include_dirs, defines)
+    for file in (each for each in files if each not in earlier):
+        report([Diagnostic(f"{name} has no {file}", severity=Severity.NOTE)])
+    try:
+        old = load_model(
+            earlier, include_dirs=include_dirs, defines=defines, read=revision.read
+        )
+    except DiagnosticError as failure:
+        note = Note(f"this is the text that {name} has")
+        noted = (
+            each._replace(notes=(*each.notes, note)) for each in failure.diagnostics
+        )
+        raise DiagnosticError(*noted) from None
+    return old, new
+
+
+def _show(changes: Sequence[Change], style: str) -> None:
+    if style == "github":
+        report(render.as_diagnostics(changes), style)
+    elif style == "json":
+        write_output("-", render.as_json(changes))
+    elif style == "markdown":
+        write_output("-", render.as_markdown(changes))
+    else:
+        write_output("-", render.as_text(changes, colour=wants_colour(sys.stdout)))

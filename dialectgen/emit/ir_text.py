@@ -1,0 +1,134 @@
+"""IR text for the solver's examples. Generating cannot ask llvmlite or the runtime."""
+
+import re
+from collections.abc import Mapping
+
+from dialectgen.model.dialect import DialectType, MetadataStruct, Op, Operand, Role
+from dialectgen.model.examples import RETURNED
+from dialectgen.model.terms import (
+    ARRAY,
+    FLOAT_WIDTHS,
+    INTEGER,
+    POINTER,
+    VECTOR,
+    VOID,
+    Shape,
+    Term,
+    Var,
+    integer,
+    llvm_text,
+    pointer,
+    target,
+)
+
+Values = Mapping[Var, Term]
+
+_IN_NAMES = {
+    **{name: f"f{width}" for name, width in FLOAT_WIDTHS.items()},
+    "bfloat": "bf16",
+    "ppc_fp128": "ppcf128",
+    "x86_amx": "x86amx",
+    "void": "isVoid",
+    "metadata": "Metadata",
+}
+_PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
+
+
+def call_text(op: Op, values: Values) -> str:
+    """A call with these types and numbers, after the constants that its strings need."""
+    returned, fixed = values[RETURNED], op.fixed_operands
+    types = [llvm_text(_type_of(each, values)) for each in fixed]
+    signature = llvm_text(returned)
+    if op.callee.untyped:
+        signature += " (...)"
+    elif len(fixed) < len(op.operands):
+        signature += f" ({', '.join([*types, '...'])})"
+    arguments = ", ".join(_argument(each, values) for each in fixed)
+    name = "result"
+    while any(each.python_name == name for each in fixed):
+        name += "_"
+    assignment = "" if returned == VOID else f"%{name} = "
+    strings = (
+        f'{_named("@", each.python_name)} = constant [5 x i8] c"text\\00"\n'
+        for each in fixed
+        if _is_string(each)
+    )
+    callee = _named("@", _callee_name(op, values))
+    return f"{''.join(strings)}{assignment}call {signature} {callee}({arguments})"
+
+
+def type_text(type_: DialectType, values: Values) -> str:
+    parts = [
+        (each.role is Role.TYPE, values[each.variable]) for each in type_.parameters
+    ]
+    types = tuple(part for is_type, part in parts if is_type)
+    numbers = tuple(part for is_type, part in parts if not is_type)
+    return llvm_text(target(type_.name, types, numbers))
+
+
+def node_text(struct: MetadataStruct, values: Values) -> str | None:
+    """None if a field is a struct, of which `values` says nothing."""
+    if struct.nested:
+        return None
+    fields = (
+        (each.name, '!"text"' if _is_string(each) else _argument(each, values))
+        for each in struct.fields
+    )
+    return "!{" + ", ".join(f'!"{name}", {value}' for name, value in fields) + "}"
+
+
+def _is_string(operand: Operand) -> bool:
+    return operand.attribute is not None and not operand.attribute.width
+
+
+def _type_of(operand: Operand, values: Values) -> Term:
+    if operand.attribute is None:
+        return values[operand.variable]
+    return pointer() if _is_string(operand) else integer(operand.attribute.width)
+
+
+def _argument(operand: Operand, values: Values) -> str:
+    type_ = llvm_text(_type_of(operand, values))
+    if _is_string(operand):
+        value = _named("@", operand.python_name)
+    elif operand.attribute:
+        number = values[operand.variable]
+        value = str(bool(number)).lower() if type_ == "i1" else str(number)
+    elif operand.role is Role.TYPE:
+        value = "poison"
+    else:
+        value = "!{}" if type_ == "metadata" else _named("%", operand.python_name)
+    return f"{type_} {value}"
+
+
+def _named(sigil: str, name: str) -> str:
+    return sigil + (name if _PLAIN_NAME.fullmatch(name) else f'"{name}"')
+
+
+def _callee_name(op: Op, values: Values) -> str:
+    returned = values[RETURNED]
+    if op.callee.result_suffix:
+        return f"{op.name}__{_mangled(returned)}"
+    types = {each.name: _type_of(each, values) for each in op.fixed_operands}
+    results: tuple[Term, ...] = (returned,)
+    if len(op.results) > 1 and isinstance(returned, Shape):
+        results = returned.parts
+    types.update(zip((each.name for each in op.results), results, strict=False))
+    return ".".join([op.name, *(_mangled(types[n]) for n in op.callee.overloads)])
+
+
+def _mangled(term: Term) -> str:
+    if not isinstance(term, Shape):
+        return str(term)
+    head, parts = term.head, [_mangled(part) for part in term.parts]
+    if head in (INTEGER, POINTER):
+        return head.name[0] + parts[0]
+    if head == VECTOR:
+        return f"{'nxv' if term.parts[2] else 'v'}{parts[1]}{parts[0]}"
+    if head == ARRAY:
+        return f"a{parts[1]}{parts[0]}"
+    if head.name == "struct":
+        return f"sl_{''.join(parts)}s"
+    if head.target_name is not None:
+        return f"t{'_'.join([head.target_name, *parts])}t"
+    return _IN_NAMES.get(head.name, head.name)

@@ -1,0 +1,74 @@
+"""Every change between two models."""
+
+from collections.abc import Iterator
+
+from dialectgen.emit.markdown_text import code
+from dialectgen.model.dialect import Dialect, Model
+from dialectgen.review.diff.changes import Change, Kind, about, field_place
+from dialectgen.review.diff.enums import enum_changes, match_enums
+from dialectgen.review.diff.matching import compare_all, match, python_name, renamed
+from dialectgen.review.diff.ops import callee_victim, op_changes
+from dialectgen.review.diff.passes import pass_changes
+from dialectgen.review.diff.patterns import pattern_changes
+from dialectgen.review.diff.signatures import Context
+from dialectgen.review.diff.structs import struct_changes
+from dialectgen.review.diff.types import type_changes
+from dialectgen.tablegen import Records
+
+_REMOVED = Change(
+    Kind.IR, "removed", "Stored calls are no longer ops, and the Python module is gone."
+)
+
+
+def changes_between(old: Model, new: Model) -> list[Change]:
+    dialects = match(
+        old.dialects,
+        new.dialects,
+        lambda each: each.name,
+        lambda each: each.definition.name,
+        python_name,
+    )
+    found = list(
+        compare_all("dialect", dialects, lambda d: d.name, _REMOVED, _renaming)
+    )
+    for before, after in dialects.pairs:
+        enums = match_enums(before, after)
+        context = Context(
+            {python_name(a): python_name(b) for a, b in enums.pairs},
+            _records(old, before),
+            _records(new, after),
+        )
+        found += enum_changes(enums, python_name(after))
+        found += type_changes(before, after, context)
+        found += op_changes(before, after, context)
+        found += struct_changes(before, after, context)
+        found += pattern_changes(before, after)
+        found += pass_changes(before, after, context)
+    return [*found, *_taken_callees(old, new)]
+
+
+def _records(model: Model, dialect: Dialect) -> Records:
+    record = dialect.definition.record
+    return next(each for each in model.records if each.defs.get(record.name) is record)
+
+
+def _renaming(old: Dialect, new: Dialect) -> Iterator[Change]:
+    if old.name != new.name:
+        yield Change(
+            Kind.IR,
+            f"name is {code(new.name)}, was {code(old.name)}",
+            "Every callee, type and metadata name changes with it.",
+            field_place(new.definition, "name"),
+        )
+    yield from renamed("module", python_name(old), python_name(new))
+
+
+def _taken_callees(old: Model, new: Model) -> Iterator[Change]:
+    earlier = {op.name: op for dialect in old.dialects for op in dialect.ops}
+    for op in (
+        op for each in new.dialects for op in each.ops if op.name not in earlier
+    ):
+        if victim := callee_victim(op, earlier):
+            message = f"its name is also that of an overload of {code(victim.name)}"
+            change = Change(Kind.IR, message, "Stored calls of that become this op.")
+            yield from about("op", op.name, op.definition.span, [change])

@@ -1,0 +1,108 @@
+"""Which thing in the new version each thing in the old one became."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from dialectgen.emit.markdown_text import code
+from dialectgen.model.dialect import Defined, Definition, Operand
+from dialectgen.review.diff.changes import Change, Kind, about, field_place
+from dialectgen.review.diff.implication import nameless
+
+_ADDED = Change(Kind.COMPATIBLE, "added")
+_T = TypeVar("_T")
+_Thing = TypeVar("_Thing", bound=Defined)
+
+
+class Matches(NamedTuple, Generic[_T]):
+    pairs: list[tuple[_T, _T]]
+    """In the old order."""
+    removed: list[_T]
+    added: list[_T]
+
+
+def match(
+    old: Sequence[_T], new: Sequence[_T], *keys: Callable[[_T], Hashable]
+) -> Matches[_T]:
+    """Pairs by each key in turn what the ones before left over. None equals nothing."""
+    partners: dict[int, int] = {}
+    free = dict(enumerate(new))
+    for key in keys:
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, item in free.items():
+            waiting[key(item)].append(index)
+        waiting.pop(None, None)
+        for index, item in enumerate(old):
+            if index not in partners and (found := waiting.get(key(item))):
+                partners[index] = found.popleft()
+                del free[partners[index]]
+    return Matches(
+        [(old[index], new[partners[index]]) for index in sorted(partners)],
+        [item for index, item in enumerate(old) if index not in partners],
+        list(free.values()),
+    )
+
+
+def match_operands(old: Sequence[Operand], new: Sequence[Operand]) -> Matches[Operand]:
+    """By name. One that stands where another of its role stood is that one, renamed."""
+    kept = {o.python_name for o in old} & {o.python_name for o in new}
+    places: dict[int, Hashable] = {}
+    for operands in (old, new):
+        before = None
+        for operand in operands:
+            places[id(operand)] = before
+            before = operand.python_name if operand.python_name in kept else before
+    return match(
+        old,
+        new,
+        lambda each: each.python_name,
+        lambda each: (places[id(each)], each.role, _own_constraint(each)),
+        lambda each: (places[id(each)], each.role),
+    )
+
+
+def _own_constraint(operand: Operand) -> Hashable:
+    return operand.attribute and operand.attribute.width, nameless(operand.constraint)
+
+
+def is_reordered(pairs: Iterable[tuple[_T, _T]], new: Sequence[_T]) -> bool:
+    order = [new.index(after) for _, after in pairs]
+    return order != sorted(order)
+
+
+def python_name(thing: Defined) -> str:
+    return thing.definition.python_name
+
+
+def compare_all(
+    category: str,
+    matches: Matches[_Thing],
+    name: Callable[[_Thing], str],
+    removal: Change,
+    compare: Callable[[_Thing, _Thing], Iterable[Change]],
+    addition: Change = _ADDED,
+) -> Iterator[Change]:
+    """The changes among the things of one category. `compare` need not look at text."""
+    for old in matches.removed:
+        gone = removal._replace(in_old=True)
+        yield from about(category, name(old), old.definition.span, [gone])
+    for old, new in matches.pairs:
+        changes = (*compare(old, new), *_text(old.definition, new.definition))
+        yield from about(category, name(new), new.definition.span, changes)
+    for new in matches.added:
+        yield from about(category, name(new), new.definition.span, [addition])
+
+
+def renamed(what: str, old: str, new: str) -> Iterator[Change]:
+    """A change of a Python name, if it is one."""
+    if old != new:
+        message = f"{what} {code(old)} renamed to {code(new)}"
+        yield Change(Kind.PYTHON, message, "Code that uses the old name fails.")
+
+
+def _text(old: Definition, new: Definition) -> Iterator[Change]:
+    if old.summary != new.summary:
+        yield Change(Kind.COMPATIBLE, "summary edited", "", field_place(new, "summary"))
+    if old.description != new.description:
+        place = field_place(new, "description")
+        yield Change(Kind.COMPATIBLE, "description edited", "", place)

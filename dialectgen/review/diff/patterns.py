@@ -1,0 +1,103 @@
+"""Changes to declarative patterns, which are compared by form and not by effect."""
+
+from collections.abc import Hashable, Iterator
+
+from dialectgen.model.dialect import Dialect
+from dialectgen.model.formulas import All, Equal
+from dialectgen.model.patterns.nodes import (
+    Built,
+    Known,
+    MatchedConstant,
+    MatchedOp,
+    NewConstant,
+    NewOp,
+    Pattern,
+    built_nodes,
+    matched_nodes,
+)
+from dialectgen.model.plans import passes
+from dialectgen.model.terms import Term, Var
+from dialectgen.review.diff.changes import Change, Kind, about
+from dialectgen.review.diff.implication import nameless
+from dialectgen.review.diff.matching import compare_all, match, python_name, renamed
+
+_OTHER_IR = "Rewriting gives other IR than before."
+_ADDED = Change(Kind.OPTIMISER, "added", _OTHER_IR)
+_REMOVED = Change(Kind.OPTIMISER, "removed", _OTHER_IR)
+_FUNCTION_GONE = Change(
+    Kind.PYTHON, "function removed", "Code that names it fails.", in_old=True
+)
+
+
+def pattern_changes(old: Dialect, new: Dialect) -> Iterator[Change]:
+    matches = match(old.patterns, new.patterns, _public_name, _form, _ops)
+    yield from compare_all("pattern", matches, _title, _REMOVED, _compare, _ADDED)
+    for gone in filter(_public_name, matches.removed):
+        yield from about(
+            "pattern", _title(gone), gone.definition.span, [_FUNCTION_GONE]
+        )
+    ranks = {pattern: rank for rank, pattern in enumerate(new.patterns)}
+    latest: dict[str, int] = {}
+    for _, pattern in matches.pairs:
+        root = pattern.source.use.op.name
+        if latest.get(root, -1) > ranks[pattern]:
+            change = Change(Kind.OPTIMISER, "tried earlier than before", _OTHER_IR)
+            yield from about(
+                "pattern", _title(pattern), pattern.definition.span, [change]
+            )
+        latest[root] = max(latest.get(root, -1), ranks[pattern])
+
+
+def _public_name(pattern: Pattern) -> str | None:
+    name = python_name(pattern)
+    return None if name.startswith("_") else name
+
+
+def _title(pattern: Pattern) -> str:
+    return _public_name(pattern) or f"({pattern.source.use.op.name} ...)"
+
+
+def _compare(old: Pattern, new: Pattern) -> Iterator[Change]:
+    if _public_name(old):
+        yield from renamed("function", python_name(old), python_name(new))
+    if _form(old) != _form(new):
+        yield Change(Kind.OPTIMISER, "changed", _OTHER_IR)
+    if old.canonical != new.canonical:
+        message = f"{'now' if new.canonical else 'no longer'} applied by `canonicalize`"
+        yield Change(Kind.OPTIMISER, message, _OTHER_IR)
+
+
+def _ops(pattern: Pattern) -> Hashable:
+    return tuple(use.op.name for use in pattern.uses)
+
+
+def _form(pattern: Pattern) -> Hashable:
+    """Equal for patterns that differ only in the names of their variables."""
+    matched = list(matched_nodes(pattern.source))
+    built = [node for each in pattern.replacement for node in built_nodes(each)]
+    shape = [
+        n.use.op.name if isinstance(n, MatchedOp) else type(n).__name__ for n in matched
+    ]
+    terms: list[Term] = [node.variable for node in matched]
+    terms += [node.number for node in matched if isinstance(node, MatchedConstant)]
+    terms += [term for node in built for term in _terms(node)]
+    terms += [each for pair in pattern.same for each in pair if isinstance(each, Var)]
+    terms += [*pattern.one_use, pattern.instead or 0]
+    texts = tuple(text if isinstance(text, str) else None for _, text in pattern.same)
+    # One formula, so that a variable gets one number wherever it is.
+    whole = All((*(Equal(term, term) for term in terms), passes(pattern.steps)))
+    return tuple(shape), tuple(map(_label, built)), texts, nameless(whole)
+
+
+def _terms(node: Built) -> tuple[Term, ...]:
+    if isinstance(node, Known):
+        return (node.term,)
+    if isinstance(node, NewConstant):
+        return node.type, node.number
+    return (node.result_type or 0,) if isinstance(node, NewOp) else ()
+
+
+def _label(node: Built) -> Hashable:
+    if isinstance(node, NewOp):
+        return node.use.op.name, len(node.rest)
+    return type(node).__name__ if isinstance(node, Known | NewConstant) else node.text
