@@ -2,7 +2,7 @@
 
 from llvmlite import ir
 
-from dialectgen.ir import string_attribute, string_attribute_value
+from dialectgen.ir import add_attributes, string_attribute, string_attribute_value
 from dialectgen.target.targets import Target
 
 STREAMING = string_attribute("aarch64_pstate_sm_enabled")
@@ -25,6 +25,18 @@ def shares_za(function: ir.Function) -> bool:
 
 def has_za(function: ir.Function) -> bool:
     return NEW_ZA in function.attributes or shares_za(function)
+
+
+def record_target(module: ir.Module, target: Target) -> None:
+    """IR that leaves us must say what it needs, or `llc` and `clang` abort on it."""
+    for function in module.functions:
+        if not function.is_declaration:
+            features = for_function(target, function).features.split(",")
+            # Of two mentions of a feature the last counts, so that one is kept.
+            distinct = ",".join([*dict.fromkeys(features[::-1])][::-1])
+            add_attributes(function, string_attribute("target-features", distinct))
+            if string_attribute_value(function, "target-cpu") is None:
+                add_attributes(function, string_attribute("target-cpu", target.cpu))
 
 
 def for_function(target: Target, function: ir.Function) -> Target:

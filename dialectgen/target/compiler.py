@@ -6,6 +6,7 @@ from typing import Literal, overload
 from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
+from dialectgen.target.attributes import record_target
 from dialectgen.target.codegen import generate_code
 from dialectgen.target.entries import main_entry
 from dialectgen.target.lowering import OnWarning, lower, private_copy
@@ -82,6 +83,8 @@ def check_request(target: Target, emit: Emit, level: int, stem: str = "kernel") 
 
 
 def emit_lowered(module: ir.Module, target: Target, emit: Emit, level: int) -> bytes:
+    if emit == "llvm":
+        record_target(module, target)
     if emit != "exe":
         linked = printing_routines(module, target)
         code = generate_code(module, target, emit, level=level, linked=linked)
