@@ -5,7 +5,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import sme
 from dialectgen.ir import ScalableVectorType
-from dialectgen.passes.sme import LowerToSme
+from dialectgen.passes import LowerToSme
 from dialectgen.rewrite import PassManager
 from dialectgen.target import Program, compile_module
 

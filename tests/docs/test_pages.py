@@ -23,6 +23,7 @@ NEEDS = {
     "--engine qemu": qemu,
     'engine="qemu"': qemu,
     "clang-22": lambda: llvm_tool("clang"),
+    "$ ninja": lambda: shutil.which("ninja") or pytest.skip("needs ninja-build"),
 }
 
 

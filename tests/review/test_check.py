@@ -43,7 +43,7 @@ def test_case(title):
 
 
 def test_the_manual_lists_every_code():
-    page = (ROOT / "docs/reviewing.md").read_text()
+    page = (ROOT / "docs/reviewing.md").read_text().partition("## `diff`")[0]
     assert set(re.findall(r"^\| `([a-z]+-[a-z-]+)` \|", page, re.MULTILINE)) == set(
         Code
     )
