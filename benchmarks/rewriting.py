@@ -34,7 +34,7 @@ Work = Callable[[ModuleType, ir.Module], object]
 class PeerLowering(RewritePattern):
     @op_type_rewrite_pattern
     def match_and_rewrite(self, op: PeerMixOp, rewriter: PatternRewriter) -> None:
-        rewriter.replace_op(op, arith.AddfOp(op.matrix, op.matrix))
+        rewriter.replace(op, arith.AddfOp(op.matrix, op.matrix))
 
 
 def peer_seconds(count: int, per_block: int) -> float:

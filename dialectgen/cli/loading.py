@@ -35,8 +35,8 @@ def load(name: str) -> None:
         _activate(module)
 
 
-def load_sources(sources: Mapping[str, str]) -> None:
-    """Runs generated modules, by file name. The user's passes can `import` each by name."""
+def load_sources(sources: Mapping[str, str], *, importable: bool = False) -> None:
+    """Runs generated modules, by file name. If `importable`, `import NAME` finds each."""
     package = ModuleType(f"_loaded_definitions_{len(sys.modules)}")
     sys.modules[package.__name__] = package
     for file, source in sources.items():
@@ -47,8 +47,8 @@ def load_sources(sources: Mapping[str, str]) -> None:
         with reporting_failures(f"cannot load the dialect module {name}"):
             exec(compile(source, f"<generated {file}>", "exec"), vars(module))  # noqa: S102
         setattr(package, name, module)
-        if name not in sys.modules and name not in sys.stdlib_module_names:
-            sys.modules[name] = module
+        if importable and name not in sys.stdlib_module_names:
+            sys.modules.setdefault(name, module)
 
 
 def _activate(module: ModuleType) -> None:

@@ -71,7 +71,7 @@ def _load_definitions(
 ) -> None:
     model = read_dialects(files, include_dirs, defines)
     search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
-    load_sources(emit_python(model))
+    load_sources(emit_python(model), importable=True)
 
 
 def _read_verified(source: str) -> ir.Module:

@@ -81,6 +81,7 @@ class ModuleView:
         self.model = dialect
         self._user_predicates = user_predicates
         self._written: dict[object, Statement] = {}
+        self._op_checks: dict[int, tuple[Function, bool]] = {}
         self._functions: set[str] = set()
         # A mnemonic such as `str` makes a method that hides the builtin in the class.
         self._hidden = {"bool", "int", "str"} & {op.method for op in dialect.ops}
@@ -212,14 +213,11 @@ class ModuleView:
 
     def _op(self, op: Op) -> ClassView:
         everything = (*op.operands, *op.results)
-        writer, checks = self._writer(op, everything)
-        declared = [
-            f"{each.python_name}: {key_type(each)}" for each in op.fixed_operands
-        ]
-        if op.explicit_result:
-            declared.insert(0, f"{writer.expressions.name(op.plan.inputs[0])}: ir.Type")
+        if id(op.plan) not in self._op_checks:
+            self._op_checks[id(op.plan)] = self._op_check(op)
+        check, calls_user_code = self._op_checks[id(op.plan)]
         options = list(_spec_options(op))
-        if writer.functions:
+        if calls_user_code:
             options.append("pure_checks=False")
         spec = Statement(
             "_spec = ", call("rt.Spec", "DIALECT", literal(op.mnemonic), *options)
@@ -231,10 +229,17 @@ class ModuleView:
             _doc(op.definition, f"The op `{op.name}`.", sections, rules),
             [_match_args(op.operands), spec],
             [*_operand_fields(op), *_result_fields(op.results)],
-            check=Function(
-                _def("_check", declared, "ir.Type"), [*checks, writer.result()]
-            ),
+            check=check,
         )
+
+    def _op_check(self, op: Op) -> tuple[Function, bool]:
+        """Ops share a plan only if their operands and results are alike too."""
+        writer, checks = self._writer(op, (*op.operands, *op.results))
+        declared = [f"{o.python_name}: {key_type(o)}" for o in op.fixed_operands]
+        if op.explicit_result:
+            declared.insert(0, f"{writer.expressions.name(op.plan.inputs[0])}: ir.Type")
+        header = _def("_check", declared, "ir.Type")
+        return Function(header, [*checks, writer.result()]), bool(writer.functions)
 
     def _method(self, op: Op) -> Function:
         class_name, arguments = (

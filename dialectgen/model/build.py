@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
@@ -28,14 +29,20 @@ from dialectgen.model.expansion import Context, Expansion
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.metadata import read_struct
 from dialectgen.model.passes import read_pass
-from dialectgen.model.plans import Plan
+from dialectgen.model.plans import Clause, Plan
 from dialectgen.model.scope import Scope
 from dialectgen.model.signature import SignatureReader, own_arguments, superclasses_of
 from dialectgen.model.terms import POINTER, VOID, Shape, Sort, Term
 from dialectgen.model.traits import POINTER_ATTRIBUTES, read_traits
-from dialectgen.tablegen import Record, Records
+from dialectgen.tablegen import Dag, Record, Records
 
 _DOTTED_NAME = re.compile(r"[A-Za-z0-9_$-]+(\.[A-Za-z0-9_$-]+)*")
+
+
+class _Signature(NamedTuple):
+    reader: SignatureReader
+    declared: Sequence[Operand]
+    verifier: Sequence[Clause]
 
 
 class DialectBuilder:
@@ -47,6 +54,7 @@ class DialectBuilder:
         self._catalog = Catalog(records, self._constant_type)
         self._constraints = ConstraintReader(self._catalog, findings)
         self._plans: dict[object, Plan] = {}
+        self._signatures: dict[object, _Signature] = {}
         self._op_classes: dict[Record, OpClass | None] = {}
         self._built: dict[Record, Dialect] = {}
 
@@ -188,17 +196,26 @@ class DialectBuilder:
                 reader.declare(list_entries(record, "results", "outs"), results=True)
         return reader
 
+    def _constrained(self, reader: SignatureReader, op: Record) -> _Signature:
+        with self._findings.all_or_nothing():
+            declared, verifier = reader.constrained(), reader.verifier(op)
+        reader.scope.finish(self._findings)
+        return _Signature(reader, declared, verifier)
+
     def _op(self, record: Record, dialect_name: str) -> Op:
         definition, mnemonic = definition_of(record), _dotted_name(record, "mnemonic")
-        superclass, reader = self._superclass(record), self._declared(record)
-        scope, findings = reader.scope, self._findings
+        superclass, findings = self._superclass(record), self._findings
+        written = _as_written(record)
+        known = self._signatures.get(written)
+        reader = known.reader if known else self._declared(record)
+        scope = reader.scope
         with findings.all_or_nothing():
             traits = read_traits(
                 record, superclasses_of(record), scope.declared, findings
             )
-            with findings.all_or_nothing():
-                declared, verifier = reader.constrained(), reader.verifier(record)
-            scope.finish(findings)
+            known = known or self._constrained(reader, record)
+        self._signatures[written] = known
+        _, declared, verifier = known
         operands = tuple(each for each in declared if each.role is not Role.RESULT)
         results = tuple(declared[len(operands) :])
         explicit: bool | None = None
@@ -241,6 +258,15 @@ class DialectBuilder:
             traits=traits,
             captures=scope.captures,
         )
+
+
+def _as_written(op: Record) -> object:
+    """Equal for ops that have one signature from one place, as those of a class do."""
+    values = (op.fields.get(name) for name in ("arguments", "results"))
+    dags = [each for each in (*values, *op.values("verifier")) if isinstance(each, Dag)]
+    places = [(each.span, each.arg_spans) for each in dags]
+    fields = ("superclass", "arguments", "results", "verifier")
+    return *map(op.fields.get, fields), *places
 
 
 def members_of(dialect: Record, records: Records, class_name: str) -> list[Record]:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Span
@@ -91,8 +92,11 @@ def in_full(value: Value, name: str | None = None) -> str:
 def text_field(record: Record, field: str) -> str:
     """An optional string, without the indentation that it has in the file."""
     text = record.fields.get(field)
-    if not isinstance(text, str):
-        return ""
+    return _dedented(text) if isinstance(text, str) else ""
+
+
+@lru_cache(maxsize=1024)
+def _dedented(text: str) -> str:
     lines = inspect.cleandoc(text).split("\n")
     return "\n".join(line.rstrip() for line in lines).strip()
 

@@ -22,11 +22,12 @@ class Interned:
     def __new__(cls, *given: object) -> Self:
         found = cls._known.get(given)
         if found is None:
-            defaults = (getattr(cls, name) for name in cls._fields[len(given) :])
-            values = (*given, *defaults)
-            found = object.__new__(cls)
-            vars(found).update(zip(cls._fields, values, strict=True))
-            found = cls._known[given] = cls._known.setdefault(values, found)
+            if len(given) < len(cls._fields):
+                found = cls(*given, getattr(cls, cls._fields[len(given)]))
+            else:
+                found = object.__new__(cls)
+                vars(found).update(zip(cls._fields, given, strict=True))
+            found = cls._known.setdefault(given, found)
         return found
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -74,9 +75,17 @@ class _State(NamedTuple):
         return variable if value is None else substitute(value, self.resolve)
 
     def resolve_in(self, atom: Formula) -> Formula:
-        if self.values.keys().isdisjoint(variables_in(atom)):
+        inside = variables_in(atom)
+        if self.values.keys().isdisjoint(inside):
             return atom
-        return substitute_in(atom, self.resolve)
+        return _with_values(atom, tuple(map(self.resolve, inside)))
+
+
+@cache
+def _with_values(atom: Formula, values: tuple[Term, ...]) -> Formula:
+    """Ops that share a predicate ask the same questions."""
+    known = dict(zip(variables_in(atom), values, strict=True))
+    return substitute_in(atom, known.__getitem__)
 
 
 class Search:
@@ -233,7 +242,9 @@ class Search:
             return state.choices.pop(0).members
         for variable, (least, most) in (ranges(state.checks) or {}).items():
             if isinstance(variable, Var) and most - least < _WIDEST_RANGE_TRIED_WHOLE:
-                return (Equal(variable, n) for n in range(int(least), int(most) + 1))
+                every = range(int(least), int(most) + 1)
+                usual = (n for n in self._samples.get(variable, ()) if n in every)
+                return (Equal(variable, n) for n in dict.fromkeys((*usual, *every)))
         for check in state.checks:
             if isinstance(check, OfFamily) and isinstance(check.subject, Var):
                 return _members(check)

@@ -150,8 +150,15 @@ def substitute(term: Term, value_of: Callable[[Var], Term]) -> Term:
     """`term` with its variables replaced, and whatever is then known worked out."""
     if isinstance(term, Var):
         return value_of(term)
-    if isinstance(term, int) or is_constant(term):
+    if isinstance(term, int):
         return term
+    return _with_values(term, *map(value_of, variables(term)))
+
+
+@cache
+def _with_values(term: Shape | Computed | Part, *values: Term) -> Term:
+    """`values` has one for each of the term's `variables`."""
+    value_of = dict(zip(variables(term), values, strict=True)).__getitem__
     if isinstance(term, Part):
         return part_of(substitute(term.whole, value_of), term.head, term.index)
     parts = tuple([substitute(part, value_of) for part in term.parts])

@@ -260,14 +260,23 @@ def tokens_of(place: object, *, backwards: bool = False) -> Iterator[Token]:
             pending.extend(node if backwards else reversed(node))
 
 
-def first_token(place: Place) -> Token:
-    return next(tokens_of(place))
+def first_token(place: Place, *, backwards: bool = False) -> Token:
+    # It mostly lies straight down one edge, which is quicker than a walk.
+    node: object = place
+    while not isinstance(node, Token):
+        if isinstance(node, Paste):
+            node = node.parts
+        elif isinstance(node, tuple | list) and node:
+            node = node[-backwards]
+        else:
+            return next(tokens_of(place, backwards=backwards))
+    return node
 
 
 def span_of(place: Place) -> Span:
     if isinstance(place, Token):
         return Span(place.source, place.start, place.start + len(place.text))
-    first, last = first_token(place), next(tokens_of(place, backwards=True))
+    first, last = first_token(place), first_token(place, backwards=True)
     if last.source is not first.source:
         last = first
     return Span(first.source, first.start, last.start + len(last.text))

@@ -87,6 +87,7 @@ class Dag:
     """
 
     __slots__ = (
+        "_arg_spans",
         "_depth",
         "_hash",
         "_places",
@@ -110,6 +111,7 @@ class Dag:
         self.args = args
         self.names = names
         self._places = places or DagPlaces(None, (None,) * len(args))
+        self._arg_spans: tuple[Span | None, ...] | None = None
         self._weight, self._depth = measure((operator, *args))
         self._hash = hash((operator, operator_name, args, names))
 
@@ -119,7 +121,10 @@ class Dag:
 
     @property
     def arg_spans(self) -> tuple[Span | None, ...]:
-        return tuple(span_of(at) if at else None for at in self._places.arguments)
+        if self._arg_spans is None:
+            places = self._places.arguments
+            self._arg_spans = tuple([span_of(at) if at else None for at in places])
+        return self._arg_spans
 
     def __eq__(self, other: object) -> bool:
         pending: list[tuple[object, object]] = [(self, other)]

@@ -176,7 +176,7 @@ def test_one_line_of_a_base_class_is_one_change_with_every_op():
     assert ops.startswith(f"    new.td:{line}:")
     assert ops.endswith("3 ops, d.neg, d.abs and d.count")
     assert "at most 64" in edit.partition("; now")[0]
-    assert "call i33 (...) @d.neg__i33(i33 %x)" in witness
+    assert "call i64 (...) @d.neg__i64(i64 %x)" in witness
 
 
 def test_markdown_keeps_a_definitions_text_as_text():
