@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from dialectgen.cli.output import replace_files
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source
 from dialectgen.diagnostics.messages import error
 from dialectgen.emit.python import MARKER
@@ -75,22 +76,11 @@ def _fail_if_stale(stale: Mapping[Path, str]) -> None:
 
 
 def _replace_all(files: Mapping[Path, str]) -> None:
-    """Every file is written beside its place before any is moved into it."""
-    staged: dict[Path, Path] = {}
-    try:
-        for path, text in files.items():
-            if path.exists() and not path.is_file():
-                raise error(f"{path} is not a regular file")
-            target = path.resolve()
-            target.parent.mkdir(parents=True, exist_ok=True)
-            temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-            staged[temporary] = target
-            temporary.write_bytes(text.encode(errors="surrogateescape"))
-        for temporary, target in staged.items():
-            temporary.replace(target)
-    finally:
-        for temporary in staged:
-            temporary.unlink(missing_ok=True)
+    for path in files:
+        if path.exists() and not path.is_file():
+            raise error(f"{path} is not a regular file")
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+    replace_files({p: t.encode(errors="surrogateescape") for p, t in files.items()})
 
 
 def depfile_text(targets: Iterable[Path], sources: Iterable[str]) -> str:

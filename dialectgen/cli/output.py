@@ -1,9 +1,9 @@
 """Writing a result whole or not at all."""
 
 import os
-import secrets
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -22,22 +22,28 @@ def write_output(
         sys.stdout.buffer.flush()
         return
     path = Path(destination)
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # A device or a pipe must not be replaced.
+    else:
+        replace_files({path: data}, executable=executable)
+
+
+def replace_files(files: Mapping[Path, bytes], *, executable: bool = False) -> None:
+    """Every file is written beside its place before any is moved into it."""
+    drafts: dict[Path, Path] = {}
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A device or a pipe must not be replaced.
-        else:
-            _replace(path.resolve(), data, executable)
+        for path, data in files.items():
+            target = path.resolve()
+            draft = target.with_name(f".dialectgen-{os.urandom(8).hex()}")
+            draft.touch(0o777 if executable else 0o666, exist_ok=False)
+            drafts[draft] = target
+            draft.write_bytes(data)
+            if target.exists() and not executable:
+                shutil.copymode(target, draft)
+        for draft, target in drafts.items():
+            draft.replace(target)
     except OSError as failure:
         raise OSError(failure.errno, failure.strerror, str(path)) from None
-
-
-def _replace(path: Path, data: bytes, executable: bool) -> None:
-    draft = path.with_name(f".dialectgen-{secrets.token_hex(8)}")
-    try:
-        draft.touch(0o777 if executable else 0o666, exist_ok=False)
-        draft.write_bytes(data)
-        if path.exists() and not executable:
-            shutil.copymode(path, draft)
-        draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts:
+            draft.unlink(missing_ok=True)

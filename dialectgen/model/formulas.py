@@ -200,6 +200,8 @@ def truth(formula: Formula) -> bool | None:
         case Compare(relation, left, right):
             if isinstance(left, int) and isinstance(right, int):
                 return _RELATIONS[relation](left, right)
+            if relation == "divides" and left == 0:
+                return False
             if left == right and relation in OPPOSITES:
                 return _RELATIONS[relation](0, 0)
         case OfFamily(Shape(head), str(family)):

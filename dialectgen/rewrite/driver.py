@@ -11,7 +11,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.ir.blocks import defined_functions, is_placed, retrack
 from dialectgen.ir.cfg import reverse_post_order
-from dialectgen.ir.collection import without_full_collections
+from dialectgen.ir.collector import without_full_collections
 from dialectgen.ir.uses import Journal
 from dialectgen.rewrite.editor import discard
 from dialectgen.rewrite.effects import is_dead

@@ -10,7 +10,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
 from dialectgen.ir import verify_llvm
 from dialectgen.ir.blocks import retrack
-from dialectgen.ir.collection import without_full_collections
+from dialectgen.ir.collector import without_full_collections
 from dialectgen.ir.uses import known_uses
 from dialectgen.rewrite.passes import Pass, Pipeline, warnings_of
 from dialectgen.rewrite.pipeline_text import parse_pipeline

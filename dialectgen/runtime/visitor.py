@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from dialectgen.ir.blocks import is_placed, track
 from dialectgen.ir.cfg import reverse_post_order
-from dialectgen.ir.collection import without_full_collections
+from dialectgen.ir.collector import without_full_collections
 from dialectgen.ir.opcodes import OPCODES
 from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.handlers import Handler, find_handlers

@@ -144,7 +144,7 @@ def _op_changes(old: Op, new: Op, context: Context) -> Iterator[Change]:
 
     def witness(values: Values) -> str | None:
         # After these the verifier would read the call in another way than we did.
-        reread = any(change.kind is Kind.IR for change in layout)
+        reread = old.name != new.name or any(each.kind is Kind.IR for each in layout)
         resigned = changes_sign(operands.pairs)
         tolerated = old.results and not new.results
         return None if reread or resigned or tolerated else call_text(old, values)

@@ -163,3 +163,6 @@ def P0 : TgPredicate<(args type:$self), (I32 $self)>;
 foreach n = 1...20 in def P#n : TgPredicate<(args type:$self),
     !dag(and, !listsplat((!cast<Predicate>("P" # !sub(n, 1)) $self), 2), ?)>;  // error: limit
 def A : O<(ins P20:$a)>;  // note: 'P20' is used here
+
+// --- a division by zero
+def A : O<(ins (IntegerType $n):$a), (outs (IntegerType (div $n, 0)):$r)>;  // error: nothing can satisfy
