@@ -26,8 +26,7 @@ def build_ger() -> ir.Module:
     lhs = builder.load(a, typ=ScalableVectorType(f32, 4), align=4)
     rhs = builder.load(b, typ=ScalableVectorType(f32, 4), align=4)
     tile = tiles.tile_load(sme.TileType(f32), c, stride)
-    tile = tiles.outerproduct(tile, lhs, rhs)
-    tiles.tile_store(tile, c, stride)
+    tiles.tile_store(tiles.outerproduct(tile, lhs, rhs), c, stride)
     builder.ret_void()
     return module
 

@@ -14,7 +14,7 @@ from dialectgen.ir.cfg import reverse_post_order
 from dialectgen.ir.collector import without_full_collections
 from dialectgen.ir.uses import Journal
 from dialectgen.rewrite.editor import discard
-from dialectgen.rewrite.effects import is_dead
+from dialectgen.rewrite.effects import is_removable
 from dialectgen.rewrite.errors import RewriteError, diagnostic_at
 from dialectgen.rewrite.legality import Illegal, Legality
 from dialectgen.rewrite.patterns import Pattern, PatternIndex, pattern_name
@@ -118,7 +118,7 @@ class _Driver:
                 self._journal.touched.append(instruction)
                 self._settle(depth + 1)
                 return
-        if is_dead(instruction):
+        if not self._uses.is_used(instruction) and is_removable(instruction):
             discard([instruction])
             self._settle(depth)
         elif patterns:
@@ -127,13 +127,14 @@ class _Driver:
     def _settle(self, depth: int) -> None:
         """Erases what the last edits left dead, and queues what they touched."""
         journal, queued = self._journal, self._queued
-        released, touched = journal.released, journal.touched
+        released, touched, uses = journal.released, journal.touched, self._uses
         while released:
             value = released.pop()
             if (
                 isinstance(value, ir.Instruction)
-                and is_dead(value)
+                and not uses.is_used(value)
                 and is_placed(value)
+                and is_removable(value)
             ):
                 discard([value])
         while touched:

@@ -34,6 +34,8 @@ _NOT_WHILE_STREAMING = re.compile(
     r"|aarch64\.neon\..*\.v\d"
     r"|aarch64\.sve\..*\b(gather|scatter|ldff1|ldnf1|compact|histcnt)\b)"
 )
+_BFLOAT_FMA = re.compile(r"llvm\.(fma|fmuladd)\.(nx)?v\d+bf16")
+_BFLOAT_ARITHMETIC = ("sme-b16b16", "sve-b16b16")
 _ADD = (
     'add "aarch64_{}" or "aarch64_{}" to the function, or run the pass enable-streaming'
 )
@@ -158,6 +160,11 @@ def _intrinsic_faults(
         yield _Fault(f"@{name} is not an intrinsic of {target.name}")
     elif name.startswith(_SME):
         yield from _sme_faults(name, function, target)
+    elif _BFLOAT_FMA.match(name) and any(map(target.has, _BFLOAT_ARITHMETIC)):
+        yield _Fault(
+            f"with b16b16, LLVM 22 swaps the operands of @{name}",
+            "leave that feature out; for an outer product, add +sme-f16f16 as well",
+        )
     elif is_streaming(function):
         if name.startswith(_SVE) and _SME2.search(name) and not target.has("sme2"):
             yield _needs_sme2(name, target)

@@ -10,6 +10,7 @@ AARCH64_LINUX = "aarch64-unknown-linux-gnu"
 # The last feature is tuning: one `addvl` in place of a `mov` and an `incb`.
 _SME = "+sme,+sme-f64f64,+sme-i16i64,+disable-fast-inc-vl"
 _SME2 = f"{_SME},+sme2"
+_TO_SME = "lower-to-sme{sme2={sme2} half-products={halves}}"
 _TO_NEON = "lower-to-neon{dot-products={dot}}"
 
 
@@ -49,14 +50,14 @@ class Target(NamedTuple):
 TARGETS = {
     target.name: target
     for target in (
-        Target("sme", AARCH64_LINUX, "generic", _SME, "lower-to-sme", True),
-        Target("sme2", AARCH64_LINUX, "generic", _SME2, "lower-to-sme{sme2}", True),
+        Target("sme", AARCH64_LINUX, "generic", _SME, _TO_SME, True),
+        Target("sme2", AARCH64_LINUX, "generic", _SME2, _TO_SME, True),
         Target(
             "apple-m4",
             "arm64-apple-macosx15.0.0",
             "apple-m4",
             _SME2,
-            "lower-to-sme{sme2}",
+            _TO_SME,
             True,
         ),
         Target("neon", AARCH64_LINUX, "generic", "+neon", _TO_NEON, True),
@@ -81,8 +82,16 @@ def find_target(name: str, *, wave: int = 32, features: str = "") -> Target:
     target = TARGETS[name]
     parts = (target.features.replace("{wave}", str(wave)), features.replace(" ", ""))
     target = target._replace(features=",".join(filter(None, parts)))
-    pipeline = target.pipeline.replace("{wave}", str(wave))
-    return target._replace(pipeline=pipeline.replace("{dot}", _dot_products(target)))
+    options = {
+        "{wave}": wave,
+        "{dot}": _dot_products(target),
+        "{sme2}": target.has("sme2"),
+        "{halves}": target.has("sme-f16f16") and target.has("sme-b16b16"),
+    }
+    pipeline = target.pipeline
+    for placeholder, value in options.items():
+        pipeline = pipeline.replace(placeholder, str(value).lower())
+    return target._replace(pipeline=pipeline)
 
 
 def _dot_products(target: Target) -> str:

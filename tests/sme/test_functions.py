@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from llvmlite import ir
 
+from dialectgen.diagnostics import DiagnosticError
 from dialectgen.dialects import sme
 from dialectgen.passes.sme import LowerToSme, StreamingMode, ZaMode
 from dialectgen.rewrite import PassManager
@@ -51,8 +52,9 @@ def test_half_products_use_the_instruction():
         out, source = k.args
         factors = k.vector(source, element), k.vector(source, element, 1)
         k.store(k.sme.outerproduct(k.load(out, element), *factors), out)
-    lowered, _ = lower(module, sme2=True, half_products=True)
-    with Program(lowered, engine="qemu", features="+sme-f16f16,+sme-b16b16") as program:
+    with pytest.raises(DiagnosticError, match=r"swaps the operands of @llvm\.fma"):
+        Program(module, engine="qemu", features="+sme-b16b16")
+    with Program(module, engine="qemu", features="+sme-f16f16,+sme-b16b16") as program:
         for (element, k), mnemonic in zip(
             kernels.items(), ("fmopa", "bfmopa"), strict=True
         ):

@@ -182,6 +182,8 @@ def _overloads(dialect, method):
     """An element type for each different callee."""
     found = {}
     for element, size in BYTES.items():
+        if method == "fma" and str(element) == "bfloat":
+            continue  # With FEATURES it is refused, since LLVM miscompiles it.
         if size < 16 or method[:4] in ("ld1q", "st1q"):
             rw = _define(ir.Module(), "trial", PARAMETERS.values())
             if op := _emit(rw, dialect, method, element):
