@@ -33,7 +33,7 @@ def room_to_work() -> Iterator[None]:
     """
     with _LOCK:
         frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
-        sys.setrecursionlimit(frames + _FRAMES)
+        sys.setrecursionlimit(max(frames, _FRAMES))
         gc.disable()
         try:
             yield
