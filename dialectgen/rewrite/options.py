@@ -6,7 +6,8 @@ import re
 from enum import Enum
 from typing import Generic, Self, TypeVar, cast, overload
 
-_T = TypeVar("_T", bound=bool | int | str | Enum)
+Setting = bool | int | str | Enum
+_T = TypeVar("_T", bound=Setting)
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 

@@ -6,7 +6,7 @@ import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
 from llvmlite import ir
@@ -14,7 +14,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.rewrite.errors import diagnostic_at
-from dialectgen.rewrite.options import Option
+from dialectgen.rewrite.options import Option, Setting
 
 PASS_NAME = r"\w[\w.-]*"
 declared: WeakValueDictionary[str, type[Pass]] = WeakValueDictionary()
@@ -74,7 +74,7 @@ def warnings_of(pass_: Pass) -> list[Diagnostic]:
     return found
 
 
-def options_of(pass_class: type[Pass]) -> dict[str, Option[Any]]:
+def options_of(pass_class: type[Pass]) -> dict[str, Option[Setting]]:
     """The options by their Python names, a base class's first."""
     members = {
         k: v for cls in reversed(pass_class.__mro__) for k, v in vars(cls).items()

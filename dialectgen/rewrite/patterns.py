@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from types import UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Never, TypeVar, Union, cast, get_args, get_origin
 from weakref import WeakKeyDictionary
 
 from llvmlite import ir
@@ -15,8 +15,11 @@ from llvmlite import ir
 from dialectgen.rewrite.rewriter import Rewriter
 from dialectgen.runtime.registry import PLAIN_CALLS, Dialect, active_dialects, adopt
 
-Pattern = Callable[[Any, Rewriter], ir.Value | None]
+Pattern = Callable[[Never, Rewriter], ir.Value | None]
 """A function of an instruction, whose annotation selects it, and a rewriter."""
+
+Applicable = Callable[[ir.Instruction, Rewriter], ir.Value | None]
+"""A pattern, for an instruction that it is known to select."""
 
 _Pattern = TypeVar("_Pattern", bound=Pattern)
 _Roots = tuple[type[ir.Instruction], ...]
@@ -54,12 +57,14 @@ def roots_of(pattern: Pattern) -> _Roots:
 
 def _evaluated(annotation: str, pattern: Pattern) -> object:
     """Only this annotation: the others may name what is imported for type checkers."""
-    function: Any = pattern
+    function: Callable[..., object] = pattern
     while isinstance(function, partial):
         function = function.func
     function = inspect.unwrap(function)
-    if inspect.isroutine(function):
-        names = function.__globals__ | _closure(function)  # type: ignore[union-attr]
+    if inspect.ismethod(function):
+        function = inspect.unwrap(function.__func__)
+    if inspect.isfunction(function):
+        names = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
     else:
         names = vars(sys.modules[type(function).__module__])
     try:
@@ -69,18 +74,14 @@ def _evaluated(annotation: str, pattern: Pattern) -> object:
         raise TypeError(f"{problem}: {failure}") from None
 
 
-def _closure(function: Any) -> dict[str, object]:
-    return dict(inspect.getclosurevars(function).nonlocals)
-
-
 class PatternIndex:
     """Finds the patterns for an instruction, in the order in which they were given."""
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
-        self._patterns = [(pattern, roots_of(pattern)) for pattern in patterns]
-        self._by_kind: dict[tuple[type, str], list[Pattern]] = {}
+        self._patterns = [(cast(Applicable, p), roots_of(p)) for p in patterns]
+        self._by_kind: dict[tuple[type, str], list[Applicable]] = {}
 
-    def patterns_for(self, instruction: ir.Instruction) -> list[Pattern]:
+    def patterns_for(self, instruction: ir.Instruction) -> list[Applicable]:
         found = self._by_kind.get((type(instruction), instruction.opname))
         if found is None:
             adopt(instruction)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
@@ -69,7 +68,7 @@ class Expressions:
     def __init__(self, names: Names) -> None:
         self.names = names
         self._literals: dict[str, Term] = {}
-        self._readers: dict[type, Callable[[Any, Type | None], Term]] = {
+        self._readers: dict[type, Callable[..., Term]] = {
             syntax.Strings: self._strings,
             syntax.ClassReference: self._class_value,
             syntax.ListLiteral: self._list,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from typing import Any
 
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
@@ -51,7 +50,7 @@ class Interpreter:
         self._loops: list[Loop] = []
         self._lets: list[Assignment] = []
         self._depth = 0
-        self._handlers: dict[type, Callable[[Any], None]] = {
+        self._handlers: dict[type, Callable[..., None]] = {
             syntax.Assert: self._check,
             syntax.Broken: self._broken,
             syntax.Class: self._class,

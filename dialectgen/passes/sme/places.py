@@ -60,7 +60,8 @@ def place_of(tile: ir.Value) -> Place | None:
     for key in (_TILE_KEY, _SPILL_KEY):
         node = tile.metadata.get(key)
         if isinstance(node, ir.MDValue) and len(node.operands) == 1:
-            number = unsigned_value(node.operands[0])
+            (constant,) = node.operands
+            number = unsigned_value(constant)
             if number is not None:
                 return Place(number, byte_width(element_of(tile)), key == _SPILL_KEY)
     return None
