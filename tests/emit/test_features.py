@@ -1,5 +1,6 @@
 """Each feature of the definition language, generated, run, and verified by LLVM."""
 
+import inspect
 import re
 import sys
 from types import ModuleType
@@ -262,7 +263,7 @@ def test_text_survives_in_the_docstring(p):
         "\"\"\" and ''' and \\ and \\n and {{ braces }} and {% tags %}"
         in p.Awkward.__doc__
     )
-    assert "      an indented line that ends in \\\n" in p.Awkward.__doc__
+    assert "\n  an indented line that ends in \\\n" in inspect.getdoc(p.Awkward)
 
 
 def test_a_predicate_can_describe_itself(p):

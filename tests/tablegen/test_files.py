@@ -91,7 +91,7 @@ def test_defines():
         ("pipe.td", "not a regular file"),
         (os.devnull, "not a regular file"),
         ("loop.td", "symbolic links"),
-        ("nul\0.td", "null byte"),
+        ("nul\0.td", "embedded null"),
         ("shape.td", "did you mean 'shapes.td'?"),
         ("x" * 5000, "too long"),
     ],
