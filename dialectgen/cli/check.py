@@ -8,10 +8,9 @@ import click
 
 from dialectgen.cli.config import project_config
 from dialectgen.cli.examples import example_verifier
-from dialectgen.cli.options import files_or_configured, tablegen_options
+from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
-from dialectgen.model.load import load_model
 from dialectgen.review.lints.run import lint
 from dialectgen.review.lints.switches import unknown_code
 
@@ -52,11 +51,8 @@ def _diagnostics(
     config = project_config()
     unknown = (unknown_code(code, config.place_of(code)) for code in config.disable)
     found = list(filter(None, unknown))
-    stdin = sys.stdin.buffer.read() if "-" in files else None
     try:
-        model = load_model(
-            files, include_dirs=include_dirs, defines=defines, stdin=stdin
-        )
+        model = load_files(files, include_dirs, defines)
         found += lint(model, example_verifier(model), config.disable)
     except DiagnosticError as failure:
         found += (d for d in failure.diagnostics if d.code not in config.disable)

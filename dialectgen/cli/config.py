@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import click
+
 from dialectgen.diagnostics import Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
@@ -33,6 +35,14 @@ class Config(NamedTuple):
 
 
 def project_config() -> Config:
+    """Read once for each command, however many options ask."""
+    known: dict[str, Config] = click.get_current_context().meta
+    if __name__ not in known:
+        known[__name__] = _nearest()
+    return known[__name__]
+
+
+def _nearest() -> Config:
     folder = Path.cwd()
     for candidate in (each / "pyproject.toml" for each in (folder, *folder.parents)):
         if candidate.is_file():

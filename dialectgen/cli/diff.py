@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dialectgen.cli.options import files_or_configured, tablegen_options
+from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report, wants_colour
 from dialectgen.cli.revision import Revision
@@ -45,7 +45,7 @@ def command(
         raise click.UsageError("only one of OLD.td and NEW.td can be standard input")
     try:
         if against is None:
-            old, new = (_load([file], include_dirs, defines) for file in files)
+            old, new = (load_files([file], include_dirs, defines) for file in files)
         else:
             roots = files_or_configured(files)
             old, new = _versions(roots, against, include_dirs, defines)
@@ -60,13 +60,6 @@ def command(
         sys.exit(1)
 
 
-def _load(
-    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
-) -> Model:
-    stdin = sys.stdin.buffer.read() if "-" in files else None
-    return load_model(files, include_dirs=include_dirs, defines=defines, stdin=stdin)
-
-
 def _versions(
     files: Sequence[str], name: str, include_dirs: Sequence[str], defines: Sequence[str]
 ) -> tuple[Model, Model]:
@@ -74,7 +67,7 @@ def _versions(
     revision = Revision(name, Path(files[0]).parent)
     earlier = [file for file in files if revision.has(file)]
     present = [file for file in files if Path(file).exists() or file not in earlier]
-    new = _load(present, include_dirs, defines)
+    new = load_files(present, include_dirs, defines)
     for file in (each for each in files if each not in earlier):
         report([Diagnostic(f"{name} has no {file}", severity=Severity.NOTE)])
     try:

@@ -7,6 +7,7 @@ import click
 from dialectgen.cli.examples import example_verifier
 from dialectgen.cli.generated_files import deliver
 from dialectgen.cli.options import (
+    check_option,
     dialect_option,
     files_or_configured,
     read_dialects,
@@ -21,9 +22,7 @@ from dialectgen.emit.markdown import emit_markdown
     "-o", "--output", required=True, metavar="DIR", help="The folder to write into."
 )
 @dialect_option
-@click.option(
-    "--check", is_flag=True, help="Write nothing; show a diff and exit 1 if stale."
-)
+@check_option
 @tablegen_options
 def command(
     *,

@@ -1,6 +1,5 @@
 """Verifies example IR against a model, without running any of the user's code."""
 
-from dataclasses import replace
 from functools import cache
 
 from dialectgen.cli.loading import load_sources
@@ -15,10 +14,7 @@ from dialectgen.runtime import parse_module, verify
 def example_verifier(model: Model) -> Verifier:
     @cache
     def load_once() -> None:
-        # Patterns are not needed, and may import a dialect that was left out.
-        dialects = tuple(replace(each, patterns=()) for each in model.dialects)
-        plain = model._replace(dialects=dialects)
-        load_sources(emit_python(plain, user_predicates=False))
+        load_sources(emit_python(model, user_predicates=False))
 
     @cache
     def first_fault(example: str) -> Diagnostic | None:

@@ -7,6 +7,7 @@ import click
 from dialectgen.cli.config import project_config
 from dialectgen.cli.generated_files import deliver, depfile_text
 from dialectgen.cli.options import (
+    check_option,
     dialect_option,
     files_or_configured,
     read_dialects,
@@ -20,9 +21,7 @@ from dialectgen.emit.python import emit_python
 @click.argument("files", nargs=-1, metavar="FILE.td...")
 @click.option("-o", "--output", metavar="DIR", help="The folder to write into.")
 @dialect_option
-@click.option(
-    "--check", is_flag=True, help="Write nothing; show a diff and exit 1 if stale."
-)
+@check_option
 @click.option("--depfile", metavar="F", help="Write the files read as a Make rule.")
 @click.option("--templates", metavar="DIR", help="Jinja templates that replace ours.")
 @tablegen_options

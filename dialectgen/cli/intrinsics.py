@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dialectgen.cli.generated_files import deliver
-from dialectgen.cli.options import read_records, tablegen_options
+from dialectgen.cli.options import check_option, read_records, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.emit.python import emit_python
 from dialectgen.model.intrinsics.importer import import_intrinsics
@@ -24,9 +24,7 @@ from dialectgen.model.intrinsics.importer import import_intrinsics
 @click.option(
     "-o", "--output", required=True, metavar="DIR", help="The folder to write into."
 )
-@click.option(
-    "--check", is_flag=True, help="Write nothing; show a diff and exit 1 if stale."
-)
+@check_option
 @tablegen_options
 def command(
     *,

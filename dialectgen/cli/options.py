@@ -16,6 +16,9 @@ from dialectgen.tablegen import Records, load
 _Parameters = ParamSpec("_Parameters")
 
 
+check_option = click.option(
+    "--check", is_flag=True, help="Write nothing; show a diff and exit 1 if stale."
+)
 dialect_option = click.option(
     "--dialect", "dialects", multiple=True, metavar="NAME", help="Only this dialect."
 )
@@ -51,17 +54,27 @@ def files_or_configured(files: Sequence[str]) -> Sequence[str]:
     return files
 
 
+def load_files(
+    files: Sequence[str],
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+    only: Sequence[str] = (),
+) -> Model:
+    """Loads files, or standard input for `-`."""
+    stdin = sys.stdin.buffer.read() if "-" in files else None
+    return load_model(
+        files, include_dirs=include_dirs, defines=defines, only=only, stdin=stdin
+    )
+
+
 def read_model(
     files: Sequence[str],
     include_dirs: Sequence[str],
     defines: Sequence[str],
     only: Sequence[str] = (),
 ) -> Model:
-    """Loads files, or standard input for `-`, and reports their warnings."""
-    stdin = sys.stdin.buffer.read() if "-" in files else None
-    model = load_model(
-        files, include_dirs=include_dirs, defines=defines, only=only, stdin=stdin
-    )
+    """Like `load_files`, and reports their warnings."""
+    model = load_files(files, include_dirs, defines, only)
     disabled = project_config().disable
     report(each for each in model.warnings if each.code not in disabled)
     return model

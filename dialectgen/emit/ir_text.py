@@ -13,11 +13,10 @@ from dialectgen.model.terms import (
     VECTOR,
     VOID,
     Shape,
+    Sort,
     Term,
     Var,
-    integer,
     llvm_text,
-    pointer,
     target,
 )
 
@@ -51,7 +50,7 @@ def call_text(op: Op, values: Values) -> str:
     strings = (
         f'{_named("@", each.python_name)} = constant [5 x i8] c"text\\00"\n'
         for each in fixed
-        if _is_string(each)
+        if each.sort is Sort.STRING
     )
     callee = _named("@", _callee_name(op, values))
     return f"{''.join(strings)}{assignment}call {signature} {callee}({arguments})"
@@ -71,25 +70,19 @@ def node_text(struct: MetadataStruct, values: Values) -> str | None:
     if struct.nested:
         return None
     fields = (
-        (each.name, '!"text"' if _is_string(each) else _argument(each, values))
+        (each.name, '!"text"' if each.sort is Sort.STRING else _argument(each, values))
         for each in struct.fields
     )
     return "!{" + ", ".join(f'!"{name}", {value}' for name, value in fields) + "}"
 
 
-def _is_string(operand: Operand) -> bool:
-    return operand.attribute is not None and not operand.attribute.width
-
-
 def _type_of(operand: Operand, values: Values) -> Term:
-    if operand.attribute is None:
-        return values[operand.variable]
-    return pointer() if _is_string(operand) else integer(operand.attribute.width)
+    return operand.attribute.ir_type if operand.attribute else values[operand.variable]
 
 
 def _argument(operand: Operand, values: Values) -> str:
     type_ = llvm_text(_type_of(operand, values))
-    if _is_string(operand):
+    if operand.sort is Sort.STRING:
         value = _named("@", operand.python_name)
     elif operand.attribute:
         number = values[operand.variable]

@@ -17,8 +17,8 @@ def emit_python(
 ) -> dict[str, str]:
     """The text of each dialect's module, by file name.
 
-    Without `user_predicates` the modules import none of the user's code, and skip
-    the checks that would call it.
+    Without `user_predicates` the modules import none of the user's code, skip the
+    checks that would call it, and have no patterns.
     """
     renderer = Templates({"code": lay_out, "docstring": docstring}, templates)
     modules = {}

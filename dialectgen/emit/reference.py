@@ -20,14 +20,12 @@ from dialectgen.model.dialect import (
     Definition,
     Dialect,
     DialectType,
-    EnumCase,
     EnumType,
     MetadataStruct,
     Op,
     OpClass,
     Operand,
     Pass,
-    Role,
 )
 from dialectgen.model.examples import Verifier, examples
 from dialectgen.model.formulas import foreign_atoms
@@ -158,7 +156,7 @@ class ReferenceView:
         definition, parameters = type_.definition, type_.parameters
         declared = [f"{each.python_name}: {key_type(each)}" for each in parameters]
         signature = _signature(f"{self._module}.{definition.python_name}", declared)
-        stored = sorted(parameters, key=lambda each: each.role is not Role.TYPE)
+        stored = type_.stored_parameters
         parts = ", ".join([f'"{type_.name}"', *(each.python_name for each in stored)])
         facts = [("In IR", code(f"target({parts})"))]
         return self._entry(
@@ -205,11 +203,7 @@ class ReferenceView:
             (
                 code(each.name),
                 _reference(each.enum.definition) if each.enum else option_type(each),
-                code(
-                    each.default.name
-                    if isinstance(each.default, EnumCase)
-                    else repr(each.default)
-                ),
+                code(each.default_text),
                 inline(each.summary),
             )
             for each in declared.options

@@ -101,10 +101,10 @@ class ModuleView:
         self._add_patterns()
 
     def _add_patterns(self) -> None:
-        """Without user predicates, a pattern that needs one is left out."""
+        """A module without user predicates only verifies, so it gets no patterns."""
         own = self.model.definition.python_name
-        views = [PatternWriter(each, own).view() for each in self.model.patterns]
-        self.patterns = [v for v in views if self._user_predicates or not v.functions]
+        wanted = self.model.patterns if self._user_predicates else ()
+        self.patterns = [PatternWriter(each, own).view() for each in wanted]
         self._functions.update(*(view.functions for view in self.patterns))
         models = [view.model for view in self.patterns]
         functions = tuple_of(each.definition.python_name for each in models)
@@ -274,7 +274,7 @@ def builder_parameters(
             parameters.append("*")
         after_default = after_default or bool(default)
         parameters.append(
-            f"{operand.python_name}: {annotation(_given_type(operand))}{default}"
+            f"{operand.python_name}: {annotation(given_type(operand))}{default}"
         )
     if "*" not in parameters:
         parameters.append("*")
@@ -323,7 +323,7 @@ def key_type(operand: Operand) -> str:
     return {0: "str", 1: "bool"}.get(attribute.width, "int")
 
 
-def _given_type(operand: Operand) -> str:
+def given_type(operand: Operand) -> str:
     """The Python type of what a builder takes for an operand."""
     if operand.role is Role.VARARGS:
         return "Iterable[ir.Value]"

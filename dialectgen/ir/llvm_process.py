@@ -35,12 +35,17 @@ class Verdict(NamedTuple):
     text: str = ""
 
 
+def script_command(script: Path) -> list[str]:
+    """Runs a script in a new Python that finds modules where this one does."""
+    return [sys.executable, "-P", "-c", _START, str(script), *map(str, sys.path)]
+
+
 class _Child:
     def __init__(self) -> None:
         server = Path(__file__).with_name("llvm_server.py")
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `stop`)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(server), *map(str, sys.path)],
+            script_command(server),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -12,7 +12,7 @@ from dialectgen.diagnostics import Diagnostic, Source, Span
 from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.plans import Clause, Plan
-from dialectgen.model.terms import Sort, Term, Var
+from dialectgen.model.terms import Sort, Term, Var, integer, pointer
 from dialectgen.tablegen import Record, Records
 
 _NOWHERE = Span(Source("", ""), 0, 0)
@@ -84,6 +84,10 @@ class Attribute(NamedTuple):
     @property
     def most(self) -> int:
         return self.least + (1 << self.width) - 1
+
+    @property
+    def ir_type(self) -> Term:
+        return integer(self.width) if self.width else pointer()
 
     def holds(self, number: int) -> bool:
         if self.enum is None:
@@ -157,8 +161,13 @@ class DialectType(NamedTuple):
     name: str
     """The target type's name: the dialect's, a dot and the mnemonic."""
     parameters: tuple[Operand, ...]
-    """As declared. In IR the types go before the numbers."""
+    """As declared."""
     plan: Plan
+
+    @property
+    def stored_parameters(self) -> list[Operand]:
+        """As IR has them: the types before the numbers."""
+        return sorted(self.parameters, key=lambda each: each.role is not Role.TYPE)
 
 
 class MetadataStruct(NamedTuple):
@@ -187,6 +196,11 @@ class PassOption(NamedTuple):
     """Its type is the option's."""
     enum: EnumType | None
     span: Span
+
+    @property
+    def default_text(self) -> str:
+        default = self.default
+        return default.name if isinstance(default, EnumCase) else repr(default)
 
 
 class Pass(NamedTuple):

@@ -23,12 +23,8 @@ _LOCATIONS = {
     "TargetMem0": "target_mem0",
     "TargetMem1": "target_mem1",
 }
-_ACCESSES = (
-    "none",
-    "read",
-    "write",
-    "readwrite",
-)  # A union of two is their bitwise or.
+# A union of two is the bitwise or of their positions.
+ACCESSES = ("none", "read", "write", "readwrite")
 _PLACES = {
     "FnTrait": "among an op's traits",
     "ParamTrait": "in `value_traits` on an operand",
@@ -101,7 +97,7 @@ def _keyword(trait: Record, findings: Findings) -> str:
 def _add_effects(memory: Record, accesses: dict[str, int]) -> dict[str, int]:
     for effect, _, span in dags_in(memory, "effects"):
         verb = show(effect.operator) if isinstance(effect, Dag) else show(effect)
-        if not isinstance(effect, Dag) or verb not in _ACCESSES[1:]:
+        if not isinstance(effect, Dag) or verb not in ACCESSES[1:]:
             raise error(
                 f"a memory effect is read, write or readwrite, not '{verb}'", span
             )
@@ -109,7 +105,7 @@ def _add_effects(memory: Record, accesses: dict[str, int]) -> dict[str, int]:
             _location(entry.value, entry.span) for entry in entries(effect, span)
         ]
         for location in locations or _LOCATIONS:
-            accesses[location] |= _ACCESSES.index(verb)
+            accesses[location] |= ACCESSES.index(verb)
     return accesses
 
 
@@ -125,12 +121,12 @@ def _location(value: Value, span: Span) -> str:
 def _memory_attribute(accesses: Mapping[str, int]) -> str:
     default = accesses["Other"]
     parts = [
-        f"{keyword}: {_ACCESSES[accesses[location]]}"
+        f"{keyword}: {ACCESSES[accesses[location]]}"
         for location, keyword in _LOCATIONS.items()
         if accesses[location] != default
     ]
     if default or not parts:
-        parts.insert(0, _ACCESSES[default])
+        parts.insert(0, ACCESSES[default])
     return f"memory({', '.join(parts)})"
 
 

@@ -118,6 +118,7 @@ class _Driver:
                 self._journal.touched.append(instruction)
                 self._settle(depth + 1)
                 return
+        # `is_dead`, less its look-up of the use lists, which costs 2% of a rewrite.
         if not self._uses.is_used(instruction) and is_removable(instruction):
             discard([instruction])
             self._settle(depth)

@@ -35,11 +35,6 @@ def _whereabouts(value: ir.Value) -> str:
     return f"at {quotation(value)}"
 
 
-def note_at(value: ir.Value, message: str) -> Note:
-    span = source_span(value)
-    return Note(message if span else f"{message} {_whereabouts(value)}", span)
-
-
 def diagnostic_at(
     value: ir.Value,
     message: str,

@@ -58,7 +58,7 @@ _ELEMENT = Operator("[]", container_operators.element)
 _ELEMENTS = Operator("[]", container_operators.elements)
 _CLOSED_RANGE = Operator("!range", container_operators.closed_range)
 _JOIN_LISTS = Operator("!listconcat", container_operators.concatenate)
-_JOIN_STRINGS = Operator("!strconcat", scalar_operators.concatenate)
+JOIN_STRINGS = Operator("!strconcat", scalar_operators.concatenate)
 _DAG_OPERATOR_STARTS = ("!cast", "!getdagop", "?")
 
 
@@ -366,7 +366,7 @@ class Expressions:
             if part.type is not STRING:
                 cast = Cast(None, (part,), STRING, written)
                 parts[index] = folded(cast, self.names.env)
-        return self._operation(_JOIN_STRINGS, parts, STRING, node)
+        return self._operation(JOIN_STRINGS, parts, STRING, node)
 
 
 def _literal(token: Token) -> Term:

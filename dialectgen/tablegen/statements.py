@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
-from dialectgen.tablegen import limits, scalar_operators, syntax
+from dialectgen.tablegen import limits, syntax
 from dialectgen.tablegen.bodies import Assignment, Bodies
 from dialectgen.tablegen.conversions import folded
 from dialectgen.tablegen.environment import CascadeError, Environment, add_note
@@ -19,9 +19,9 @@ from dialectgen.tablegen.expansion import (
     Multiclass,
     Sink,
 )
-from dialectgen.tablegen.expressions import Expressions
+from dialectgen.tablegen.expressions import JOIN_STRINGS, Expressions
 from dialectgen.tablegen.mistakes import mistake
-from dialectgen.tablegen.operations import Choice, Operation, Operator
+from dialectgen.tablegen.operations import Choice, Operation
 from dialectgen.tablegen.prototypes import Class, Prototype
 from dialectgen.tablegen.records import Value
 from dialectgen.tablegen.recovery import Recovery
@@ -33,7 +33,6 @@ from dialectgen.tablegen.values import brief
 
 _ONCE = Constant((1,), INT.list_of())
 _NEVER = Constant((), INT.list_of())
-_JOIN_STRINGS = Operator("!strconcat", scalar_operators.concatenate)
 
 
 class Interpreter:
@@ -152,9 +151,7 @@ class Interpreter:
         """In a multiclass, a name that does not use NAME starts with it."""
         if self._multiclass is None or self._multiclass.own_name in variables_in(name):
             return name.as_value()
-        return Operation(
-            _JOIN_STRINGS, (self._multiclass.own_name, name), STRING, place
-        )
+        return Operation(JOIN_STRINGS, (self._multiclass.own_name, name), STRING, place)
 
     def _read_record(
         self,

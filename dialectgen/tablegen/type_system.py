@@ -132,12 +132,6 @@ class RecordType(Type):
 
     converts_to = is_a
 
-    def field_type(self, field: str) -> Type | None:
-        for lineage in self.classes:
-            if field in lineage.fields:
-                return lineage.fields[field].type
-        return None
-
     def join(self, other: RecordType) -> RecordType:
         """The narrowest type that holds both."""
         if other not in self._joins:

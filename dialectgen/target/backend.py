@@ -20,13 +20,10 @@ from pathlib import Path
 from typing import Literal, cast
 
 from dialectgen.diagnostics.messages import error
+from dialectgen.ir.llvm_process import script_command
 from dialectgen.target.targets import Target
 
 _LIMIT_SECONDS = 600
-_START = (
-    "import runpy, sys; sys.path[:] = sys.argv[2:];"
-    "runpy.run_path(sys.argv[1], run_name='__main__')"
-)
 
 Form = Literal["llvm", "asm", "obj"]
 
@@ -51,7 +48,7 @@ class Backend:
         self._files, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, str(server), *map(str, sys.path)],
+                script_command(server),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,

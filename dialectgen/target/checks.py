@@ -13,11 +13,12 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.ir.blocks import defined_functions, instructions_in
 from dialectgen.ir.operands import operands_of
+from dialectgen.passes.sme.attributes import has_shared_za, has_za, is_streaming
 from dialectgen.rewrite.errors import diagnostic_at
 from dialectgen.runtime import Op
 from dialectgen.runtime.op import spec_of
 from dialectgen.runtime.registry import adopt, direct_callee
-from dialectgen.target.attributes import for_function, has_za, is_streaming, shares_za
+from dialectgen.target.attributes import for_function
 from dialectgen.target.codegen import calls_in
 from dialectgen.target.targets import Target
 
@@ -145,7 +146,7 @@ def _call_faults(
         yield from _intrinsic_faults(callee.name, function, target)
     elif isinstance(call, Op):
         yield _Fault(f"{spec_of(call).name} has no lowering for {target.name}")
-    elif shares_za(callee) and not has_za(function):
+    elif has_shared_za(callee) and not has_za(function):
         message = (
             f"@{callee.name} shares its caller's ZA, and @{function.name} has none"
         )

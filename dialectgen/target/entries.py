@@ -7,12 +7,12 @@ from llvmlite import ir
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir import BFloatType, add_attributes, source_span, string_attribute
 from dialectgen.ir.types import with_opaque_pointers
-from dialectgen.target.attributes import (
-    COMPATIBLE,
+from dialectgen.passes.sme.attributes import (
+    COMPATIBLE_INTERFACE,
     NEW_ZA,
     SHARED_ZA,
-    STREAMING,
-    shares_za,
+    STREAMING_INTERFACE,
+    has_shared_za,
 )
 from dialectgen.target.support import prints
 
@@ -21,7 +21,7 @@ _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _POINTER = ir.PointerType()
 _FLOATS = (ir.HalfType, BFloatType, ir.FloatType, ir.DoubleType)
 _HIDDEN_LINKAGES = ("internal", "private", "available_externally")
-_INTERFACE = {STREAMING, COMPATIBLE, *SHARED_ZA}
+_INTERFACE = {STREAMING_INTERFACE, COMPATIBLE_INTERFACE, *SHARED_ZA}
 
 
 def why_not_callable(function: ir.Function) -> str | None:
@@ -135,7 +135,7 @@ def _call(
     interface = _INTERFACE.intersection(function.attributes)
     for ours, theirs in zip(callee.args, function.args, strict=True):
         add_attributes(ours, *{"signext", "zeroext"}.intersection(theirs.attributes))
-    if shares_za(function):
+    if has_shared_za(function):
         add_attributes(builder.function, NEW_ZA)
     add_attributes(callee, *interface)
     return builder.call(callee, arguments, attrs=["noinline"])

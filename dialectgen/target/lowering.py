@@ -13,11 +13,12 @@ from dialectgen.ir import (
     string_attribute_value,
     verify_llvm,
 )
+from dialectgen.passes.sme.attributes import NEW_ZA
 from dialectgen.rewrite import PassManager
 from dialectgen.rewrite.manager import verify_ops
 from dialectgen.runtime import parse_module
 from dialectgen.runtime.registry import op_class_of
-from dialectgen.target.attributes import NEW_ZA, for_function
+from dialectgen.target.attributes import for_function
 from dialectgen.target.backend import backend
 from dialectgen.target.checks import check_module
 from dialectgen.target.targets import Target

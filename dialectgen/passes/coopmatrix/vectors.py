@@ -6,12 +6,8 @@ from llvmlite import ir
 
 from dialectgen.ir import Poison
 from dialectgen.passes.coopmatrix.wave import I32
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
-
-
-def vector_type(vector: ir.Value) -> ir.VectorType:
-    assert isinstance(vector.type, ir.VectorType)
-    return vector.type
 
 
 def elements(rw: Rewriter, vector: ir.Value) -> list[ir.Value]:

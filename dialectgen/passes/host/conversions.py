@@ -22,6 +22,7 @@ def conversion_routines() -> ir.Module:
     for name, (source, result) in CONVERSIONS.items():
         function = ir.Function(module, ir.FunctionType(result, [source]), name)
         rw = Rewriter(function.append_basic_block())
-        exact = to_double(rw, source, rw.bitcast(function.args[0], storage(source)))
+        (given,) = function.args
+        exact = to_double(rw, source, rw.bitcast(given, storage(source)))
         rw.ret(rw.bitcast(from_double(rw, result, exact), result))
     return module

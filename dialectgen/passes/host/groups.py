@@ -23,11 +23,11 @@ from dialectgen.passes.host.lanes import (
     each_lane,
     storage,
     times,
-    vector_type,
     vscale_times,
     write,
 )
 from dialectgen.passes.host.za import require_lanes
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
 

@@ -18,17 +18,13 @@ from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType, TargetType, add_attributes
 from dialectgen.ir.mangling import mangle
 from dialectgen.ir.types import with_opaque_pointers
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 I1, I8, I16, I32, I64 = map(ir.IntType, (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
 COUNTER = TargetType("aarch64.svcount")
 _FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8}
-
-
-def vector_type(value: ir.Value) -> ir.VectorType:
-    assert isinstance(value.type, ir.VectorType)
-    return value.type
 
 
 def byte_size(element: ir.Type) -> int:

@@ -13,9 +13,9 @@ from dialectgen.passes.host.lanes import (
     Run,
     byte_size,
     each_lane,
-    vector_type,
     write,
 )
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, OpSet, handles
 

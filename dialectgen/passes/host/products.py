@@ -20,11 +20,11 @@ from dialectgen.passes.host.lanes import (
     read,
     storage,
     times,
-    vector_type,
     vscale_times,
     write,
 )
 from dialectgen.passes.host.za import Za, side_of
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
 

@@ -23,9 +23,9 @@ from dialectgen.passes.host.lanes import (
     address,
     byte_size,
     times,
-    vector_type,
     vscale_times,
 )
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import handles
 

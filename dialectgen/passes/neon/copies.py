@@ -10,7 +10,8 @@ from dialectgen.dialects import matrix
 from dialectgen.passes.matrix.addressing import Size, View, advance
 from dialectgen.passes.matrix.elements import bits, lanes
 from dialectgen.passes.matrix.loops import State, repeat, trip_counts
-from dialectgen.passes.neon.vectors import Rows, Span, vector_type
+from dialectgen.passes.neon.vectors import Rows, Span
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 # Enough rows to write whole cache lines, and few enough that the lines being read stay.

@@ -7,14 +7,10 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.passes.matrix.addressing import I32, Size, View, advance
 from dialectgen.passes.matrix.elements import bits
+from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 I8 = ir.IntType(8)
-
-
-def vector_type(vector: ir.Value) -> ir.VectorType:
-    assert isinstance(vector.type, ir.VectorType)
-    return vector.type
 
 
 def zeros(element: ir.Type, count: int) -> ir.Value:

@@ -14,6 +14,7 @@ PRESERVES_ZA = string_attribute("aarch64_preserves_za")
 AGNOSTIC_ZA = string_attribute("aarch64_za_state_agnostic")
 
 _CHANGES_ZA = (INOUT_ZA, *map(string_attribute, ("aarch64_in_za", "aarch64_out_za")))
+SHARED_ZA = (PRESERVES_ZA, *_CHANGES_ZA)
 
 
 def is_streaming(function: ir.Function) -> bool:
@@ -21,12 +22,16 @@ def is_streaming(function: ir.Function) -> bool:
 
 
 def has_za(function: ir.Function) -> bool:
-    return _has(function, NEW_ZA, PRESERVES_ZA, *_CHANGES_ZA)
+    return _has(function, NEW_ZA, *SHARED_ZA)
+
+
+def has_shared_za(function: ir.Function) -> bool:
+    return _has(function, *SHARED_ZA)
 
 
 def shares_za(call: ir.Instruction) -> bool:
     """Whether this is a call whose callee works in the caller's ZA."""
-    return call_has(call, PRESERVES_ZA, *_CHANGES_ZA)
+    return call_has(call, *SHARED_ZA)
 
 
 def changes_za(call: ir.Instruction) -> bool:

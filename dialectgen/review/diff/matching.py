@@ -74,6 +74,10 @@ def python_name(thing: Defined) -> str:
     return thing.definition.python_name
 
 
+def mnemonic(thing: Defined) -> str:
+    return thing.definition.record.string("mnemonic")
+
+
 def compare_all(
     category: str,
     matches: Matches[_Thing],

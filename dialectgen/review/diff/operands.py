@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from dialectgen.emit.markdown_text import code
+from dialectgen.emit.views import given_type
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.terms import llvm_text
 from dialectgen.review.diff.changes import Change, Kind
 from dialectgen.review.diff.matching import renamed
-from dialectgen.review.diff.signatures import Context, ir_type
+from dialectgen.review.diff.signatures import Context
 
 _ROLES = {Role.VALUE: "a value", Role.TYPE: "a type", Role.VARARGS: "varargs"}
 
@@ -23,7 +24,7 @@ def encoding_changes(
     before, after, name = old.attribute, new.attribute, code(new.python_name)
     if before and after and (before.width > 0) == (after.width > 0):
         if has_width and before.width != after.width:
-            types = (code(llvm_text(ir_type(each))) for each in (after, before))
+            types = (code(llvm_text(each.ir_type)) for each in (after, before))
             message = "{} is a constant {}, was {}".format(name, *types)
             yield Change(Kind.IR, message, "Stored constants have the wrong type.")
         elif _changes_meaning(old, new, context):
@@ -64,7 +65,7 @@ def accessor_changes(
     """What Python code that reads, sets or passes it would notice."""
     name = code(new.python_name)
     yield from renamed(what, old.python_name, new.python_name)
-    before, after = _python_type(old), _python_type(new)
+    before, after = given_type(old), given_type(new)
     other_enum = old.enum and new.enum and not context.is_same_enum(old, new)
     if other_enum or (before != after and not context.is_same_enum(old, new)):
         message = f"{name} has the Python type {code(after)}, was {code(before)}"
@@ -73,16 +74,6 @@ def accessor_changes(
         yield Change(Kind.PYTHON, f"{name} lost its setter", "Assigning to it fails.")
     elif _is_settable(new) and not _is_settable(old):
         yield Change(Kind.COMPATIBLE, f"{name} gained a setter")
-
-
-def _python_type(operand: Operand) -> str:
-    if operand.enum:
-        return operand.enum.definition.python_name
-    if operand.attribute:
-        return {0: "str", 1: "bool"}.get(operand.attribute.width, "int")
-    if operand.role is Role.VARARGS:
-        return "Iterable[ir.Value]"
-    return "ir.Type" if operand.role is Role.TYPE else "ir.Value"
 
 
 def _is_settable(operand: Operand) -> bool:

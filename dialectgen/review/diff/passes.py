@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dialectgen.emit.markdown_text import code
 from dialectgen.emit.passes import option_type
-from dialectgen.model.dialect import Dialect, EnumCase, Pass, PassOption
+from dialectgen.model.dialect import Dialect, Pass, PassOption
 from dialectgen.review.diff.changes import Change, Kind
 from dialectgen.review.diff.matching import compare_all, match, python_name, renamed
 from dialectgen.review.diff.signatures import Context
@@ -51,13 +51,10 @@ def _option_changes(
     if context.enums.get(before, before) != after:
         message = f"{name} has the type {code(after)}, was {code(before)}"
         yield Change(Kind.PYTHON, message, _MUST_CHANGE)
-    elif _default(old) != _default(new):
-        message = f"{name} defaults to {code(_default(new))}, was {code(_default(old))}"
+    elif old.default_text != new.default_text:
+        message = (
+            f"{name} defaults to {code(new.default_text)}, was {code(old.default_text)}"
+        )
         yield Change(Kind.PYTHON, message, "What leaves it out behaves differently.")
     if old.summary != new.summary:
         yield Change(Kind.COMPATIBLE, f"summary of {name} edited")
-
-
-def _default(option: PassOption) -> str:
-    default = option.default
-    return default.name if isinstance(default, EnumCase) else repr(default)

@@ -11,7 +11,7 @@ from dialectgen.model.dialect import Attribute, Operand, Role
 from dialectgen.model.examples import RETURNED
 from dialectgen.model.formulas import Equal, Foreign, Formula, conjuncts, variables_in
 from dialectgen.model.plans import Clause, Plan
-from dialectgen.model.terms import Sort, Term, Var, integer, pointer
+from dialectgen.model.terms import Sort, Term, Var
 from dialectgen.review.diff.implication import (
     Check,
     Renaming,
@@ -105,15 +105,11 @@ def inclusion(
     return Inclusion(holds)
 
 
-def ir_type(attribute: Attribute) -> Term:
-    return integer(attribute.width) if attribute.width else pointer()
-
-
 def _seen_as(a: Operand, b: Operand, shared: Values) -> Term | None:
     """What the constraints on `b` see of an operand that was written for `a`."""
     if a.sort is b.sort:
         return shared[a.variable]
-    return ir_type(a.attribute) if a.attribute and b.role is Role.VALUE else None
+    return a.attribute.ir_type if a.attribute and b.role is Role.VALUE else None
 
 
 def _defaults(signature: Signature) -> dict[Var, Term]:

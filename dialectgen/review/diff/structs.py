@@ -11,6 +11,7 @@ from dialectgen.review.diff.matching import (
     compare_all,
     match,
     match_operands,
+    mnemonic,
     python_name,
     renamed,
 )
@@ -30,7 +31,7 @@ _UNREADABLE = "Stored nodes can no longer be read."
 
 
 def struct_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]:
-    matches = match(old.structs, new.structs, python_name, _mnemonic)
+    matches = match(old.structs, new.structs, python_name, mnemonic)
     names = {python_name(a): python_name(b) for a, b in matches.pairs}
     return compare_all(
         "metadata struct",
@@ -41,16 +42,12 @@ def struct_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Cha
     )
 
 
-def _mnemonic(struct: MetadataStruct) -> str:
-    return struct.definition.record.string("mnemonic")
-
-
 def _compare(
     old: MetadataStruct, new: MetadataStruct, names: Mapping[str, str], context: Context
 ) -> Iterator[Change]:
     yield from renamed("class", python_name(old), python_name(new))
-    if _mnemonic(old) != _mnemonic(new):
-        message = f"mnemonic is {code(_mnemonic(new))}, was {code(_mnemonic(old))}"
+    if mnemonic(old) != mnemonic(new):
+        message = f"mnemonic is {code(mnemonic(new))}, was {code(mnemonic(old))}"
         yield Change(Kind.IR, message, "Stored nodes are no longer found.")
     pairs, removed, added = match_operands(old.fields, new.fields)
     for field in removed:

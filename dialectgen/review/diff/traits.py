@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dialectgen.emit.markdown_text import code
 from dialectgen.model.dialect import Op, Operand
+from dialectgen.model.traits import ACCESSES
 from dialectgen.review.diff.changes import Change, Kind, codes, field_place
 
 _ANY_MEMORY = "memory(readwrite)"
@@ -15,7 +16,6 @@ _FREER = "Optimisers may assume more, so every lowering must live up to it."
 _STRICTER = (
     "Optimisers may assume less, but stored declarations keep the old attributes."
 )
-_ACCESSES = ("none", "read", "write", "readwrite")
 
 
 def trait_changes(
@@ -61,6 +61,4 @@ def _drops_an_access(old: str, new: str) -> bool:
 def _accesses(memory: str) -> dict[str, int]:
     """A bit for reading and one for writing, by location. That of the rest is ""."""
     parts = (part.rpartition(": ") for part in memory[len("memory(") : -1].split(", "))
-    return {"": 0} | {
-        location: _ACCESSES.index(access) for location, _, access in parts
-    }
+    return {"": 0} | {location: ACCESSES.index(access) for location, _, access in parts}

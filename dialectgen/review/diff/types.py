@@ -1,10 +1,10 @@
 """Changes to dialect types."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from dialectgen.emit.ir_text import Values, type_text
 from dialectgen.emit.markdown_text import code
-from dialectgen.model.dialect import Dialect, DialectType, Operand, Role
+from dialectgen.model.dialect import Dialect, DialectType
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.constraints import constraint_changes
 from dialectgen.review.diff.matching import (
@@ -12,6 +12,7 @@ from dialectgen.review.diff.matching import (
     is_reordered,
     match,
     match_operands,
+    mnemonic,
     python_name,
     renamed,
 )
@@ -26,7 +27,7 @@ _WRONG_CALLERS = "Calls to it, and positional `match` patterns, must change."
 
 
 def type_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]:
-    matches = match(old.types, new.types, python_name, _mnemonic)
+    matches = match(old.types, new.types, python_name, mnemonic)
     return compare_all(
         "type",
         matches,
@@ -36,14 +37,10 @@ def type_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Chang
     )
 
 
-def _mnemonic(type_: DialectType) -> str:
-    return type_.definition.record.string("mnemonic")
-
-
 def _compare(old: DialectType, new: DialectType, context: Context) -> Iterator[Change]:
     yield from renamed("class", python_name(old), python_name(new))
-    if _mnemonic(old) != _mnemonic(new):
-        message = f"mnemonic is {code(_mnemonic(new))}, was {code(_mnemonic(old))}"
+    if mnemonic(old) != mnemonic(new):
+        message = f"mnemonic is {code(mnemonic(new))}, was {code(mnemonic(old))}"
         yield Change(Kind.IR, message, "Stored uses name another type.")
     pairs, removed, added = match_operands(old.parameters, new.parameters)
     place = field_place(new.definition, "typeArguments")
@@ -54,9 +51,9 @@ def _compare(old: DialectType, new: DialectType, context: Context) -> Iterator[C
         for verb, parameters in (("removed", removed), ("added", added))
         for each in parameters
     ]
-    stored = _as_stored(old.parameters)
+    stored = old.stored_parameters
     in_ir = sorted(pairs, key=lambda pair: stored.index(pair[0]))
-    if is_reordered(in_ir, _as_stored(new.parameters)):
+    if is_reordered(in_ir, new.stored_parameters):
         layout.append(Change(Kind.IR, "parameters reordered", _WRONG_TYPES, place))
     for a, b in pairs:
         layout += at(b, encoding_changes(a, b, context, has_width=False))
@@ -71,7 +68,3 @@ def _compare(old: DialectType, new: DialectType, context: Context) -> Iterator[C
 
     before, after = (Signature(each.parameters, each.plan) for each in (old, new))
     yield from constraint_changes(before, after, pairs, context, witness)
-
-
-def _as_stored(parameters: Sequence[Operand]) -> list[Operand]:
-    return sorted(parameters, key=lambda each: each.role is not Role.TYPE)
