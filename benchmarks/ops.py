@@ -26,7 +26,7 @@ from xdsl.irdl import (
 )
 
 from dialectgen import tablegen
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.model.load import build_model
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import verify

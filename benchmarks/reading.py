@@ -26,7 +26,7 @@ from xdsl.irdl import (
 from xdsl.parser import Parser
 
 from dialectgen.dialects.lgc_cooperative_matrix import TransposeOp
-from dialectgen.ir.llvm_process import stop_llvm
+from dialectgen.ir.llvm.process import stop_llvm
 from dialectgen.runtime import parse_module
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from processes import compare
 
 from dialectgen.target import InstructionCount, Program, compile_module
-from dialectgen.target.elf import ObjectFile
+from dialectgen.target.link.elf import ObjectFile
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))

@@ -9,7 +9,7 @@ from pathlib import Path
 from dialectgen.cli.output import replace_files
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source
 from dialectgen.diagnostics.messages import error
-from dialectgen.emit.python import MARKER
+from dialectgen.emit.python.modules import MARKER
 
 
 def deliver(

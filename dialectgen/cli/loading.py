@@ -9,9 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from zlib import crc32
 
-from dialectgen.cli.failures import reporting_failures
+from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.diagnostics.messages import error
-from dialectgen.runtime.registry import Dialect
+from dialectgen.runtime.ops.registry import Dialect
 
 
 def load_shipped() -> None:

@@ -11,7 +11,7 @@ from dialectgen.cli.report import report
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.diagnostics.suggest import did_you_mean
 
-# Each is `command` in the module of that name, imported only when it runs, so that
+# Each is `command` in the module of that name in `commands`, imported only when it runs, so that
 # generating never loads llvmlite or a possibly broken generated module.
 _COMMANDS = {
     "generate": "Write a Python module for each dialect (the default).",
@@ -31,7 +31,9 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        command: click.Command = import_module(f"dialectgen.cli.{cmd_name}").command
+        command: click.Command = import_module(
+            f"dialectgen.cli.commands.{cmd_name}"
+        ).command
         return command
 
     def format_commands(

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from dialectgen.model.dialect import DialectType, MetadataStruct, Op, Operand, Role
-from dialectgen.model.examples import RETURNED
-from dialectgen.model.terms import (
+from dialectgen.model.constraints.examples import RETURNED
+from dialectgen.model.constraints.terms import (
     ARRAY,
     FLOAT_WIDTHS,
     INTEGER,
@@ -19,6 +18,7 @@ from dialectgen.model.terms import (
     llvm_text,
     target,
 )
+from dialectgen.model.dialect import DialectType, MetadataStruct, Op, Operand, Role
 
 Values = Mapping[Var, Term]
 

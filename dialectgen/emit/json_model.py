@@ -2,7 +2,8 @@
 
 import json
 
-from dialectgen.emit.passes import option_type
+from dialectgen.emit.python.passes import option_type
+from dialectgen.model.constraints.words import operand_words, rule_words
 from dialectgen.model.dialect import (
     Definition,
     Dialect,
@@ -17,7 +18,6 @@ from dialectgen.model.dialect import (
     Pass,
 )
 from dialectgen.model.patterns.nodes import Pattern
-from dialectgen.model.words import operand_words, rule_words
 
 _Object = dict[str, object]
 

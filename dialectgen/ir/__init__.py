@@ -1,16 +1,21 @@
 """What llvmlite lacks."""
 
-from dialectgen.ir.attributes import (
+from dialectgen.ir.core.attributes import (
     add_attributes,
     string_attribute,
     string_attribute_value,
 )
-from dialectgen.ir.calls import call_pointer
-from dialectgen.ir.constants import Poison
-from dialectgen.ir.locations import copy_location, source_span
+from dialectgen.ir.core.calls import call_pointer
+from dialectgen.ir.core.constants import Poison
+from dialectgen.ir.core.locations import copy_location, source_span
+from dialectgen.ir.core.types import (
+    BFloatType,
+    ScalableVectorType,
+    TargetType,
+    TokenType,
+)
+from dialectgen.ir.llvm.verification import format_module, verify_llvm
 from dialectgen.ir.reader import parse_module, read_module
-from dialectgen.ir.types import BFloatType, ScalableVectorType, TargetType, TokenType
-from dialectgen.ir.verification import format_module, verify_llvm
 
 __all__ = [
     "BFloatType",

@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Source, Span
-from dialectgen.ir.opcodes import FLAGS, OPCODES, TAIL_MARKERS, TERMINATORS
-from dialectgen.ir.spelling import name_of
+from dialectgen.ir.core.opcodes import FLAGS, OPCODES, TAIL_MARKERS, TERMINATORS
+from dialectgen.ir.core.spelling import name_of
 
 _TOKEN = re.compile(
     r'(;[^\n]*|/\*.*?(?:\*/|\Z))|[%@!$c]?"[^"]*":?|[-+\w.$\\]+:|[%@!#]?[-+\w.$\\]+|\S',

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.constraints.formulas import Equal
+from dialectgen.model.constraints.planner import Planner
+from dialectgen.model.constraints.plans import Clause
+from dialectgen.model.constraints.terms import Sort, Term, Var, is_constant
 from dialectgen.model.dialect import Callee, Operand, Role
-from dialectgen.model.formulas import Equal
-from dialectgen.model.planner import Planner
-from dialectgen.model.plans import Clause
-from dialectgen.model.signature import clauses_of
-from dialectgen.model.terms import Sort, Term, Var, is_constant
+from dialectgen.model.read.signature import clauses_of
 from dialectgen.tablegen import Record
 
 

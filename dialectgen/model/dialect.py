@@ -9,10 +9,17 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from dialectgen.diagnostics import Diagnostic, Source, Span
-from dialectgen.model.formulas import TRUE, Compare, Equal, Formula, all_of, any_of
+from dialectgen.model.constraints.formulas import (
+    TRUE,
+    Compare,
+    Equal,
+    Formula,
+    all_of,
+    any_of,
+)
+from dialectgen.model.constraints.plans import Clause, Plan
+from dialectgen.model.constraints.terms import Sort, Term, Var, integer, pointer
 from dialectgen.model.patterns.nodes import Pattern
-from dialectgen.model.plans import Clause, Plan
-from dialectgen.model.terms import Sort, Term, Var, integer, pointer
 from dialectgen.tablegen import Record, Records
 
 _NOWHERE = Span(Source("", ""), 0, 0)

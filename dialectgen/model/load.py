@@ -9,11 +9,11 @@ from dialectgen import tablegen
 from dialectgen.diagnostics import DiagnosticError, Note
 from dialectgen.diagnostics.messages import error, has_errors
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.build import DialectBuilder, members_of
 from dialectgen.model.dialect import Dialect, Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
 from dialectgen.model.patterns.collect import with_patterns
+from dialectgen.model.read.dialects import DialectBuilder, members_of
 from dialectgen.tablegen import Record, Records
 
 _MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct", "Pass")

@@ -1,10 +1,10 @@
 """The shipped passes. Importing this package registers them."""
 
 from dialectgen.dialects.passes import DotProducts
-from dialectgen.passes.canonicalize import Canonicalize
+from dialectgen.passes.cleanup.canonicalize import Canonicalize
+from dialectgen.passes.cleanup.cse import Cse
+from dialectgen.passes.cleanup.dce import Dce
 from dialectgen.passes.coopmatrix import ExpandMulAdd, LowerCoopMatrix, LowerToAmdgpu
-from dialectgen.passes.cse import Cse
-from dialectgen.passes.dce import Dce
 from dialectgen.passes.host import EmulateSme, FixVectorLength, LowerToHost
 from dialectgen.passes.matrix import (
     LowerMatrixPrint,

@@ -1,8 +1,23 @@
 """The rewriter, patterns and passes."""
 
-from dialectgen.rewrite.cleanup import remove_unused_declarations
-from dialectgen.rewrite.constants import ConstFloat, ConstInt, Splat, Undef, Zero
-from dialectgen.rewrite.core import (
+from dialectgen.rewrite.conversion.legality import check_legal
+from dialectgen.rewrite.edit.declarations import remove_unused_declarations
+from dialectgen.rewrite.edit.rewriter import Rewriter
+from dialectgen.rewrite.edit.structured import Conditional, Loop
+from dialectgen.rewrite.effects import is_dead
+from dialectgen.rewrite.errors import RewriteError, error_at
+from dialectgen.rewrite.passes.base import Pass, Pipeline, register_pass
+from dialectgen.rewrite.passes.manager import PassManager
+from dialectgen.rewrite.passes.options import Option
+from dialectgen.rewrite.patterns.constants import (
+    ConstFloat,
+    ConstInt,
+    Splat,
+    Undef,
+    Zero,
+)
+from dialectgen.rewrite.patterns.driver import PatternCycleError, apply_patterns
+from dialectgen.rewrite.patterns.instructions import (
     Add,
     AddrSpaceCast,
     And,
@@ -52,17 +67,8 @@ from dialectgen.rewrite.core import (
     Xor,
     ZExt,
 )
-from dialectgen.rewrite.driver import PatternCycleError, apply_patterns
-from dialectgen.rewrite.effects import is_dead
-from dialectgen.rewrite.errors import RewriteError, error_at
-from dialectgen.rewrite.legality import check_legal
-from dialectgen.rewrite.manager import PassManager
-from dialectgen.rewrite.options import Option
-from dialectgen.rewrite.passes import Pass, Pipeline, register_pass
-from dialectgen.rewrite.patterns import Pattern, canonicalization
-from dialectgen.rewrite.rewriter import Rewriter
-from dialectgen.rewrite.structured import Conditional, Loop
-from dialectgen.rewrite.values import same_value
+from dialectgen.rewrite.patterns.selection import Pattern, canonicalization
+from dialectgen.rewrite.value_keys import same_value
 
 __all__ = [
     "AShr",

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from llvmlite import ir
 
-from dialectgen.ir.blocks import track
-from dialectgen.ir.opcodes import BINARY, CASTS
-from dialectgen.ir.slots import is_debug_use
-from dialectgen.runtime.op import Op, spec_of
+from dialectgen.ir.core.opcodes import BINARY, CASTS
+from dialectgen.ir.edit.blocks import track
+from dialectgen.ir.edit.slots import is_debug_use
+from dialectgen.runtime.ops.op import Op, spec_of
 
 
 class Effects(Flag):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
-from dialectgen.ir.locations import source_span
+from dialectgen.ir.core.locations import source_span
 
 _LONGEST_QUOTATION = 160
 

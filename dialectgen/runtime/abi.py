@@ -5,7 +5,7 @@ Stored modules must go on working, so nothing here may be removed or change its 
 
 from llvmlite import ir
 
-from dialectgen.ir.types import (
+from dialectgen.ir.core.types import (
     BFloatType,
     Fp80Type,
     Fp128Type,
@@ -15,23 +15,9 @@ from dialectgen.ir.types import (
     TokenType,
     X86AmxType,
 )
-from dialectgen.runtime.builder import Builder
-from dialectgen.runtime.dialect_type import DialectType, NumberParameter, TypeParameter
-from dialectgen.runtime.errors import MismatchError
-from dialectgen.runtime.expect import expect
-from dialectgen.runtime.fields import (
-    Operand,
-    ReadOnlyOperand,
-    Result,
-    ResultPart,
-    Varargs,
-)
-from dialectgen.runtime.handlers import hook
-from dialectgen.runtime.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
-from dialectgen.runtime.metadata import MetadataStruct, metadata_field
-from dialectgen.runtime.op import Op
-from dialectgen.runtime.registry import Dialect
-from dialectgen.runtime.shapes import (
+from dialectgen.runtime.checks.dry_runs import can_replace, constant, trial, type_of
+from dialectgen.runtime.checks.expect import expect
+from dialectgen.runtime.checks.shapes import (
     bit_width,
     is_fixed_vector,
     is_float,
@@ -42,9 +28,27 @@ from dialectgen.runtime.shapes import (
     is_vector_element,
     vector,
 )
-from dialectgen.runtime.spec import Spec
-from dialectgen.runtime.trials import can_replace, constant, trial, type_of
-from dialectgen.runtime.visitor import Visitor, Walk
+from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.metadata import MetadataStruct, metadata_field
+from dialectgen.runtime.ops.builder import Builder
+from dialectgen.runtime.ops.dialect_type import (
+    DialectType,
+    NumberParameter,
+    TypeParameter,
+)
+from dialectgen.runtime.ops.fields import (
+    Operand,
+    ReadOnlyOperand,
+    Result,
+    ResultPart,
+    Varargs,
+)
+from dialectgen.runtime.ops.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
+from dialectgen.runtime.ops.op import Op
+from dialectgen.runtime.ops.registry import Dialect
+from dialectgen.runtime.ops.spec import Spec
+from dialectgen.runtime.visiting.handlers import hook
+from dialectgen.runtime.visiting.visitor import Visitor, Walk
 
 __all__ = [
     "BF16",

@@ -10,10 +10,10 @@ from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.ir.attachments import Holder, attach, attached, detach, module_of
-from dialectgen.ir.locations import source_span
+from dialectgen.ir.core.attachments import Holder, attach, attached, detach, module_of
+from dialectgen.ir.core.locations import source_span
 from dialectgen.runtime.errors import MismatchError, describe_argument
-from dialectgen.runtime.kinds import STRING, TYPE, Kind
+from dialectgen.runtime.ops.kinds import STRING, TYPE, Kind
 
 _T = TypeVar("_T")
 _Struct = TypeVar("_Struct", bound="MetadataStruct")

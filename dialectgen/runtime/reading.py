@@ -5,8 +5,8 @@ from os import PathLike
 from llvmlite import ir
 
 import dialectgen.ir
-from dialectgen.ir.collector import collector_paused
-from dialectgen.runtime.registry import adopt_module
+from dialectgen.ir.gc_pause import collector_paused
+from dialectgen.runtime.ops.registry import adopt_module
 
 
 def read_module(path: str | PathLike[str]) -> ir.Module:

@@ -10,16 +10,16 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, Note, Severity
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.ir.calls import call_type
-from dialectgen.ir.constants import Poison
-from dialectgen.ir.locations import source_span
-from dialectgen.ir.types import with_opaque_pointers
-from dialectgen.runtime.callees import INTRINSIC_PREFIX, Suffix
-from dialectgen.runtime.dialect_type import type_faults
+from dialectgen.ir.core.calls import call_type
+from dialectgen.ir.core.constants import Poison
+from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError, OperandError, describe_argument
-from dialectgen.runtime.kinds import TYPE, is_in_scope, require_in_scope
-from dialectgen.runtime.op import Op, operand_keys
-from dialectgen.runtime.registry import (
+from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX, Suffix
+from dialectgen.runtime.ops.dialect_type import type_faults
+from dialectgen.runtime.ops.kinds import TYPE, is_in_scope, require_in_scope
+from dialectgen.runtime.ops.op import Op, operand_keys
+from dialectgen.runtime.ops.registry import (
     PLAIN_CALLS,
     active_dialects,
     adopt,

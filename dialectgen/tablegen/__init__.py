@@ -2,7 +2,7 @@
 
 from dialectgen.tablegen.loader import load
 from dialectgen.tablegen.records import Record, RecordClass, Records, Value
-from dialectgen.tablegen.values import Bits, Dag, Unresolved
+from dialectgen.tablegen.values.resolved import Bits, Dag, Unresolved
 
 __all__ = [
     "Bits",

@@ -7,11 +7,11 @@ from pathlib import PurePath
 
 from dialectgen.diagnostics import Source, Span
 from dialectgen.tablegen import limits
-from dialectgen.tablegen.aggregates import BitOf
 from dialectgen.tablegen.loader import room_to_work
 from dialectgen.tablegen.records import Record, Records, Value
-from dialectgen.tablegen.terms import Variable
-from dialectgen.tablegen.values import Bits, Dag, Unresolved, printed
+from dialectgen.tablegen.values.aggregates import BitOf
+from dialectgen.tablegen.values.resolved import Bits, Dag, Unresolved, printed
+from dialectgen.tablegen.values.terms import Variable
 
 _LONGEST_KEPT = 10_000
 _SURROGATE = re.compile("[\ud800-\udfff]")

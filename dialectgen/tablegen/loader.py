@@ -10,15 +10,15 @@ from types import MappingProxyType
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import error
-from dialectgen.tablegen.environment import Database
+from dialectgen.tablegen.evaluate.scopes import Names
+from dialectgen.tablegen.evaluate.statements import Interpreter
 from dialectgen.tablegen.files import Files
 from dialectgen.tablegen.limits import LimitError
-from dialectgen.tablegen.parser import parse
-from dialectgen.tablegen.preprocessor import MACRO_NAME
 from dialectgen.tablegen.records import RecordClass, Records
-from dialectgen.tablegen.scopes import Names
-from dialectgen.tablegen.statements import Interpreter
-from dialectgen.tablegen.syntax import span_of
+from dialectgen.tablegen.syntax.parser import parse
+from dialectgen.tablegen.syntax.preprocessor import MACRO_NAME
+from dialectgen.tablegen.syntax.tree import span_of
+from dialectgen.tablegen.values.environment import Database
 
 _FRAMES = 50_000
 _LOCK = threading.RLock()

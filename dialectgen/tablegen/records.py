@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.tablegen.syntax import Place, span_of
-from dialectgen.tablegen.type_system import Field, RecordType
-from dialectgen.tablegen.values import Bits, Dag, Unresolved, brief
+from dialectgen.tablegen.syntax.tree import Place, span_of
+from dialectgen.tablegen.values.resolved import Bits, Dag, Unresolved, brief
+from dialectgen.tablegen.values.type_system import Field, RecordType
 
 Value: TypeAlias = (
     "int | str | tuple[Value, ...] | Bits | Record | Dag | Unresolved | None"

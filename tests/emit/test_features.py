@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 from llvmlite import ir
 
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.ir import BFloatType, Poison, ScalableVectorType, format_module
 from dialectgen.runtime import OperandError
 from tests.support.dialects import import_model, model_of

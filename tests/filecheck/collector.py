@@ -80,6 +80,8 @@ class RunItem(pytest.Item):
     def __init__(self, *, lines, **options):
         super().__init__(**options)
         self._lines = lines
+        # pytest-lsp 1.0 fails every item that lacks this.
+        self.funcargs = {}
 
     def runtest(self):
         with tempfile.TemporaryDirectory() as scratch:

@@ -9,9 +9,9 @@ import pytest
 from llvmlite import binding, ir
 
 from dialectgen import tablegen
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
+from dialectgen.model.constraints.examples import examples
 from dialectgen.model.dialect import Role
-from dialectgen.model.examples import examples
 from dialectgen.model.intrinsics.importer import import_intrinsics, intrinsic_name
 from dialectgen.model.load import load_model
 from tests.support.commands import dialectgen

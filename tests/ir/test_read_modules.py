@@ -18,7 +18,7 @@ from dialectgen.ir import (
     source_span,
     string_attribute_value,
 )
-from dialectgen.ir.calls import Call, call_type
+from dialectgen.ir.core.calls import Call, call_type
 
 SAMPLES = Path(__file__).with_name("samples")
 I32, I64 = ir.IntType(32), ir.IntType(64)

@@ -8,7 +8,7 @@ import pytest
 from llvmlite import binding, ir
 
 from dialectgen.ir import format_module, parse_module, read_module, source_span
-from dialectgen.ir.opcodes import BINARY, CASTS, OPCODES
+from dialectgen.ir.core.opcodes import BINARY, CASTS, OPCODES
 from tests.support.tools import llvm_tool
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -18,7 +18,7 @@ from dialectgen.ir import (
     string_attribute,
     string_attribute_value,
 )
-from dialectgen.ir.mangling import mangle
+from dialectgen.ir.core.mangling import mangle
 
 FLOAT, I8 = ir.FloatType(), ir.IntType(8)
 TYPES = [

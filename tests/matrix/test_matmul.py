@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from dialectgen.target import Program, compile_module
-from dialectgen.target.elf import ObjectFile
+from dialectgen.target.link.elf import ObjectFile
 from tests.matrix import matmul_cases as cases
 from tests.matrix.matmul_cases import KINDS, KLEIDIAI, VECTOR_LENGTHS
 from tests.support.commands import dialectgen

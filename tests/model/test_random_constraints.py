@@ -10,7 +10,7 @@ import pytest
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.ir import Poison, verify_llvm
 from dialectgen.runtime import OperandError
 from tests.model import reference

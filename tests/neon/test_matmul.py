@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from dialectgen.target import ExecutionError, Program, compile_module
-from dialectgen.target.qemu import Qemu
+from dialectgen.target.run.qemu import Qemu
 from tests.matrix import matmul_cases as cases
 from tests.matrix.matmul_cases import KINDS
 from tests.support.tools import qemu

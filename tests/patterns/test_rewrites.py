@@ -10,7 +10,7 @@ import pytest
 from llvmlite import ir
 
 from dialectgen.emit.json_model import emit_json
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.ir import verify_llvm
 from dialectgen.model.load import load_model
 from dialectgen.passes import Canonicalize

@@ -3,7 +3,7 @@
 from collections import Counter
 from random import Random
 
-from dialectgen.cli.examples import example_verifier
+from dialectgen.cli.example_verifier import example_verifier
 from dialectgen.review.diff.changes import Kind
 from dialectgen.review.diff.dialects import changes_between
 from tests.model import reference

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from dialectgen.ir.blocks import Instructions
-from dialectgen.ir.cfg import Dominators, reverse_post_order, successors
+from dialectgen.ir.analysis.cfg import Dominators, reverse_post_order, successors
+from dialectgen.ir.edit.blocks import Instructions
 from dialectgen.rewrite import RewriteError, Rewriter
 from tests.rewrite.support import (
     I1,

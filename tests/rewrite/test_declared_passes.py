@@ -7,9 +7,9 @@ import pytest
 
 import dialectgen.passes as shipped
 from dialectgen.dialects import passes as bases
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.rewrite import Pipeline
-from dialectgen.rewrite.passes import registry
+from dialectgen.rewrite.passes.base import registry
 from tests.support.commands import dialectgen
 from tests.support.dialects import PRELUDE, generate, model_of
 from tests.support.linters import assert_clean

@@ -5,7 +5,7 @@ import pytest
 from llvmlite import ir
 
 from dialectgen.ir import format_module, source_span
-from dialectgen.ir.blocks import is_placed, track
+from dialectgen.ir.edit.blocks import is_placed, track
 from dialectgen.rewrite import RewriteError, Rewriter
 from dialectgen.runtime import read_module
 from tests.rewrite.support import (

@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from dialectgen import rewrite
 from dialectgen.ir import BFloatType, Poison, ScalableVectorType
-from dialectgen.ir.opcodes import BINARY, CASTS
+from dialectgen.ir.core.opcodes import BINARY, CASTS
 from dialectgen.rewrite import (
     Add,
     Binary,
@@ -22,7 +22,7 @@ from dialectgen.rewrite import (
     same_value,
 )
 from dialectgen.runtime import OpSet, read_module
-from dialectgen.runtime.keys import opcode
+from dialectgen.runtime.visiting.keys import opcode
 from tests.rewrite.support import (
     I1,
     I8,

@@ -12,10 +12,10 @@ from dialectgen.rewrite import (
     Pipeline,
     Rewriter,
     canonicalization,
-    passes,
     register_pass,
 )
-from dialectgen.rewrite.pipeline_text import parse_pipeline
+from dialectgen.rewrite.passes.base import registry
+from dialectgen.rewrite.passes.pipeline_text import parse_pipeline
 from tests.rewrite.support import (
     I32,
     I64,
@@ -57,7 +57,7 @@ class Twice(Pipeline):
 @pytest.fixture(autouse=True)
 def _registered(monkeypatch):
     for each in (Tune, Twice):
-        monkeypatch.setitem(passes.registry, each.name, each)
+        monkeypatch.setitem(registry, each.name, each)
 
 
 PROGRAM = """declare i32 @demo.vote(i32)

@@ -8,8 +8,8 @@ import pytest
 from llvmlite import ir
 
 from dialectgen.ir import format_module
-from dialectgen.ir.cfg import successors
-from dialectgen.ir.operands import operands_of
+from dialectgen.ir.analysis.cfg import successors
+from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes import Canonicalize, Cse, Dce
 from dialectgen.rewrite import Rewriter, apply_patterns
 from dialectgen.rewrite.effects import Effects, effects_of

@@ -9,7 +9,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.emit.json_model import emit_json
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.ir import format_module, parse_module
 from dialectgen.runtime import OperandError
 from tests.support.dialects import model_of

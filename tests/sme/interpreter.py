@@ -12,9 +12,9 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.ir import BFloatType
-from dialectgen.ir.cfg import phis
+from dialectgen.ir.analysis.cfg import phis
 from dialectgen.runtime import Op
-from dialectgen.runtime.registry import op_name
+from dialectgen.runtime.ops.registry import op_name
 
 DTYPES = {
     ir.IntType(1): np.dtype(bool),

@@ -11,8 +11,8 @@ from filecheck.options import parse_argv_options
 
 from dialectgen.cli.loading import load_shipped
 from dialectgen.cli.main import main
-from dialectgen.rewrite import passes
-from dialectgen.runtime import registry
+from dialectgen.rewrite.passes import base as passes
+from dialectgen.runtime.ops import registry
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from itertools import count
 from types import ModuleType
 
 from dialectgen import tablegen
-from dialectgen.emit.python import emit_python
+from dialectgen.emit.python.modules import emit_python
 from dialectgen.model.load import build_model
 
 PRELUDE = 'include "dialectgen/Dialect.td"\n'

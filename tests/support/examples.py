@@ -3,9 +3,9 @@
 from llvmlite import ir
 
 from dialectgen.ir import Poison, ScalableVectorType, TargetType
+from dialectgen.model.constraints.examples import RETURNED
+from dialectgen.model.constraints.terms import ARRAY, INTEGER, POINTER, VECTOR
 from dialectgen.model.dialect import Role
-from dialectgen.model.examples import RETURNED
-from dialectgen.model.terms import ARRAY, INTEGER, POINTER, VECTOR
 from dialectgen.runtime import abi
 
 _KEYWORDS = {

@@ -8,8 +8,8 @@ import pytest
 
 from dialectgen.diagnostics import DiagnosticError, Severity
 from dialectgen.tablegen import load
-from dialectgen.tablegen.bangs import RULES
 from dialectgen.tablegen.json_dump import dump_records
+from dialectgen.tablegen.operators.typing_rules import RULES
 from tests.support.tools import ROOT, llvm_include_dir, llvm_tool
 from tests.tablegen.generator import random_program
 from tests.tablegen.reference import differences, run_reference

@@ -6,8 +6,9 @@ import os
 import pytest
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.tablegen import load, tables
+from dialectgen.tablegen import load
 from dialectgen.tablegen.json_dump import dump_records
+from dialectgen.tablegen.syntax import tables
 
 TEXT = '// caf\u00e9\n#ifndef A\ndef X {\n code c = [{a\nb}];\n string s = "\u00e9";\n}\n#endif\n'
 ENCODINGS = {

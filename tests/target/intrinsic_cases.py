@@ -13,7 +13,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, llvm_intrinsics
 from dialectgen.ir import BFloatType, ScalableVectorType, add_attributes
-from dialectgen.ir.mangling import mangle
+from dialectgen.ir.core.mangling import mangle
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import OperandError
 from dialectgen.target import ExecutionError

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from dialectgen.ir import parse_module
-from dialectgen.target import ExecutionError, Program, compile_module, lowering
+from dialectgen.target import ExecutionError, Program, compile_module
+from dialectgen.target.codegen import lowering
 from tests.support.tools import llvm_tool, qemu
 
 LENGTHS = (128, 256, 512, 1024, 2048)

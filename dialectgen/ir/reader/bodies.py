@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from llvmlite import ir
 
-from dialectgen.ir.instructions import ANNOTATED
-from dialectgen.ir.locations import ORIGIN
-from dialectgen.ir.opcodes import BINARY, CASTS, TAIL_MARKERS
+from dialectgen.ir.core.instructions import ANNOTATED
+from dialectgen.ir.core.locations import ORIGIN
+from dialectgen.ir.core.opcodes import BINARY, CASTS, TAIL_MARKERS
 from dialectgen.ir.reader.control import ControlReader
 from dialectgen.ir.reader.origins import Origin
 from dialectgen.ir.reader.scope import Scope

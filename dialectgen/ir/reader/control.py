@@ -4,11 +4,11 @@ from typing import NamedTuple, TypeVar, cast
 
 from llvmlite import ir
 
-from dialectgen.ir.attributes import OpenCallAttributes
-from dialectgen.ir.calls import Call, Invoke
-from dialectgen.ir.instructions import DebugRecord, InlineAssembly
-from dialectgen.ir.layout import hole, literal, spaced
-from dialectgen.ir.opcodes import FLAGS
+from dialectgen.ir.core.attributes import OpenCallAttributes
+from dialectgen.ir.core.calls import Call, Invoke
+from dialectgen.ir.core.instructions import DebugRecord, InlineAssembly
+from dialectgen.ir.core.opcodes import FLAGS
+from dialectgen.ir.core.text_holes import hole, literal, spaced
 from dialectgen.ir.reader.operations import OperationReader
 from dialectgen.ir.reader.types import METADATA, TOKEN, VOID, argument_attributes
 

@@ -10,14 +10,14 @@ from functools import partial
 from llvmlite import ir
 from llvmlite.ir._utils import NameScope
 
-from dialectgen.ir.attributes import OpenFunctionAttributes
-from dialectgen.ir.constants import ConstantExpression
-from dialectgen.ir.modules import Alias, ReadFunction, ReadGlobal, ReadVariable
+from dialectgen.ir.core.attributes import OpenFunctionAttributes
+from dialectgen.ir.core.constants import ConstantExpression
+from dialectgen.ir.core.modules import Alias, ReadFunction, ReadGlobal, ReadVariable
+from dialectgen.ir.core.spelling import name_of, unquoted
 from dialectgen.ir.reader.bodies import BodyReader
 from dialectgen.ir.reader.scope import Scope
 from dialectgen.ir.reader.types import BOOL, VOID, argument_attributes
 from dialectgen.ir.reader.values import EXPRESSIONS
-from dialectgen.ir.spelling import name_of, unquoted
 
 _LINKAGES = {
     *("private", "internal", "available_externally", "linkonce", "linkonce_odr"),

@@ -8,11 +8,11 @@ from llvmlite import ir
 from dialectgen.diagnostics import DiagnosticError, Source, Span
 from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
-from dialectgen.ir.collector import collector_paused
-from dialectgen.ir.complaints import diagnose
-from dialectgen.ir.llvm_process import ask_llvm
+from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.gc_pause import collector_paused
+from dialectgen.ir.llvm.messages import diagnose
+from dialectgen.ir.llvm.process import ask_llvm
 from dialectgen.ir.reader.module import build_module
-from dialectgen.ir.spelling import with_safe_characters
 
 MOST_BYTES = 256 << 20
 _BITCODE_MARKS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")

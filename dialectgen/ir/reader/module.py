@@ -8,10 +8,11 @@ from llvmlite.ir._utils import NameScope
 
 from dialectgen.diagnostics import Source, Span
 from dialectgen.diagnostics.messages import error
-from dialectgen.ir.layout import hole
-from dialectgen.ir.locations import ORIGIN
-from dialectgen.ir.metadata import DebugNode, InlineMetadata, TupleNode
-from dialectgen.ir.modules import ReadModule
+from dialectgen.ir.core.locations import ORIGIN
+from dialectgen.ir.core.metadata import DebugNode, InlineMetadata, TupleNode
+from dialectgen.ir.core.modules import ReadModule
+from dialectgen.ir.core.spelling import name_of, unquoted
+from dialectgen.ir.core.text_holes import hole
 from dialectgen.ir.outline import Outline
 from dialectgen.ir.reader.globals import GlobalReader
 from dialectgen.ir.reader.origins import Origin
@@ -19,7 +20,6 @@ from dialectgen.ir.reader.scope import by_precedence
 from dialectgen.ir.reader.tokens import UnreadableError, joined
 from dialectgen.ir.reader.types import METADATA
 from dialectgen.ir.reader.values import text_or_bytes
-from dialectgen.ir.spelling import name_of, unquoted
 
 _GLOBAL_NAME = re.compile(r'"[^"]*"|(@"[^"]*"|@[-\w.$]+)')
 _NODE = re.compile(r"(!\d+) = (distinct )?!(\w*)")

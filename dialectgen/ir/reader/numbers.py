@@ -5,7 +5,7 @@ import struct
 
 from llvmlite import ir
 
-from dialectgen.ir.constants import ExactConstant
+from dialectgen.ir.core.constants import ExactConstant
 
 # Python can be set to refuse to convert more digits than this, in either direction.
 _MOST_DIGITS = 640

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from llvmlite import ir
 
-from dialectgen.ir import instructions
-from dialectgen.ir.layout import hole
-from dialectgen.ir.opcodes import FLAGS
+from dialectgen.ir.core import instructions
+from dialectgen.ir.core.opcodes import FLAGS
+from dialectgen.ir.core.spelling import unquoted
+from dialectgen.ir.core.text_holes import hole
 from dialectgen.ir.reader.types import BOOL, VOID
 from dialectgen.ir.reader.values import ValueReader
-from dialectgen.ir.spelling import unquoted
 
 _Instruction = TypeVar("_Instruction", bound=ir.Instruction)
 

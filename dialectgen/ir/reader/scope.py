@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from llvmlite import ir
 
+from dialectgen.ir.core.spelling import name_of
 from dialectgen.ir.reader.types import LABEL
-from dialectgen.ir.spelling import name_of
 
 _Instruction = TypeVar("_Instruction", bound=ir.Instruction)
 

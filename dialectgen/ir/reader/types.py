@@ -4,10 +4,9 @@ import re
 
 from llvmlite import ir
 
-from dialectgen.ir.attributes import OpenArgumentAttributes
-from dialectgen.ir.reader.tokens import Cursor, UnreadableError, joined
-from dialectgen.ir.spelling import name_of, unquoted
-from dialectgen.ir.types import (
+from dialectgen.ir.core.attributes import OpenArgumentAttributes
+from dialectgen.ir.core.spelling import name_of, unquoted
+from dialectgen.ir.core.types import (
     BFloatType,
     Fp80Type,
     Fp128Type,
@@ -18,6 +17,7 @@ from dialectgen.ir.types import (
     TokenType,
     X86AmxType,
 )
+from dialectgen.ir.reader.tokens import Cursor, UnreadableError, joined
 
 VOID = ir.VoidType()
 LABEL = ir.LabelType()

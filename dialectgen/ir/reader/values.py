@@ -2,16 +2,16 @@
 
 from llvmlite import ir
 
-from dialectgen.ir.constants import ConstantExpression, Poison
-from dialectgen.ir.layout import hole, literal
-from dialectgen.ir.metadata import InlineMetadata
-from dialectgen.ir.opcodes import BINARY, CASTS
+from dialectgen.ir.core.constants import ConstantExpression, Poison
+from dialectgen.ir.core.metadata import InlineMetadata
+from dialectgen.ir.core.opcodes import BINARY, CASTS
+from dialectgen.ir.core.spelling import unquoted_bytes
+from dialectgen.ir.core.text_holes import hole, literal
+from dialectgen.ir.core.types import ScalableVectorType
 from dialectgen.ir.reader.numbers import number
 from dialectgen.ir.reader.scope import Scope
 from dialectgen.ir.reader.tokens import UnreadableError, joined
 from dialectgen.ir.reader.types import METADATA, TypeReader
-from dialectgen.ir.spelling import unquoted_bytes
-from dialectgen.ir.types import ScalableVectorType
 
 EXPRESSIONS = BINARY | CASTS
 EXPRESSIONS |= {

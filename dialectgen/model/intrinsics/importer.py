@@ -8,12 +8,12 @@ from dialectgen import tablegen
 from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.build import DialectBuilder
 from dialectgen.model.dialect import Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.intrinsics.properties import about, function_traits, value_traits
 from dialectgen.model.intrinsics.signatures import InexpressibleError, Typed, TypeWriter
 from dialectgen.model.names import escaped, method_name
+from dialectgen.model.read.dialects import DialectBuilder
 from dialectgen.tablegen import Record, Records
 
 _IMMEDIATE = re.compile(r"\(IntegerType (1|8|16|32|64)\)")

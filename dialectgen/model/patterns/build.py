@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
-from dialectgen.model.catalog import Catalog
-from dialectgen.model.dags import definition_of
+from dialectgen.model.constraints.formulas import (
+    Equal,
+    all_of,
+    has_unread_cpp,
+    variables_in,
+)
+from dialectgen.model.constraints.planner import Planner
+from dialectgen.model.constraints.plans import Clause, passes
+from dialectgen.model.constraints.terms import Term, Var, substitute
 from dialectgen.model.dialect import Role
-from dialectgen.model.expansion import Expansion
 from dialectgen.model.findings import Findings
-from dialectgen.model.formulas import Equal, all_of, has_unread_cpp, variables_in
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
@@ -25,10 +30,10 @@ from dialectgen.model.patterns.nodes import (
 from dialectgen.model.patterns.result import ResultReader
 from dialectgen.model.patterns.source import FindOp, SourceReader
 from dialectgen.model.patterns.typecheck import TypeChecker, source_is_valid
-from dialectgen.model.planner import Planner
-from dialectgen.model.plans import Clause, passes
-from dialectgen.model.scope import Scope
-from dialectgen.model.terms import Term, Var, substitute
+from dialectgen.model.read.catalog import Catalog
+from dialectgen.model.read.dags import definition_of
+from dialectgen.model.read.expansion import Expansion
+from dialectgen.model.read.scope import Scope
 from dialectgen.tablegen import Record
 
 # TableGen numbers these across all files, so they would differ from one root to another.

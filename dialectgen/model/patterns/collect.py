@@ -6,12 +6,12 @@ from dataclasses import replace
 from dialectgen.diagnostics import Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
-from dialectgen.model.build import DialectBuilder
 from dialectgen.model.dialect import Dialect, DialectType, EnumType, Op, OpClass
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.patterns.build import PatternBuilder
 from dialectgen.model.patterns.nodes import OpUse, Pattern
 from dialectgen.model.patterns.source import is_op
+from dialectgen.model.read.dialects import DialectBuilder
 from dialectgen.tablegen import Record, Records
 
 

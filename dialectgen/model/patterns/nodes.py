@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from dialectgen.diagnostics import Span
-from dialectgen.model.formulas import Formula
-from dialectgen.model.plans import Clause, Step
-from dialectgen.model.terms import Term, Var
+from dialectgen.model.constraints.formulas import Formula
+from dialectgen.model.constraints.plans import Clause, Step
+from dialectgen.model.constraints.terms import Term, Var
 
 if TYPE_CHECKING:
     from dialectgen.model.dialect import Definition, Op, Operand

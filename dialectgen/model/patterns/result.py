@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.dags import Entry, entries, show
+from dialectgen.model.constraints.plans import Clause
+from dialectgen.model.constraints.terms import Sort, Var
 from dialectgen.model.dialect import Operand, Role
-from dialectgen.model.expansion import DEEPEST_CONSTRAINT, Context
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
@@ -29,8 +29,8 @@ from dialectgen.model.patterns.source import (
     kind_of,
     wrong_count,
 )
-from dialectgen.model.plans import Clause
-from dialectgen.model.terms import Sort, Var
+from dialectgen.model.read.dags import Entry, entries, show
+from dialectgen.model.read.expansion import DEEPEST_CONSTRAINT, Context
 from dialectgen.tablegen import Dag, Record
 
 

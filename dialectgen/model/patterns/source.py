@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.dags import Entry, dags_in, entries, is_def, show
+from dialectgen.model.constraints.formulas import Equal
+from dialectgen.model.constraints.plans import Clause
+from dialectgen.model.constraints.terms import Sort, Var
 from dialectgen.model.dialect import Attribute, Op, Operand, Role
-from dialectgen.model.expansion import Context, Expansion
-from dialectgen.model.formulas import Equal
 from dialectgen.model.patterns.nodes import (
     Capture,
     Matched,
@@ -16,9 +16,9 @@ from dialectgen.model.patterns.nodes import (
     MatchedOp,
     OpUse,
 )
-from dialectgen.model.plans import Clause
-from dialectgen.model.scope import Scope
-from dialectgen.model.terms import Sort, Var
+from dialectgen.model.read.dags import Entry, dags_in, entries, is_def, show
+from dialectgen.model.read.expansion import Context, Expansion
+from dialectgen.model.read.scope import Scope
 from dialectgen.tablegen import Dag, Record, Value
 
 DEEPEST_PATTERN = 24

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
-from dialectgen.model.dialect import Op, Role
-from dialectgen.model.formulas import (
+from dialectgen.model.constraints.formulas import (
     Equal,
     Formula,
     OfFamily,
@@ -18,6 +17,18 @@ from dialectgen.model.formulas import (
     substitute_in,
     variables_in,
 )
+from dialectgen.model.constraints.plans import passes, requirements
+from dialectgen.model.constraints.solver import Search
+from dialectgen.model.constraints.terms import (
+    INTEGER,
+    Sort,
+    Term,
+    Var,
+    llvm_text,
+    struct,
+    substitute,
+)
+from dialectgen.model.dialect import Op, Role
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
@@ -27,17 +38,6 @@ from dialectgen.model.patterns.nodes import (
     NewOp,
     Pattern,
     matched_nodes,
-)
-from dialectgen.model.plans import passes, requirements
-from dialectgen.model.solver import Search
-from dialectgen.model.terms import (
-    INTEGER,
-    Sort,
-    Term,
-    Var,
-    llvm_text,
-    struct,
-    substitute,
 )
 
 _BUDGET = 1000

@@ -10,10 +10,10 @@ from dialectgen.dialects.passes import (
     LowerCoopMatrixBase,
     LowerToAmdgpuBase,
 )
-from dialectgen.passes.canonicalize import Canonicalize
+from dialectgen.passes.cleanup.canonicalize import Canonicalize
+from dialectgen.passes.cleanup.cse import Cse
 from dialectgen.passes.coopmatrix.patterns import Lowering
 from dialectgen.passes.coopmatrix.support import prepare
-from dialectgen.passes.cse import Cse
 from dialectgen.rewrite import (
     Pass,
     apply_patterns,

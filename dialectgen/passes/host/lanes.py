@@ -16,8 +16,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType, TargetType, add_attributes
-from dialectgen.ir.mangling import mangle
-from dialectgen.ir.types import with_opaque_pointers
+from dialectgen.ir.core.mangling import mangle
+from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 

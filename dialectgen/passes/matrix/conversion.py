@@ -6,8 +6,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import matrix
 from dialectgen.ir import Poison
-from dialectgen.ir.cfg import reverse_post_order
-from dialectgen.ir.operands import operands_of
+from dialectgen.ir.analysis.cfg import reverse_post_order
+from dialectgen.ir.edit.operands import operands_of
 from dialectgen.rewrite import Phi, Rewriter, Select, error_at
 
 Parts = Sequence[ir.Value]

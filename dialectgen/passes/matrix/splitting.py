@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.dialects.passes import SplitVectorsBase
-from dialectgen.ir.blocks import defined_functions
+from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.conversion import Parts, VectorConversion, vector_type
 from dialectgen.passes.matrix.elements import block_type, lanes, row_type, tile_grid

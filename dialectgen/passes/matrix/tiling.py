@@ -8,7 +8,7 @@ from llvmlite import ir
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import TileMatmulBase
 from dialectgen.ir import Poison, add_attributes, string_attribute
-from dialectgen.ir.attributes import string_attribute_value
+from dialectgen.ir.core.attributes import string_attribute_value
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.elements import block_type
 from dialectgen.passes.matrix.matmul import MatmulSchedule

@@ -7,7 +7,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
-from dialectgen.ir.blocks import defined_functions
+from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.passes.matrix.addressing import I32, I64, Size, tile_side
 from dialectgen.passes.matrix.conversion import VectorConversion, vector_type
 from dialectgen.passes.matrix.elements import lanes, row_type, tile_grid

@@ -1,7 +1,7 @@
 """Passes that take the `sme` dialect to LLVM's intrinsics for Arm SME."""
 
 from dialectgen.dialects.passes import StreamingMode, ZaMode
-from dialectgen.passes.sme.allocation import AllocateTiles
+from dialectgen.passes.sme.allocation.allocate import AllocateTiles
 from dialectgen.passes.sme.fusion import FuseOuterProducts
 from dialectgen.passes.sme.intrinsics import SmeToIntrinsics
 from dialectgen.passes.sme.loops import TilesToLoops

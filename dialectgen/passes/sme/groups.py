@@ -4,7 +4,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, sme
 from dialectgen.passes.sme import selection
-from dialectgen.passes.sme.places import tile_number
+from dialectgen.passes.sme.allocation.places import tile_number
 from dialectgen.passes.sme.selection import Build, Pair
 from dialectgen.passes.sme.tiles import F16, byte_width
 from dialectgen.rewrite import Rewriter

@@ -8,13 +8,13 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_aarch64_sme, sme
 from dialectgen.dialects.passes import SmeToIntrinsicsBase
 from dialectgen.ir import Poison
-from dialectgen.ir.blocks import defined_functions, instructions_in
+from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.passes.sme import selection
+from dialectgen.passes.sme.allocation.copies import check_tile_uses
+from dialectgen.passes.sme.allocation.places import Place, allocated_place, tile_number
 from dialectgen.passes.sme.attributes import shares_za
-from dialectgen.passes.sme.copies import check_tile_uses
 from dialectgen.passes.sme.groups import GroupLowering
 from dialectgen.passes.sme.needs import needs
-from dialectgen.passes.sme.places import Place, allocated_place, tile_number
 from dialectgen.passes.sme.preconditions import check_lowerable
 from dialectgen.passes.sme.rows import RowMover, streaming_lanes
 from dialectgen.passes.sme.selection import Pair

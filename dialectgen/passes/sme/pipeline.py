@@ -9,7 +9,7 @@ from dialectgen.passes.matrix import (
     SplitVectors,
     TileMatmul,
 )
-from dialectgen.passes.sme.allocation import AllocateTiles
+from dialectgen.passes.sme.allocation.allocate import AllocateTiles
 from dialectgen.passes.sme.fusion import FuseOuterProducts
 from dialectgen.passes.sme.intrinsics import SmeToIntrinsics
 from dialectgen.passes.sme.loops import TilesToLoops

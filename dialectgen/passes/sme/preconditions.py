@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from llvmlite import ir
 
 from dialectgen.dialects import sme
-from dialectgen.ir.blocks import instructions_in
-from dialectgen.ir.operands import operands_of
+from dialectgen.ir.edit.blocks import instructions_in
+from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes.sme import attributes
-from dialectgen.passes.sme.liveness import Tiles, live_after
+from dialectgen.passes.sme.allocation.liveness import Tiles, live_after
+from dialectgen.passes.sme.allocation.places import allocated_place, place_of
+from dialectgen.passes.sme.allocation.webs import contents_of
 from dialectgen.passes.sme.loops import has_instruction
 from dialectgen.passes.sme.needs import needs
-from dialectgen.passes.sme.places import allocated_place, place_of
 from dialectgen.passes.sme.tiles import element_of, is_tile, label
-from dialectgen.passes.sme.webs import contents_of
 from dialectgen.rewrite import error_at
 from dialectgen.runtime import OpSet
 

@@ -12,7 +12,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme
 from dialectgen.ir import Poison
-from dialectgen.passes.sme.places import Place
+from dialectgen.passes.sme.allocation.places import Place
 from dialectgen.passes.sme.tiles import (
     GRANULE_BYTES,
     I8,

@@ -17,8 +17,8 @@ from dialectgen.ir import (
     add_attributes,
     string_attribute,
 )
-from dialectgen.ir.blocks import defined_functions, instructions_in
-from dialectgen.ir.operands import operands_of
+from dialectgen.ir.edit.blocks import defined_functions, instructions_in
+from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes.sme import attributes
 from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.tiles import is_tile

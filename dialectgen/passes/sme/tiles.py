@@ -6,7 +6,7 @@ from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.ir import BFloatType, ScalableVectorType, TargetType
 from dialectgen.rewrite import ConstInt, Splat
 from dialectgen.runtime import Op
-from dialectgen.runtime.registry import op_name
+from dialectgen.runtime.ops.registry import op_name
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 F16, BF16, F32, F64 = ir.HalfType(), BFloatType(), ir.FloatType(), ir.DoubleType()

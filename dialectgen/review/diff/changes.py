@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Span
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Definition
 
 _PRELUDE_FOLDERS = ("llvm-dialects/Dialect", "dialectgen")

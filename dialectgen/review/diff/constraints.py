@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics import Span
 from dialectgen.emit.ir_text import Values
-from dialectgen.model.dags import show, text_field
+from dialectgen.model.constraints.formulas import (
+    Foreign,
+    Formula,
+    atoms,
+    has_unread_cpp,
+)
+from dialectgen.model.constraints.terms import Term, Var
+from dialectgen.model.constraints.words import Wording, operand_words
 from dialectgen.model.dialect import Operand
-from dialectgen.model.formulas import Foreign, Formula, atoms, has_unread_cpp
-from dialectgen.model.terms import Term, Var
-from dialectgen.model.words import Wording, operand_words
+from dialectgen.model.read.dags import show, text_field
 from dialectgen.review.diff.changes import Change, Edit, Kind
 from dialectgen.review.diff.implication import nameless
 from dialectgen.review.diff.matching import match

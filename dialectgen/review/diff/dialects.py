@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Dialect, Model
 from dialectgen.review.diff.changes import Change, Kind, about, field_place
 from dialectgen.review.diff.enums import enum_changes, match_enums

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Attribute, Dialect, EnumCase, EnumType
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.matching import (

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count, islice
 from typing import NamedTuple
 
-from dialectgen.model.formulas import (
+from dialectgen.model.constraints.formulas import (
     All,
     AnyOf,
     Equal,
@@ -20,9 +20,9 @@ from dialectgen.model.formulas import (
     substitute_in,
     variables_in,
 )
-from dialectgen.model.plans import Assign, Branch, Step, fails, passes
-from dialectgen.model.solver import Search
-from dialectgen.model.terms import Sort, Term, Var, substitute
+from dialectgen.model.constraints.plans import Assign, Branch, Step, fails, passes
+from dialectgen.model.constraints.solver import Search
+from dialectgen.model.constraints.terms import Sort, Term, Var, substitute
 
 _PROOF_STEPS = 20_000
 _WITNESS_STEPS = 3_000

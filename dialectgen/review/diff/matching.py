@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Defined, Definition, Operand
 from dialectgen.review.diff.changes import Change, Kind, about, field_place
 from dialectgen.review.diff.implication import nameless

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from dialectgen.emit.markdown_text import code
-from dialectgen.emit.views import given_type
+from dialectgen.emit.markdown.escaping import code
+from dialectgen.emit.python.views import given_type
+from dialectgen.model.constraints.terms import llvm_text
 from dialectgen.model.dialect import Operand, Role
-from dialectgen.model.terms import llvm_text
 from dialectgen.review.diff.changes import Change, Kind
 from dialectgen.review.diff.matching import renamed
 from dialectgen.review.diff.signatures import Context

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from dialectgen.emit.ir_text import Values, call_text
-from dialectgen.emit.markdown_text import code
-from dialectgen.emit.views import builder_parameters
+from dialectgen.emit.markdown.escaping import code
+from dialectgen.emit.python.views import builder_parameters
 from dialectgen.model.dialect import Dialect, Op, OpClass, Operand, Role
 from dialectgen.review.diff.changes import Change, Kind, codes, field_place
 from dialectgen.review.diff.constraints import constraint_changes

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from dialectgen.emit.markdown_text import code
-from dialectgen.emit.passes import option_type
+from dialectgen.emit.markdown.escaping import code
+from dialectgen.emit.python.passes import option_type
 from dialectgen.model.dialect import Dialect, Pass, PassOption
 from dialectgen.review.diff.changes import Change, Kind
 from dialectgen.review.diff.matching import compare_all, match, python_name, renamed

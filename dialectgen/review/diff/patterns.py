@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 
+from dialectgen.model.constraints.formulas import All, Equal
+from dialectgen.model.constraints.plans import passes
+from dialectgen.model.constraints.terms import Term, Var
 from dialectgen.model.dialect import Dialect
-from dialectgen.model.formulas import All, Equal
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
@@ -15,8 +17,6 @@ from dialectgen.model.patterns.nodes import (
     built_nodes,
     matched_nodes,
 )
-from dialectgen.model.plans import passes
-from dialectgen.model.terms import Term, Var
 from dialectgen.review.diff.changes import Change, Kind, about
 from dialectgen.review.diff.implication import nameless
 from dialectgen.review.diff.matching import compare_all, match, python_name, renamed

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dialectgen.diagnostics import Diagnostic, Note, Severity
 from dialectgen.diagnostics.formats import json_place
 from dialectgen.diagnostics.render import printable
-from dialectgen.emit.markdown_text import code, fenced
-from dialectgen.model.words import listed
+from dialectgen.emit.markdown.escaping import code, fenced
+from dialectgen.model.constraints.words import listed
 from dialectgen.review.diff.changes import Change, Edit, Kind, grouped, is_breaking
 
 _HEADINGS = {

@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialectgen.emit.ir_text import Values
-from dialectgen.model.deduction import domains
+from dialectgen.model.constraints.deduction import domains
+from dialectgen.model.constraints.examples import RETURNED
+from dialectgen.model.constraints.formulas import (
+    Equal,
+    Foreign,
+    Formula,
+    conjuncts,
+    variables_in,
+)
+from dialectgen.model.constraints.plans import Clause, Plan
+from dialectgen.model.constraints.terms import Sort, Term, Var
 from dialectgen.model.dialect import Attribute, Operand, Role
-from dialectgen.model.examples import RETURNED
-from dialectgen.model.formulas import Equal, Foreign, Formula, conjuncts, variables_in
-from dialectgen.model.plans import Clause, Plan
-from dialectgen.model.terms import Sort, Term, Var
 from dialectgen.review.diff.implication import (
     Check,
     Renaming,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Op, Operand
-from dialectgen.model.traits import ACCESSES
+from dialectgen.model.read.traits import ACCESSES
 from dialectgen.review.diff.changes import Change, Kind, codes, field_place
 
 _ANY_MEMORY = "memory(readwrite)"

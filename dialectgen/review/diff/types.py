@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dialectgen.emit.ir_text import Values, type_text
-from dialectgen.emit.markdown_text import code
+from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Dialect, DialectType
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.constraints import constraint_changes

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from dialectgen.diagnostics import Diagnostic, Note, Severity, Span
-from dialectgen.model.dags import show
+from dialectgen.model.constraints.words import listed
 from dialectgen.model.dialect import Model
-from dialectgen.model.places import Places
-from dialectgen.model.words import listed
+from dialectgen.model.ownership import Places
+from dialectgen.model.read.dags import show
 from dialectgen.review.lints.findings import Code, Finding
 from dialectgen.tablegen import Record, RecordClass
 

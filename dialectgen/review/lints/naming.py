@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from dialectgen.diagnostics import Note, Span
-from dialectgen.model.dags import text_field
 from dialectgen.model.dialect import (
     Definition,
     Dialect,
@@ -18,6 +17,7 @@ from dialectgen.model.dialect import (
     definitions_of,
 )
 from dialectgen.model.names import legal, snake_case
+from dialectgen.model.read.dags import text_field
 from dialectgen.review.lints.findings import Code, Finding
 from dialectgen.tablegen import Record
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dialectgen.diagnostics import Span
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.dags import entries
+from dialectgen.model.constraints.formulas import variables_in
 from dialectgen.model.dialect import Model, Op, Role
-from dialectgen.model.formulas import variables_in
-from dialectgen.model.places import Places
+from dialectgen.model.ownership import Places
+from dialectgen.model.read.dags import entries
 from dialectgen.review.lints.findings import Code, Finding
 from dialectgen.tablegen import Dag, Record
 

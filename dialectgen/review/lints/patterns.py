@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 from dialectgen.diagnostics import Note
-from dialectgen.model.dialect import Dialect, Op
-from dialectgen.model.formulas import (
+from dialectgen.model.constraints.formulas import (
     Equal,
     Formula,
     Not,
@@ -15,6 +14,10 @@ from dialectgen.model.formulas import (
     substitute_in,
     variables_in,
 )
+from dialectgen.model.constraints.plans import Step, fails, passes
+from dialectgen.model.constraints.solver import Search
+from dialectgen.model.constraints.terms import INTEGER, Term, Var, struct, substitute
+from dialectgen.model.dialect import Dialect, Op
 from dialectgen.model.patterns.nodes import (
     Built,
     Capture,
@@ -27,9 +30,6 @@ from dialectgen.model.patterns.nodes import (
     Pattern,
     matched_nodes,
 )
-from dialectgen.model.plans import Step, fails, passes
-from dialectgen.model.solver import Search
-from dialectgen.model.terms import INTEGER, Term, Var, struct, substitute
 from dialectgen.review.lints.findings import Code, Finding
 
 _BUDGET = 1000

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from dialectgen.diagnostics import Diagnostic
+from dialectgen.model.constraints.examples import Verifier
 from dialectgen.model.dialect import Model
-from dialectgen.model.examples import Verifier
-from dialectgen.model.places import Places
+from dialectgen.model.ownership import Places
 from dialectgen.review.lints import naming, operands, patterns, text, traits, unused
 from dialectgen.review.lints.findings import Finding
 from dialectgen.review.lints.grouping import grouped

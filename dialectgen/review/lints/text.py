@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from dialectgen.diagnostics import Diagnostic, Span
+from dialectgen.model.constraints.examples import Verifier
 from dialectgen.model.descriptions import ir_examples
 from dialectgen.model.dialect import Definition, Dialect, definitions_of
-from dialectgen.model.examples import Verifier
 from dialectgen.review.lints.findings import Code, Finding
 
 

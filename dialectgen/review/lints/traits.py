@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from dialectgen.model.constraints.formulas import Equal, conjuncts
+from dialectgen.model.constraints.terms import FLOAT_WIDTHS, INTEGER, Shape, Sort
 from dialectgen.model.dialect import Op, Operand, Role
-from dialectgen.model.formulas import Equal, conjuncts
-from dialectgen.model.terms import FLOAT_WIDTHS, INTEGER, Shape, Sort
 from dialectgen.review.lints.findings import Code, Finding
 
 _OPPOSITES = (

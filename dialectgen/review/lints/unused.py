@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dialectgen.model.dialect import Model
-from dialectgen.model.places import Places
+from dialectgen.model.ownership import Places
 from dialectgen.review.lints.findings import Code, Finding
 from dialectgen.tablegen import Dag, Record, Records, Value
 

@@ -1,0 +1,1 @@
+"""One module for each subcommand, which `cli.main` imports only when it runs."""

@@ -1,0 +1,60 @@
+"""`dialectgen check FILE.td...`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+import click
+
+from dialectgen.cli.config import project_config
+from dialectgen.cli.example_verifier import example_verifier
+from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
+from dialectgen.cli.report import report
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
+from dialectgen.review.lints.run import lint
+from dialectgen.review.lints.switches import unknown_code
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="FILE.td...")
+@click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github"]),
+    default="text",
+    help="Text goes to standard error, and the others to standard output.",
+)
+@tablegen_options
+def command(
+    *,
+    files: tuple[str, ...],
+    strict: bool,
+    style: str,
+    include_dirs: tuple[str, ...],
+    defines: tuple[str, ...],
+) -> None:
+    """Report errors and lints in dialect definitions. Give all root files together."""
+    found = _diagnostics(files_or_configured(files), include_dirs, defines)
+    report(found, style)
+    counts = Counter(d.severity for d in found if d.severity is not Severity.NOTE)
+    if counts and style == "text":
+        totals = (f"{n} {kind}{'s' * (n > 1)}" for kind, n in sorted(counts.items()))
+        print(", ".join(totals), file=sys.stderr)
+    if counts[Severity.ERROR] or (strict and counts):
+        sys.exit(1)
+
+
+def _diagnostics(
+    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
+) -> list[Diagnostic]:
+    config = project_config()
+    unknown = (unknown_code(code, config.place_of(code)) for code in config.disable)
+    found = list(filter(None, unknown))
+    try:
+        model = load_files(files, include_dirs, defines)
+        found += lint(model, example_verifier(model), config.disable)
+    except DiagnosticError as failure:
+        found += (d for d in failure.diagnostics if d.code not in config.disable)
+    # Each root that includes a file finds that file's faults again.
+    return list({str(each): each for each in found}.values())

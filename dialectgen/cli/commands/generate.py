@@ -1,0 +1,66 @@
+"""`dialectgen FILE.td... -o DIR`."""
+
+from pathlib import Path
+
+import click
+
+from dialectgen.cli.config import project_config
+from dialectgen.cli.generated_files import deliver, depfile_text
+from dialectgen.cli.options import (
+    check_option,
+    dialect_option,
+    files_or_configured,
+    read_dialects,
+    tablegen_options,
+)
+from dialectgen.diagnostics.messages import error
+from dialectgen.emit.python.modules import emit_python
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="FILE.td...")
+@click.option("-o", "--output", metavar="DIR", help="The folder to write into.")
+@dialect_option
+@check_option
+@click.option("--depfile", metavar="F", help="Write the files read as a Make rule.")
+@click.option("--templates", metavar="DIR", help="Jinja templates that replace ours.")
+@tablegen_options
+def command(
+    *,
+    files: tuple[str, ...],
+    output: str | None,
+    dialects: tuple[str, ...],
+    check: bool,
+    depfile: str | None,
+    templates: str | None,
+    include_dirs: tuple[str, ...],
+    defines: tuple[str, ...],
+) -> None:
+    """Write a Python module for each dialect that the files define."""
+    config, roots = project_config(), files_or_configured(files)
+    output, depfile = output or config.output, depfile or config.depfile
+    if output is None:
+        raise click.UsageError("give -o DIR, or set `output` in [tool.dialectgen]")
+    if output == "-" and (check or depfile):
+        raise click.UsageError("--check and --depfile need -o to be a folder")
+    override = _template_folder(templates or config.templates)
+    model = read_dialects(roots, include_dirs, defines, dialects or config.dialects)
+    modules = emit_python(model, templates=override)
+    also = {}
+    if depfile:
+        sources = [file for file in model.files if file != "<stdin>"]
+        if override:
+            sources += sorted(map(str, override.rglob("*.jinja")))
+        if Path(depfile).resolve() in {Path(source).resolve() for source in sources}:
+            raise error(f"the depfile {depfile} would overwrite an input")
+        also[Path(depfile)] = depfile_text((Path(output, m) for m in modules), sources)
+    deliver(modules, output, check=check, also=also)
+
+
+def _template_folder(name: str | None) -> Path | None:
+    if name is None:
+        return None
+    if not any(Path(name).glob("python/*.jinja")):
+        hint = "copy the ones to change from dialectgen's templates/, keeping python/"
+        raise error(f"{name} holds no python/*.jinja templates", hint=hint)
+    return Path(name)

@@ -1,0 +1,136 @@
+"""`dialectgen opt`: verify a module and run passes over it."""
+
+import sys
+
+import click
+from llvmlite import ir
+
+from dialectgen.cli.config import project_config
+from dialectgen.cli.ir_input import load_all, module_options
+from dialectgen.cli.output import write_output
+from dialectgen.cli.report import report
+from dialectgen.cli.user_exceptions import reporting_failures
+from dialectgen.diagnostics import DiagnosticError
+from dialectgen.ir import format_module
+from dialectgen.rewrite import Pass, PassManager, Pipeline
+from dialectgen.rewrite.passes.base import declared, options_of, registry
+from dialectgen.rewrite.passes.manager import verify_ops
+from dialectgen.rewrite.passes.options import default_text, placeholder
+from dialectgen.rewrite.passes.pipeline_text import parse_pipeline
+
+
+class _ListingPasses(click.Command):
+    """Its help comes after the other options, so that it lists the passes that they load."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(
+            ctx, sorted(args, key=ctx.help_option_names.__contains__)
+        )
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        option = super().get_help_option(ctx)
+        if option:
+            option.is_eager = False
+        return option
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        given = ctx.params
+        include_dirs = given.get("include_dirs") or project_config().include_dirs
+        defines = given.get("defines") or project_config().defines
+        load_all(given.get("defs", ()), include_dirs, defines, given.get("loads", ()))
+        rows = []
+        for name, pass_class in sorted({**declared, **registry}.items()):
+            state = "" if name in registry else " (nothing implements it)"
+            rows.append((name, pass_class.summary + state))
+            for option in options_of(pass_class).values():
+                summary = f"{option.summary} [default: {default_text(option)}]"
+                rows.append((f"  {option.name}={placeholder(option)}", summary.strip()))
+        with formatter.section("Passes"):
+            formatter.write_dl(rows)
+
+
+class _Observer:
+    def __init__(self, module: ir.Module, printed: tuple[str, ...] | None) -> None:
+        self._module = module
+        self._printed = printed
+        self._times: list[tuple[str, float]] = []
+
+    def after_pass(self, pass_: Pass, seconds: float) -> None:
+        self._times.append((pass_.name or type(pass_).__name__, seconds))
+        name = self._times[-1][0]
+        if self._printed is None or name in self._printed:
+            click.echo(f"; *** IR after {name} ***\n{self._text()}", err=True)
+
+    def _text(self) -> str:
+        try:
+            return format_module(self._module)
+        except DiagnosticError:
+            return str(self._module)  # Invalid IR is what one most needs to see.
+
+    def print_times(self) -> None:
+        total = sum(seconds for _, seconds in self._times)
+        for name, seconds in [*self._times, ("total", total)]:
+            share = seconds / total if total else 1
+            click.echo(f"{seconds * 1000:10.2f} ms {share:7.1%}  {name}", err=True)
+
+
+def _last_name(pass_: Pass) -> str:
+    """A pipeline ends when its last pass does."""
+    steps = list(pass_.passes()) if isinstance(pass_, Pipeline) else []
+    return _last_name(steps[-1]) if steps else pass_.name
+
+
+def _parsed(pipelines: tuple[str, ...]) -> list[Pass]:
+    try:
+        with reporting_failures("cannot make a pass"):
+            return [each for text in pipelines for each in parse_pipeline(text)]
+    except DiagnosticError as failure:
+        report(failure.diagnostics)
+        sys.exit(click.UsageError.exit_code)
+
+
+@click.command(cls=_ListingPasses)
+@module_options
+@click.option(
+    "-p",
+    "--passes",
+    "pipelines",
+    metavar="PASS,PASS...",
+    multiple=True,
+    help="The passes to run, in order. Options go in braces: 'a{x=1 y},b'.",
+)
+@click.option("-o", "output", metavar="OUT.ll", default="-", help="Where to write.")
+@click.option("--print-after", metavar="PASS", multiple=True, help="Print IR after it.")
+@click.option("--print-after-all", is_flag=True, help="Print IR after each pass.")
+@click.option("--time-passes", is_flag=True, help="Print how long each pass took.")
+@click.option(
+    "--no-verify-each", is_flag=True, help="Verify only the input and the output."
+)
+def command(
+    module: ir.Module,
+    pipelines: tuple[str, ...],
+    output: str,
+    print_after: tuple[str, ...],
+    print_after_all: bool,
+    time_passes: bool,
+    no_verify_each: bool,
+) -> None:
+    """Verify a module, run passes over it, and print it.
+
+    IN.ll is LLVM text or bitcode; `-` is standard input.
+    """
+    passes = _parsed(pipelines)
+    printed = tuple(map(_last_name, _parsed(print_after)))
+    observer = _Observer(module, None if print_after_all else printed)
+    with reporting_failures("a pass failed"):
+        manager = PassManager(
+            passes,
+            verify=not no_verify_each,
+            after_pass=observer.after_pass,
+        )
+        report(manager.run(module))
+    if no_verify_each:
+        verify_ops(module)
+    write_output(output, format_module(module))
+    if time_passes:
+        observer.print_times()

@@ -1,0 +1,86 @@
+"""What `opt`, `compile` and `run` share: loading dialects, and reading the input."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+
+import click
+from llvmlite import ir
+
+from dialectgen.cli.loading import load, load_shipped, load_sources, search_folder
+from dialectgen.cli.options import read_dialects, tablegen_options
+from dialectgen.cli.report import report
+from dialectgen.diagnostics import DiagnosticError
+from dialectgen.diagnostics.messages import has_errors
+from dialectgen.emit.python.modules import emit_python
+from dialectgen.runtime import parse_module, read_module, verify
+
+
+def module_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds IN.ll and the options that name dialects; passes the verified `module`."""
+
+    @click.argument("source", metavar="IN.ll")
+    @click.option(
+        "--load",
+        "loads",
+        metavar="MODULE",
+        multiple=True,
+        help="Import dialects or passes: a module, a package, a .py file or a folder.",
+    )
+    @click.option(
+        "--defs",
+        metavar="FILE.td",
+        multiple=True,
+        help="Load the dialects that a file defines, with no generation step.",
+    )
+    @tablegen_options
+    @wraps(command)
+    def reading(
+        source: str,
+        loads: tuple[str, ...],
+        defs: tuple[str, ...],
+        include_dirs: tuple[str, ...],
+        defines: tuple[str, ...],
+        **options: object,
+    ) -> None:
+        if source == "-" and "-" in defs:
+            raise click.UsageError("IN.ll and --defs cannot both be standard input")
+        load_all(defs, include_dirs, defines, loads)
+        command(module=_read_verified(source), **options)
+
+    return reading
+
+
+def load_all(
+    defs: Sequence[str],
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+    loads: Sequence[str],
+) -> None:
+    """What comes later overrides what came before."""
+    load_shipped()
+    if defs:
+        _load_definitions(defs, include_dirs, defines)
+    for name in loads:
+        load(name)
+
+
+def _load_definitions(
+    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
+) -> None:
+    model = read_dialects(files, include_dirs, defines)
+    search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
+    load_sources(emit_python(model), importable=True)
+
+
+def _read_verified(source: str) -> ir.Module:
+    if source == "-":
+        module = parse_module(sys.stdin.buffer.read(), name="<stdin>")
+    else:
+        module = read_module(source)
+    found = verify(module)
+    if has_errors(found):
+        raise DiagnosticError(*found)
+    report(found)
+    return module

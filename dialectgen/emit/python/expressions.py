@@ -1,0 +1,340 @@
+"""Terms and conditions as Python expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from dialectgen.emit.python.layout import (
+    Bracket,
+    Chain,
+    Group,
+    Node,
+    call,
+    chain,
+    flat,
+    literal,
+    prefixed,
+    tuple_of,
+)
+from dialectgen.model import names
+from dialectgen.model.constraints.deduction import RESULT_TYPE
+from dialectgen.model.constraints.formulas import (
+    All,
+    AnyOf,
+    Compare,
+    Equal,
+    Foreign,
+    Formula,
+    Not,
+    OfFamily,
+    all_of,
+    negation,
+)
+from dialectgen.model.constraints.terms import (
+    ARRAY,
+    INTEGER,
+    POINTER,
+    VECTOR,
+    Computed,
+    Head,
+    Part,
+    Shape,
+    Term,
+    Var,
+    integer,
+    keyword_type,
+    pointer,
+)
+from dialectgen.model.dialect import Operand
+
+_CONSTANTS: dict[Term, str] = {
+    **{integer(width): f"rt.I{width}" for width in (1, 8, 16, 32, 64)},
+    pointer(): "rt.PTR",
+    **{
+        keyword_type(keyword): f"rt.{name}"
+        for keyword, name in (
+            ("half", "F16"),
+            ("bfloat", "BF16"),
+            ("float", "F32"),
+            ("double", "F64"),
+            ("x86_fp80", "F80"),
+            ("fp128", "F128"),
+            ("ppc_fp128", "PPC_F128"),
+            ("x86_amx", "X86_AMX"),
+            ("metadata", "METADATA"),
+            ("token", "TOKEN"),
+            ("void", "VOID"),
+        )
+    },
+}
+_CLASSES: dict[str | Head, str] = {
+    INTEGER: "ir.IntType",
+    POINTER: "ir.PointerType",
+    VECTOR: "ir.VectorType",
+    ARRAY: "ir.ArrayType",
+    "scalable vector": "rt.ScalableVectorType",
+}
+_ATTRIBUTES = {
+    INTEGER: ("width",),
+    POINTER: ("addrspace",),
+    VECTOR: ("element", "count"),
+    ARRAY: ("element", "count"),
+}
+_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "//"}
+
+
+def predicate_alias(function: str) -> str:
+    """The private name under which a module imports a user's predicate."""
+    return "_" + function.replace(".", "_")
+
+
+def merged(first: Formula, second: Formula) -> Formula | None:
+    """Two conditions in a row as one, where Python and a reader both see them as one."""
+    match first, second:
+        case OfFamily(subject, head), Equal(Part(whole, _, 2), 0 | 1 as scalable) if (
+            head == VECTOR and subject == whole
+        ):
+            return OfFamily(subject, "scalable vector" if scalable else "fixed vector")
+        case Compare(">=", subject, _), Compare("<=", other, _) if subject == other:
+            return All((first, second))
+    return None
+
+
+class Expressions:
+    """Writes expressions for one function, whose parameters are `operands`."""
+
+    def __init__(self, operands: Iterable[Operand]) -> None:
+        self._operands = {operand.variable: operand for operand in operands}
+        self._names = {v: operand.python_name for v, operand in self._operands.items()}
+
+    def name(self, variable: Var) -> str:
+        if variable not in self._names:
+            name = names.operand_name(variable.hint or "chosen")
+            if variable == RESULT_TYPE:
+                name = "result_type"
+            while name in self._names.values():
+                name += "_"
+            self._names[variable] = name
+        return self._names[variable]
+
+    def value(self, term: Term, like: Term | None = None) -> Node:
+        """`term` in Python. A number is a member or a bool if `like` is one."""
+        match term:
+            case int():
+                return self._number(term, like)
+            case Var():
+                return self.name(term)
+            case Part():
+                return self._part(term)
+            case Computed("width", (scalar,)):
+                return call("rt.bit_width", self.value(scalar))
+            case Computed(operation, parts):
+                return chain(
+                    _OPERATORS[operation], [self._operand(part) for part in parts]
+                )
+        return _CONSTANTS.get(term) or self._shape(term)
+
+    def _number(self, number: int, like: Term | None) -> str:
+        operand = self._operands.get(like) if isinstance(like, Var) else None
+        if operand and operand.enum and (case := operand.enum.case_with(number)):
+            return f"{operand.enum.definition.python_name}.{case.python_name}"
+        if self._is_bool(like) and number in (0, 1):
+            return str(bool(number))
+        return str(number)
+
+    def _is_bool(self, term: Term | None) -> bool:
+        if isinstance(term, Part):
+            return (term.head, term.index) == (VECTOR, 2)
+        operand = self._operands.get(term) if isinstance(term, Var) else None
+        attribute = operand.attribute if operand else None
+        return bool(attribute and attribute.width == 1 and not attribute.enum)
+
+    def _operand(self, term: Term) -> Node:
+        node = self.value(term)
+        return Group(node) if isinstance(node, Chain) else node
+
+    def _part(self, part: Part) -> Node:
+        whole, head, index = flat(self.value(part.whole)), part.head, part.index
+        if (head, index) == (VECTOR, 2):
+            return call("rt.is_scalable", whole)
+        if head in _ATTRIBUTES:
+            return f"{whole}.{_ATTRIBUTES[head][index]}"
+        if head.target_name is None:
+            return f"{whole}.elements[{index}]"
+        if index < head.types:
+            return f"{whole}.types[{index}]"
+        return f"{whole}.ints[{index - head.types}]"
+
+    def _shape(self, shape: Shape) -> Node:
+        head, parts = shape.head, tuple(self.value(part) for part in shape.parts)
+        if head == POINTER:
+            return call("ir.PointerType", "None", *parts)
+        if head == VECTOR:
+            if not isinstance(shape.parts[2], int):
+                return call("rt.vector", *parts)
+            return call(
+                _CLASSES["scalable vector" if shape.parts[2] else head], *parts[:2]
+            )
+        if head in _CLASSES:
+            return call(_CLASSES[head], *parts)
+        if head.target_name is None:
+            return call("ir.LiteralStructType", Bracket("[", parts, "]"))
+        lists = [
+            Bracket("[", each, "]")
+            for each in (parts[: head.types], parts[head.types :])
+        ]
+        used = 2 if head.numbers else min(head.types, 1)
+        return call("rt.TargetType", literal(head.target_name), *lists[:used])
+
+    def condition(self, formula: Formula) -> Node:
+        match formula:
+            case Equal(left, right):
+                return self._equality(left, right, holds=True)
+            case Not(member):
+                return self.failure(member)
+            case Compare("divides", divisor, number):
+                divides = self._remainder(number, divisor, "==")
+                if isinstance(divisor, int) and divisor:
+                    return divides
+                return chain("and", [chain("!=", [self.value(divisor), "0"]), divides])
+            case Compare(relation, left, right):
+                return chain(
+                    relation, [self.value(left, right), self.value(right, left)]
+                )
+            case OfFamily(subject, family):
+                return self._family(self.value(subject), family)
+            case Foreign(_, arguments, function):
+                assert function is not None
+                return call(predicate_alias(function), *map(self.value, arguments))
+            case All((Compare(">=", subject, low), Compare("<=", other, high))) if (
+                subject == other
+            ):
+                return chain(
+                    "<=",
+                    [
+                        self.value(low, subject),
+                        self.value(subject),
+                        self.value(high, subject),
+                    ],
+                )
+            case All(members):
+                return logic("and", [self.condition(m) for m in _merge_all(members)])
+            case AnyOf(members):
+                return logic("or", self._alternatives(members))
+        raise AssertionError("a plan has no cond in a condition")
+
+    def failure(self, formula: Formula) -> Node:
+        """The negation of a condition, written as a person would write it."""
+        match formula:
+            case Equal(left, right):
+                return self._equality(left, right, holds=False)
+            case Not() | Compare("<" | "<=" | ">" | ">="):
+                return self.condition(negation(formula))
+            case Compare("divides", int(divisor), number) if divisor:
+                return self._remainder(number, divisor, "!=")
+        node = self.condition(formula)
+        if isinstance(node, Chain) and node.operators == ("in",):
+            return chain("not in", node.operands)
+        return prefixed("not ", node)
+
+    def _equality(self, left: Term, right: Term, *, holds: bool) -> Node:
+        if isinstance(left, int | Shape) and not isinstance(right, int | Shape):
+            left, right = right, left
+        if self._is_bool(left) and right in (0, 1):
+            return prefixed("" if right == holds else "not ", self.value(left))
+        return chain(
+            "==" if holds else "!=", [self.value(left), self.value(right, left)]
+        )
+
+    def _remainder(self, number: Term, divisor: Term, relation: str) -> Node:
+        return chain(
+            relation, [chain("%", [self._operand(number), self._operand(divisor)]), "0"]
+        )
+
+    def _family(self, subject: Node, family: str | Head) -> Node:
+        if family in _CLASSES:
+            return call("isinstance", subject, _CLASSES[family])
+        if isinstance(family, str):
+            return call(f"rt.is_{family.replace(' ', '_')}", subject)
+        if family.target_name is None:
+            return call("rt.is_struct", subject, str(family.types))
+        counts = str(family.types), str(family.numbers)
+        return call("rt.is_target", subject, literal(family.target_name), *counts)
+
+    def _alternatives(self, members: Sequence[Formula]) -> list[Node]:
+        """The members of an `or`, with the values of one subject gathered into an `in`."""
+        groups: dict[Term | Formula, list[Formula]] = {}
+        for member in members:
+            groups.setdefault(
+                member.left if isinstance(member, Equal) else member, []
+            ).append(member)
+        nodes = []
+        for group in groups.values():
+            if len(group) > 1 and isinstance(group[0], Equal):
+                subject = group[0].left
+                values = (
+                    self.value(m.right, subject) for m in group if isinstance(m, Equal)
+                )
+                nodes.append(chain("in", [self.value(subject), tuple_of(values)]))
+            else:
+                nodes.append(self.condition(group[0]))
+        return nodes
+
+
+def logic(operator: str, nodes: Sequence[Node]) -> Node:
+    if len(nodes) < 2:
+        return nodes[0] if nodes else str(operator == "and")
+    operands: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Chain) and node.operators[0] == operator:
+            operands += node.operands
+        elif isinstance(node, Chain) and node.operators[0] in ("and", "or"):
+            operands.append(Group(node))
+        else:
+            operands.append(node)
+    return chain(operator, _joined(operator, operands))
+
+
+def _joined(operator: str, operands: Sequence[Node]) -> list[Node]:
+    """Neighbours in the one form that linters accept: `a < b < c`, `isinstance(a, B | C)`."""
+    result: list[Node] = []
+    for node in operands:
+        match operator, result[-1:], node:
+            case "and", [Chain(before, left)], Chain(after, right) if left[-1] == right[
+                0
+            ] and _same_direction(before + after):
+                result[-1] = Chain(before + after, left + right[1:])
+            case "or", [Bracket("isinstance(", (one, str(classes)))], Bracket(
+                "isinstance(", (other, str(more))
+            ) if one == other:
+                result[-1] = call("isinstance", one, f"{classes} | {more}")
+            case _:
+                result.append(node)
+    return result
+
+
+def _same_direction(relations: Sequence[str]) -> bool:
+    return set(relations) <= {"<", "<="} or set(relations) <= {">", ">="}
+
+
+def simplified(formula: Formula) -> Formula:
+    """`formula` with `merged` applied throughout."""
+    match formula:
+        case All(members):
+            return all_of(_merge_all([simplified(member) for member in members]))
+        case AnyOf(members):
+            return AnyOf(tuple(map(simplified, members)))
+        case Not(member):
+            return Not(simplified(member))
+    return formula
+
+
+def _merge_all(members: Sequence[Formula]) -> list[Formula]:
+    result: list[Formula] = []
+    for member in members:
+        both = merged(result[-1], member) if result else None
+        if both is None:
+            result.append(member)
+        else:
+            result[-1] = both
+    return result

@@ -1,0 +1,1 @@
+"""The types, constants, instructions, attributes and globals that llvmlite lacks."""

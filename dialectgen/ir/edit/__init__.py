@@ -1,0 +1,1 @@
+"""Editing functions in constant time, with use lists that stay right."""

@@ -1,0 +1,46 @@
+"""Copying instructions."""
+
+from copy import copy
+from typing import TypeVar
+
+from llvmlite import ir
+
+from dialectgen.ir.edit.slots import Substitute, substitute_operands
+
+_I = TypeVar("_I", bound=ir.Instruction)
+
+
+def copy_instruction(original: _I, block: ir.Block, substitute: Substitute) -> _I:
+    """A copy that is named for `block` but not in it, and shares no mutable part."""
+    clone = object.__new__(type(original))
+    for field, value in vars(original).items():
+        setattr(clone, field, _copied(value))
+    rehome(clone, block)
+    substitute_operands(clone, substitute)
+    return clone
+
+
+def _copied(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _copied(item) for key, item in value.items()}
+    if isinstance(value, set):
+        # The constructors of llvmlite's attribute sets refuse modern attributes.
+        attributes = set.__new__(type(value))
+        attributes.update(value)
+        if type(value) is not set:
+            vars(attributes).update(vars(value))
+        return attributes
+    return copy(value) if isinstance(value, list) else value
+
+
+def rehome(instruction: ir.Instruction, block: ir.Block) -> None:
+    """Makes `block` the instruction's parent, under a name that is free there."""
+    instruction.parent = block
+    name = instruction.name
+    rename(instruction, "" if name[1:].isdigit() and name[0] == "." else name)
+
+
+def rename(instruction: ir.Instruction, name: str) -> None:
+    """Renames an instruction that no printed one uses."""
+    instruction.name = name
+    vars(instruction).pop("_StringReferenceCaching__cached_refstr", None)

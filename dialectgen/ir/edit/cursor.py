@@ -1,0 +1,152 @@
+"""An `IRBuilder` that remembers an instruction as its position, and not a number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
+
+from llvmlite import ir
+
+from dialectgen.ir.analysis.cfg import leading
+from dialectgen.ir.core.instructions import ANNOTATED
+from dialectgen.ir.core.locations import ORIGIN
+from dialectgen.ir.edit.blocks import SUCCESSOR, block_chain, instruction_chain
+
+_I = TypeVar("_I", bound=ir.Instruction)
+_PINNED_TO_START = frozenset({"phi", "landingpad", "catchpad", "cleanuppad"})
+
+
+class Cursor(ir.IRBuilder):
+    """Moves and inserts in constant time. New instructions get the position's location."""
+
+    def __init__(self, block: ir.Block | None = None) -> None:
+        if block is not None and not isinstance(block, ir.Block):
+            got = type(block).__name__
+            raise TypeError(
+                f"expected a Block or nothing, got {got}; see position_before"
+            )
+        super().__init__(block)
+        self._before: ir.Instruction | None = None
+        self._origin: object = None
+
+    @property
+    def block(self) -> ir.Block:
+        # A split can take the instruction that follows the position to another block.
+        return self._block if self._before is None else self._before.parent
+
+    @property
+    def basic_block(self) -> ir.Block:
+        return self.block
+
+    def position_before(self, instr: ir.Instruction) -> None:
+        block = instr.parent
+        if instr not in instruction_chain(block).following:
+            raise ValueError(f"cannot position at an erased instruction: {instr}")
+        self._block, self._before = block, instr
+        self.debug_metadata = instr.metadata.get("dbg")
+        self._origin = getattr(instr, ORIGIN, None)
+
+    def position_after(self, instr: ir.Instruction) -> None:
+        self.position_before(instr)
+        self._before = instruction_chain(instr.parent).following[instr]
+
+    def position_at_start(self, block: ir.Block) -> None:
+        self._stand(block, instruction_chain(block).following[None])
+
+    def position_at_end(self, block: ir.Block) -> None:
+        self._stand(block, None)
+
+    def _position_after_phis(self, block: ir.Block) -> None:
+        body = (each for each in leading(block) if each.opname not in _PINNED_TO_START)
+        self._stand(block, next(body, None))
+
+    def _stand(self, block: ir.Block, before: ir.Instruction | None) -> None:
+        # LLVM refuses a debug location that belongs to another function.
+        if self._block is not None and self._block.parent is not block.parent:
+            self.debug_metadata = self._origin = None
+        self._block, self._before = block, before
+
+    @contextmanager
+    def _excursion(self) -> Iterator[None]:
+        saved = self._block, self._before, self.debug_metadata, self._origin
+        try:
+            yield
+        finally:
+            self._block, self._before, self.debug_metadata, self._origin = saved
+
+    @contextmanager
+    def before(self, instruction: ir.Instruction) -> Iterator[None]:
+        """Stands before `instruction` for the length of a `with` block."""
+        with self._excursion():
+            self.position_before(instruction)
+            yield
+
+    @contextmanager
+    def after(self, value: ir.Instruction | ir.Argument) -> Iterator[None]:
+        """Stands at the first place where `value` can be used, for a `with` block."""
+        with self._excursion():
+            if isinstance(value, ir.Argument):
+                self.position_at_start(value.parent.entry_basic_block)
+            elif value is value.parent.terminator:
+                raise ValueError(f"nothing can follow a terminator: {value}")
+            else:
+                self.position_after(value)
+                if isinstance(value, ir.PhiInstr):
+                    self._position_after_phis(value.parent)
+            yield
+
+    @contextmanager
+    def goto_block(self, block: ir.Block) -> Iterator[None]:
+        """Stands before the block's terminator, or at its end, for a `with` block."""
+        with self._excursion():
+            self._stand(block, block.terminator)
+            yield
+
+    def goto_entry_block(self) -> AbstractContextManager[None]:
+        return self.goto_block(self.function.entry_basic_block)
+
+    def _next(self) -> ir.Instruction | None:
+        """The instruction after the position, passing over any that were erased."""
+        before = self._before
+        while before is not None:
+            self._block = before.parent
+            if before in instruction_chain(before.parent).following:
+                break
+            before = getattr(before, SUCCESSOR, None)
+        self._before = before
+        return before
+
+    def _place(self, instr: ir.Instruction) -> None:
+        before = self._before
+        block = self._block if before is None else before.parent
+        chain = instruction_chain(block)
+        if before not in chain.following:
+            before = self._next()
+            chain = instruction_chain(self.block)
+        chain.link(instr, before)
+
+    def _insert(self, instr: ir.Instruction) -> None:
+        if self.debug_metadata is not None:
+            instr.metadata.setdefault("dbg", self.debug_metadata)
+            instr.__class__ = ANNOTATED.get(type(instr), type(instr))
+        if self._origin is not None:
+            setattr(instr, ORIGIN, self._origin)
+        self._place(instr)
+
+    def _set_terminator(self, term: _I) -> _I:
+        """A new terminator may go just before the old one, which is then to be erased."""
+        before = self._next()
+        if before is not self.block.terminator:
+            raise ValueError(
+                f"a terminator must end its block, and %{self.block.name} "
+                + ("goes on after this position" if before else "already has one")
+            )
+        self._insert(term)
+        self.block.terminator = term
+        return term
+
+    def _block_after(self, block: ir.Block, name: str) -> ir.Block:
+        blocks, new = block_chain(block.parent), ir.Block(block.parent, name)
+        blocks.link(new, blocks.following[block])
+        return new

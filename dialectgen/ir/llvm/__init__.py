@@ -1,0 +1,1 @@
+"""The child process in which LLVM itself runs, and its messages as diagnostics."""

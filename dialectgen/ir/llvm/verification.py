@@ -1,0 +1,75 @@
+"""LLVM's own opinion of a module."""
+
+from llvmlite import ir
+
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source, Span
+from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.llvm.messages import diagnose
+from dialectgen.ir.llvm.process import Wants, ask_llvm
+from dialectgen.ir.outline import Outline
+
+
+def verify_llvm(module: ir.Module) -> None:
+    """Runs LLVM's parser and verifier on the module's text; raises DiagnosticError.
+
+    An error points at the line that the faulty instruction was read from, if there is
+    one, and otherwise into `str(module)`.
+    """
+    _check(module, "verdict")
+
+
+def format_module(module: ir.Module) -> str:
+    """The module as LLVM itself prints it. Verifies it, as `verify_llvm` does.
+
+    The names that llvmlite makes up, such as `.5`, give way to LLVM's numbers.
+    """
+    lines = _check(module, "numbered text").splitlines(keepends=True)
+    # llvmlite gives LLVM this name for all text.
+    unnamed = ("; ModuleID = '<string>'\n", 'source_filename = "<string>"\n')
+    return "".join(line for line in lines if line not in unnamed).lstrip("\n")
+
+
+def _check(module: ir.Module, wants: Wants) -> str:
+    text = with_safe_characters(str(module))
+    verdict = ask_llvm(text, wants)
+    if not verdict.failure:
+        return verdict.text
+    if verdict.failure == "verify" and wants == "verdict":
+        verdict = ask_llvm(text, "text")
+    source = Source(f"<printed {module.name or 'module'}>", text)
+    outline = Outline(source)
+    found = diagnose(verdict, source)
+    raise DiagnosticError(*(_traced(each, module, outline) for each in found))
+
+
+def _traced(diagnostic: Diagnostic, module: ir.Module, outline: Outline) -> Diagnostic:
+    """The diagnostic, moved to the user's text if what it blames was read from there."""
+    value = diagnostic.span and _value_at(diagnostic.span, module, outline)
+    span = source_span(value) if value else None
+    if span is None:
+        return diagnostic
+    notes = (Note("which now reads", diagnostic.span), *diagnostic.notes)
+    return diagnostic._replace(span=span, notes=notes)
+
+
+def _value_at(span: Span, module: ir.Module, outline: Outline) -> ir.Value | None:
+    for key, entity in outline.entities.items():
+        value = module.globals.get(key[1:])
+        if entity.span.start <= span.start < entity.span.end:
+            return value
+        for index, statement in enumerate(entity.statements):
+            if statement.span.start <= span.start < statement.span.end:
+                return _instruction(value, index)
+    return None
+
+
+def _instruction(function: ir.Value | None, index: int) -> ir.Instruction | None:
+    blocks = function.blocks if isinstance(function, ir.Function) else []
+    instructions = [
+        instruction
+        for block in blocks
+        for instruction in block.instructions
+        if not isinstance(instruction, ir.Comment)
+    ]
+    return instructions[index] if index < len(instructions) else None

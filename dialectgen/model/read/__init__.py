@@ -1,0 +1,1 @@
+"""Reads evaluated records into the model, and says what is wrong with them."""

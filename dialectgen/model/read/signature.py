@@ -1,0 +1,234 @@
+"""Reads the operands, results and constraints of one op, op class or type."""
+
+from collections.abc import Callable, Sequence
+from string import Template
+
+from dialectgen.diagnostics import Note, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.model.constraints.formulas import Equal, Formula, all_of
+from dialectgen.model.constraints.plans import Clause
+from dialectgen.model.dialect import Attribute, Operand, Role
+from dialectgen.model.findings import Findings
+from dialectgen.model.names import Namespace
+from dialectgen.model.read.catalog import Catalog
+from dialectgen.model.read.constraints import ConstraintReader
+from dialectgen.model.read.dags import (
+    Entry,
+    as_written,
+    dags_in,
+    entries,
+    is_def,
+    list_entries,
+    show,
+    text_field,
+)
+from dialectgen.model.read.expansion import split_kind
+from dialectgen.model.read.scope import Scope
+from dialectgen.tablegen import Dag, Record
+
+DEEPEST_OP_CLASS = 48
+
+
+class SignatureReader:
+    """Declare every operand and result first: a constraint may name a later one."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        constraints: ConstraintReader,
+        findings: Findings,
+        python_name: Callable[[str], str],
+    ) -> None:
+        self.scope = Scope()
+        self._catalog = catalog
+        self._findings = findings
+        self._python_name = python_name
+        self._python_names = Namespace("Python name")
+        self._written: dict[str, list[Entry]] = {}
+        self._constraints = constraints
+
+    def declare(self, written: Sequence[Entry], *, results: bool = False) -> None:
+        for entry in written:
+            with self._findings.recovering():
+                self._declare(entry, results)
+
+    def _declare(self, entry: Entry, is_result: bool) -> None:
+        what = "result" if is_result else "operand"
+        if entry.name is None:
+            raise error(
+                f"this {what} needs a name: `{show(entry.value)}:$name`", entry.span
+            )
+        if entry.value is None:
+            hint = f"to allow any, write `value:${entry.name}`"
+            raise error(f"{what} '${entry.name}' has no type", entry.span, hint=hint)
+        earlier = next(reversed(self.scope.declared.values()), None)
+        if earlier and earlier.role is Role.VARARGS and not is_result:
+            note = Note("the varargs are here", earlier.span)
+            raise error("no operand can follow varargs", entry.span, notes=[note])
+        name, python_name = entry.name, self._python_name(entry.name)
+        if name in self.scope.declared:
+            note = Note("it is first given here", self.scope.declared[name].span)
+            raise error(f"the name '${name}' is given twice", entry.span, notes=[note])
+        self._python_names.claim(python_name, f"${name}", entry.span)
+        operand = Operand(name, python_name, Role.VALUE, entry.span)
+        entry, default = _split_default(entry)
+        kind, self._written[name] = split_kind(entry)
+        if is_result:
+            operand = _as_result(operand, kind)
+        elif kind is not None:
+            operand = self._with_kind(operand, kind)
+        if default is not None:
+            operand = operand._replace(default=_default_value(operand, default))
+        self.scope.declare(operand)
+
+    def _with_kind(self, operand: Operand, kind: Record) -> Operand:
+        if not kind.is_a("Attr"):
+            if kind.name == "varargs" and self._written[operand.name]:
+                raise error("varargs cannot be constrained", operand.span)
+            return operand._replace(role=Role(kind.name))
+        attribute = self._catalog.attribute(kind)
+        if isinstance(attribute, Attribute):
+            return operand._replace(role=Role.ATTRIBUTE, attribute=attribute)
+        self._findings.warn(
+            f"only C++ can convert attribute '{show(kind)}', so Python sees an IR value",
+            kind.span,
+            code="untranslated-cpp",
+        )
+        return operand._replace(constraint=Equal(operand.variable, attribute))
+
+    def constrained(self) -> list[Operand]:
+        """Everything that was declared, each with its constraint."""
+        operands = []
+        for operand in self.scope.declared.values():
+            with self._findings.recovering():
+                said = self._constraints.on(
+                    operand, self._written[operand.name], self.scope
+                )
+                constraint: Formula = all_of((operand.constraint, said))
+                words = self._own_words(self._written[operand.name])
+                operands.append(operand._replace(constraint=constraint, words=words))
+        return operands
+
+    def _own_words(self, written: Sequence[Entry]) -> str:
+        return self._described(written[0], skipped=1) if len(written) == 1 else ""
+
+    def _described(self, entry: Entry, skipped: int) -> str:
+        """`skipped` is 1 where the predicate's first argument is implied, and else 0."""
+        value, _, span = entry
+        predicate = value.operator if isinstance(value, Dag) else value
+        if not (isinstance(predicate, Record) and predicate.is_a("Described")):
+            return ""
+        names = [each.name for each in self._catalog.parameters(predicate)]
+        given = map(as_written, entries(value, span)) if isinstance(value, Dag) else ()
+        arguments = dict.fromkeys(names, "any")
+        arguments.update(zip(names[skipped:], given, strict=False))
+        words = Template(text_field(predicate, "words")).safe_substitute(arguments)
+        if skipped or not names:
+            return words
+        subject = arguments[names[0]]
+        return f"{'there' if subject == 'any' else subject} is {words}"
+
+    def verifier(self, op: Record) -> list[Clause]:
+        clauses = []
+        for index, entry in enumerate(dags_in(op, "verifier")):
+            with self._findings.recovering():
+                clauses.append(
+                    Clause(
+                        self._constraints.verifier_entry(entry, index, self.scope),
+                        entry.span,
+                        words=self._described(entry, skipped=0),
+                    )
+                )
+        return clauses
+
+
+def clauses_of(operands: Sequence[Operand]) -> list[Clause]:
+    return [Clause(o.constraint, o.span, o.variable) for o in operands]
+
+
+def superclass_of(record: Record) -> Record | None:
+    superclass = record.record("superclass")
+    if superclass.name == "NoSuperClass":
+        return None
+    span = record.field_span("superclass")
+    if not superclass.is_a("OpClass"):
+        raise error(f"superclass '{show(superclass)}' is not an OpClass", span)
+    if superclass.record("dialect") is not record.record("dialect"):
+        note = Note("the superclass is here", superclass.span)
+        raise error(
+            f"'{show(superclass)}' belongs to another dialect", span, notes=[note]
+        )
+    return superclass
+
+
+def superclasses_of(record: Record) -> list[Record]:
+    """The op classes above an op or an op class, outermost first."""
+    chain = [record]
+    while superclass := superclass_of(chain[-1]):
+        span = chain[-1].field_span("superclass")
+        if superclass in chain:
+            raise error(f"op class '{show(superclass)}' derives from itself", span)
+        if len(chain) > DEEPEST_OP_CLASS:
+            raise error(
+                f"op classes nest deeper than the limit of {DEEPEST_OP_CLASS}", span
+            )
+        chain.append(superclass)
+    return chain[:0:-1]
+
+
+def own_arguments(record: Record) -> list[Entry]:
+    """An op's or an op class's `arguments`, without the leading `superclass`."""
+    written, superclass = (
+        list_entries(record, "arguments", "ins"),
+        superclass_of(record),
+    )
+    for index, entry in enumerate(written):
+        if isinstance(entry.value, Record) and entry.value.is_a("OpClassBase"):
+            if entry.value is not superclass:
+                hint = "set `let superclass = ...;` to an OpClass, and name it first"
+                message = f"'{show(entry.value)}' is not the superclass"
+                raise error(message, entry.span, hint=hint)
+            if index or entry.name is not None:
+                raise error(
+                    "the superclass must come first, and without a name", entry.span
+                )
+    if superclass is None:
+        return written
+    if not written or written[0].value is not superclass:
+        span: Span = written[0].span if written else record.field_span("arguments")
+        hint = "write `(ins superclass, ...)`"
+        raise error("the superclass must come first in 'arguments'", span, hint=hint)
+    return written[1:]
+
+
+def _as_result(operand: Operand, kind: Record | None) -> Operand:
+    if kind is not None and kind.name != "value":
+        message = (
+            f"a result is a `value` or a constraint on its type, not '{show(kind)}'"
+        )
+        raise error(message, operand.span)
+    return operand._replace(role=Role.RESULT)
+
+
+def _split_default(entry: Entry) -> tuple[Entry, Entry | None]:
+    if not (isinstance(entry.value, Dag) and is_def(entry.value.operator, "default")):
+        return entry, None
+    written = entries(entry.value, entry.span)
+    if len(written) != 2 or any(each.value is None for each in written):
+        raise error("write `(default attribute, value)`", entry.span)
+    return written[0], written[1]
+
+
+def _default_value(operand: Operand, default: Entry) -> int | str:
+    attribute, value = operand.attribute, default.value
+    if attribute is None:
+        raise error("only an attribute can have a default", operand.span)
+    if isinstance(value, Record) and value.is_a("EnumCase") and attribute.enum:
+        case = value.string("name"), value.integer("caseValue")
+        if any((each.name, each.value) == case for each in attribute.enum.cases):
+            return case[1]
+    if isinstance(value, int) and attribute.width and attribute.holds(value):
+        return value
+    if isinstance(value, str) and not attribute.width:
+        return value
+    raise error(f"'${operand.name}' cannot be {show(value)}", default.span)

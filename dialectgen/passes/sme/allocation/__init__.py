@@ -1,0 +1,1 @@
+"""The tile allocator, which finds each tile value a place in ZA."""

@@ -1,0 +1,1 @@
+"""Changing the types of values, and checking that nothing illegal is left."""

@@ -1,0 +1,1 @@
+"""The rewriter: edits of values, instructions, blocks and functions."""

@@ -1,0 +1,1 @@
+"""What generated checks and patterns call."""

@@ -1,0 +1,51 @@
+"""Lets a generated pattern find out that its replacement is valid before building any of it."""
+
+from llvmlite import ir
+
+from dialectgen.ir.core.constants import Poison
+from dialectgen.ir.core.types import with_opaque_pointers
+from dialectgen.runtime.errors import MismatchError
+from dialectgen.runtime.ops.kinds import TYPE, EnumKind
+from dialectgen.runtime.ops.op import Op, spec_of
+
+
+def type_of(value: ir.Value) -> ir.Type:
+    """A value's type as constraints see it."""
+    return with_opaque_pointers(value.type)
+
+
+def constant(type_: ir.Type, number: int) -> ir.Value:
+    """An integer constant, wrapped to its width."""
+    assert isinstance(type_, ir.IntType)
+    half = 1 << type_.width - 1
+    return ir.Constant(
+        type_, number & 1 if half == 1 else (number + half) % (2 * half) - half
+    )
+
+
+def trial(op_class: type[Op], *given: object) -> ir.Value | None:
+    """A stand-in for the op that a builder would make of `given`; None if it would refuse.
+
+    An operand may be another trial, and an enum may be a plain number.
+    """
+    spec, result, keys = spec_of(op_class), None, []
+    if any(each is None for each in given):
+        return None
+    try:
+        if spec.explicit_result:
+            result, given = TYPE.admit(given[0], "result_type"), given[1:]
+        for field, each in zip(spec.operands, given, strict=False):
+            if isinstance(field.kind, EnumKind) and isinstance(each, int):
+                each = field.kind.from_bits(each, field.name)
+            keys.append(field.kind.admit(each, field.name))
+        return Poison(spec.result_type(keys, result))
+    except MismatchError:
+        return None
+
+
+def can_replace(op: Op, *values: ir.Value | None) -> bool:
+    """Whether the values, or trials, have the types of the op's results."""
+    types = [type_of(value) for value in values if value is not None]
+    if len(types) < len(values):
+        return False
+    return type_of(op) == (types[0] if len(types) == 1 else ir.LiteralStructType(types))

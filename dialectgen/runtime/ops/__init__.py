@@ -1,0 +1,1 @@
+"""What generated op, type and builder classes are made of."""

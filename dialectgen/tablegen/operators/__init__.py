@@ -1,0 +1,1 @@
+"""The bang operators: how each is typed, and what it computes."""

@@ -1,0 +1,1 @@
+"""Text to a syntax tree: the preprocessor, the lexer and the parser."""

@@ -1,0 +1,1 @@
+"""TableGen's types and values, and the terms that are not values yet."""

@@ -1,0 +1,85 @@
+"""From a caller's module to one that LLVM can compile for a target."""
+
+from collections.abc import Callable, Iterator
+
+from llvmlite import ir
+
+import dialectgen.passes  # noqa: F401 (registers the pipelines that targets name)
+from dialectgen.diagnostics import Diagnostic, DiagnosticError
+from dialectgen.ir import (
+    add_attributes,
+    copy_location,
+    string_attribute,
+    string_attribute_value,
+    verify_llvm,
+)
+from dialectgen.passes.sme.attributes import NEW_ZA
+from dialectgen.rewrite import PassManager
+from dialectgen.rewrite.passes.manager import verify_ops
+from dialectgen.runtime import parse_module
+from dialectgen.runtime.ops.registry import op_class_of
+from dialectgen.target.codegen.backend import backend
+from dialectgen.target.codegen.checks import check_module
+from dialectgen.target.machines.attributes import for_function
+from dialectgen.target.machines.targets import Target
+
+OnWarning = Callable[[Diagnostic], object]
+
+
+def private_copy(source: ir.Module | str) -> ir.Module:
+    """A module that can be edited freely, whose errors still point at the user's text."""
+    backend()
+    if isinstance(source, str):
+        return parse_module(source)
+    try:
+        copy = parse_module(str(source), name=f"<printed {source.name or 'module'}>")
+    except DiagnosticError:
+        verify_llvm(source)  # The same faults, in the text that `source` was read from.
+        raise
+    for name, original in source.globals.items():
+        if name in copy.globals:
+            ours, theirs = list(_parts(copy.globals[name])), list(_parts(original))
+            for new, old in zip(ours, theirs, strict=False):
+                copy_location(old, new)
+                if len(ours) != len(theirs):  # LLVM upgraded an old intrinsic.
+                    break
+    return copy
+
+
+def _parts(value: ir.Value) -> Iterator[ir.Value]:
+    yield value
+    if isinstance(value, ir.Function):
+        for block in value.blocks:
+            yield from (i for i in block.instructions if not isinstance(i, ir.Comment))
+
+
+def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> None:
+    """Lowers every dialect op in place, and checks that LLVM can compile the result.
+
+    A module that has only intrinsics is taken as written: a missing attribute may mean
+    that ZA was to be shared, so guessing one could give wrong answers.
+    """
+    verify_ops(module)
+    passes = [target.pipeline] if target.pipeline and _has_ops(module) else []
+    for warning in PassManager(passes, verify=False).run(module):
+        if on_warning:
+            on_warning(warning)
+    for function in module.functions:
+        if target.is_aarch64 and not function.is_declaration:
+            _mend_attributes(function, target)
+    check_module(module, target)
+
+
+def _has_ops(module: ir.Module) -> bool:
+    callees = (each for each in module.functions if not each.name.startswith("llvm."))
+    return any(map(op_class_of, callees))
+
+
+def _mend_attributes(function: ir.Function, target: Target) -> None:
+    # LLVM 22 lets a leaf function call `__arm_tpidr2_save` without saving x30.
+    if NEW_ZA in function.attributes:
+        add_attributes(function, string_attribute("frame-pointer", "all"))
+    # A function's own features would replace the target's.
+    if string_attribute_value(function, "target-features") is not None:
+        features = for_function(target, function).features
+        add_attributes(function, string_attribute("target-features", features))

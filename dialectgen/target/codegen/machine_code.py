@@ -1,0 +1,124 @@
+"""Code generation for a lowered module, with LLVM's failures as located errors."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from llvmlite import ir
+
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Span
+from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.ir import source_span, verify_llvm
+from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.edit.blocks import instructions_in
+from dialectgen.ir.edit.operands import operands_of
+from dialectgen.runtime.ops.registry import active_dialects, direct_callee
+from dialectgen.target.codegen.backend import (
+    BackendError,
+    Form,
+    UnknownIntrinsicsError,
+    generate,
+)
+from dialectgen.target.machines.targets import Target
+
+_FUNCTION = re.compile(r"[Ii]n function:? '?([^\s':]+)")
+_INTRINSIC = re.compile(r"llvm\.[\w.]+\w")
+_UNKNOWN_FEATURE = re.compile(r"'(.*)' is not a recognized (feature|processor)")
+_MOST_NOTES = 3
+
+
+def generate_code(
+    module: ir.Module,
+    target: Target,
+    form: Form,
+    *,
+    level: int = 2,
+    linked: Sequence[str] = (),
+) -> bytes:
+    """Compiles `module` together with the IR texts in `linked`."""
+    text = with_safe_characters(str(module))
+    try:
+        return generate([text, *linked], target, form, level=level)
+    except UnknownIntrinsicsError as unknown:
+        found = (_unknown_intrinsic(module, name) for name in unknown.args)
+        raise DiagnosticError(*found) from None
+    except BackendError as failure:
+        verify_llvm(module)  # Its message is the better one, if it has one.
+        raise _backend_error(module, target, str(failure)) from None
+
+
+def calls_in(function: ir.Function) -> Iterator[tuple[ir.Instruction, ir.Function]]:
+    """Each direct call, with its callee."""
+    for instruction in instructions_in(function):
+        if callee := direct_callee(instruction):
+            yield instruction, callee
+
+
+def used_declarations(module: ir.Module) -> list[str]:
+    """The globals that the code needs from elsewhere, other than intrinsics."""
+    used = {
+        operand.name: operand
+        for function in module.functions
+        for instruction in instructions_in(function)
+        for operand in operands_of(instruction)
+        if isinstance(operand, ir.GlobalValue) and operand.linkage != "extern_weak"
+    }
+    return [
+        name
+        for name, value in used.items()
+        if not name.startswith("llvm.")
+        if (isinstance(value, ir.Function) and value.is_declaration)
+        or (isinstance(value, ir.GlobalVariable) and value.initializer is None)
+    ]
+
+
+def first_use(module: ir.Module, name: str) -> Span | None:
+    """The first call of a global or, failing that, its declaration."""
+    for function in module.functions:
+        for call, callee in calls_in(function):
+            if callee.name == name and (span := source_span(call)):
+                return span
+    return source_span(module.globals[name]) if name in module.globals else None
+
+
+def _unknown_intrinsic(module: ir.Module, name: str) -> Diagnostic:
+    known = (op for dialect in active_dialects() for op in dialect.ops)
+    return Diagnostic(
+        f"LLVM has no intrinsic '{name}'",
+        first_use(module, name),
+        hint=did_you_mean(name, known),
+    )
+
+
+def _backend_error(module: ir.Module, target: Target, said: str) -> DiagnosticError:
+    if found := _UNKNOWN_FEATURE.search(said):
+        users = (f for f in module.functions if found[1] in " ".join(f.attributes))
+        span = next(map(source_span, users), None)
+        return error(f"{target.name} has no {found[2]} '{found[1]}'", span)
+    reason, *details = [
+        re.sub(r"^(LLVM ERROR|error): (<unknown>:0:0: )?|0x[0-9a-f]{8,}: ", "", line)
+        for line in map(str.strip, said.splitlines())
+        if line
+    ]
+    function, span = _culprit(module, said)
+    what = f"@{function.name}" if function else "this module"
+    return error(
+        f"LLVM cannot compile {what} for {target.name}: {reason}",
+        span,
+        notes=[
+            Note(line) for line in details[:_MOST_NOTES] if not _FUNCTION.match(line)
+        ],
+    )
+
+
+def _culprit(module: ir.Module, said: str) -> tuple[ir.Function | None, Span | None]:
+    """The function and the place that LLVM's last words are about, as far as they tell."""
+    named = _FUNCTION.search(said)
+    function = module.globals.get(named[1]) if named else None
+    blamed = function if isinstance(function, ir.Function) else None
+    if intrinsic := _INTRINSIC.search(said):
+        for suspect in filter(None, (blamed, *module.functions)):
+            for call, callee in calls_in(suspect):
+                if f"{callee.name}.".startswith(f"{intrinsic[0]}."):
+                    return suspect, source_span(call)
+    return blamed, source_span(blamed) if blamed else None

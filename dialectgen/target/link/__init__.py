@@ -1,0 +1,1 @@
+"""Start-up code, support routines and a static linker."""

@@ -1,0 +1,149 @@
+"""Small modules through which start-up code and engines call the user's functions."""
+
+from collections.abc import Sequence
+
+from llvmlite import ir
+
+from dialectgen.diagnostics.messages import error
+from dialectgen.ir import BFloatType, add_attributes, source_span, string_attribute
+from dialectgen.ir.core.types import with_opaque_pointers
+from dialectgen.passes.sme.attributes import (
+    COMPATIBLE_INTERFACE,
+    NEW_ZA,
+    SHARED_ZA,
+    STREAMING_INTERFACE,
+    has_shared_za,
+)
+from dialectgen.target.link.support import prints
+
+SLOT_BYTES = 8
+_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_POINTER = ir.PointerType()
+_FLOATS = (ir.HalfType, BFloatType, ir.FloatType, ir.DoubleType)
+_HIDDEN_LINKAGES = ("internal", "private", "available_externally")
+_INTERFACE = {STREAMING_INTERFACE, COMPATIBLE_INTERFACE, *SHARED_ZA}
+
+
+def why_not_callable(function: ir.Function) -> str | None:
+    if function.linkage in _HIDDEN_LINKAGES:
+        return f"it has {function.linkage} linkage"
+    signature = function.ftype
+    if signature.var_arg:
+        return "it takes a variable number of arguments"
+    for type_ in signature.args:
+        if not _is_scalar(type_):
+            return f"it takes a {type_}"
+    result = signature.return_type
+    if not isinstance(result, ir.VoidType) and not _is_scalar(result):
+        return f"it returns a {result}"
+    return None
+
+
+def _is_scalar(type_: ir.Type) -> bool:
+    if isinstance(type_, ir.IntType):
+        return type_.width <= 8 * SLOT_BYTES
+    return isinstance(type_, (ir.PointerType, *_FLOATS))
+
+
+def find_main(module: ir.Module) -> ir.Function:
+    main = module.globals.get("main")
+    if not isinstance(main, ir.Function) or main.is_declaration:
+        hint = "define i32 @main() or void @main()"
+        raise error("the module has no function @main", hint=hint)
+    parameters = tuple(map(with_opaque_pointers, main.ftype.args))
+    if parameters not in ((), (_I32, _POINTER)):
+        reason: str | None = "it must take nothing, or an i32 and a ptr"
+    elif not isinstance(main.ftype.return_type, ir.IntType | ir.VoidType):
+        reason = "it must return an integer or void"
+    else:
+        reason = why_not_callable(main)
+    if reason:
+        raise error(f"cannot start at @main: {reason}", source_span(main))
+    return main
+
+
+def main_entry(module: ir.Module) -> ir.Module:
+    """`i32 dialectgen_main(i32, ptr)`, which calls the module's `main`."""
+    main, entry = find_main(module), ir.Module()
+    builder = _define(entry, "dialectgen_main", _I32, _I32, _POINTER)
+    result = _call(builder, main, builder.function.args[: len(main.args)])
+    _flush(builder, module)
+    if isinstance(result.type, ir.IntType):
+        builder.ret(builder.trunc(builder.zext(result, _I64), _I32))
+    else:
+        builder.ret(_I32(0))
+    return entry
+
+
+def dispatcher(module: ir.Module, functions: Sequence[ir.Function]) -> ir.Module:
+    """`void dialectgen_call(i64 number, ptr arena)`, which calls one of `functions`.
+
+    The arena starts with a slot for the result, then one for each argument. A pointer is
+    kept as its offset in the arena, where 0 stands for null.
+    """
+    entry = ir.Module()
+    builder = _define(entry, "dialectgen_call", ir.VoidType(), _I64, _POINTER)
+    number, arena = builder.function.args
+    done = builder.append_basic_block()
+    switch = builder.switch(number, done)
+    for index, function in enumerate(functions):
+        block = builder.append_basic_block()
+        switch.add_case(_I64(index), block)
+        builder.position_at_end(block)
+        arguments = [
+            _load_argument(builder, arena, slot, type_)
+            for slot, type_ in enumerate(function.ftype.args, 1)
+        ]
+        result = _call(builder, function, arguments)
+        if not isinstance(result.type, ir.VoidType):
+            builder.store(result, arena)
+        builder.branch(done)
+    builder.position_at_end(done)
+    _flush(builder, module)
+    builder.ret_void()
+    return entry
+
+
+def _define(
+    module: ir.Module, name: str, result: ir.Type, *parameters: ir.Type
+) -> ir.IRBuilder:
+    function = ir.Function(module, ir.FunctionType(result, parameters), name)
+    add_attributes(function, "nounwind", string_attribute("frame-pointer", "all"))
+    return ir.IRBuilder(function.append_basic_block())
+
+
+def _load_argument(
+    builder: ir.IRBuilder, arena: ir.Value, slot: int, type_: ir.Type
+) -> ir.Value:
+    address = builder.gep(arena, [_I64(slot)], source_etype=_I64)
+    if not isinstance(type_, ir.PointerType):
+        return builder.load(address, typ=type_)
+    offset = builder.load(address, typ=_I64)
+    pointer = builder.gep(arena, [offset], source_etype=_I8)
+    is_null = builder.icmp_unsigned("==", offset, _I64(0))
+    return builder.select(is_null, _POINTER(None), pointer)
+
+
+def _call(
+    builder: ir.IRBuilder, function: ir.Function, arguments: Sequence[ir.Value]
+) -> ir.Value:
+    """Calls a function of another module, in the mode and with the ZA that it expects."""
+    signature = with_opaque_pointers(function.ftype)
+    assert isinstance(signature, ir.FunctionType)
+    callee = ir.Function(builder.module, signature, function.name)
+    callee.calling_convention = function.calling_convention
+    interface = _INTERFACE.intersection(function.attributes)
+    for ours, theirs in zip(callee.args, function.args, strict=True):
+        add_attributes(ours, *{"signext", "zeroext"}.intersection(theirs.attributes))
+    if has_shared_za(function):
+        add_attributes(builder.function, NEW_ZA)
+    add_attributes(callee, *interface)
+    return builder.call(callee, arguments, attrs=["noinline"])
+
+
+def _flush(builder: ir.IRBuilder, module: ir.Module) -> None:
+    if prints(module):
+        signature = ir.FunctionType(ir.VoidType(), ())
+        builder.call(
+            ir.Function(builder.module, signature, "dialectgen_print_flush"), ()
+        )

@@ -1,0 +1,1 @@
+"""The machines that we compile for, and the choice of one."""

@@ -1,0 +1,24 @@
+"""What a function's attributes say about its target."""
+
+from llvmlite import ir
+
+from dialectgen.ir import add_attributes, string_attribute, string_attribute_value
+from dialectgen.target.machines.targets import Target
+
+
+def record_target(module: ir.Module, target: Target) -> None:
+    """IR that leaves us must say what it needs, or `llc` and `clang` abort on it."""
+    for function in module.functions:
+        if not function.is_declaration:
+            features = for_function(target, function).features.split(",")
+            # Of two mentions of a feature the last counts, so that one is kept.
+            distinct = ",".join([*dict.fromkeys(features[::-1])][::-1])
+            add_attributes(function, string_attribute("target-features", distinct))
+            if string_attribute_value(function, "target-cpu") is None:
+                add_attributes(function, string_attribute("target-cpu", target.cpu))
+
+
+def for_function(target: Target, function: ir.Function) -> Target:
+    """The target, with the features that the function adds or takes away."""
+    own = string_attribute_value(function, "target-features")
+    return target._replace(features=f"{target.features},{own}") if own else target

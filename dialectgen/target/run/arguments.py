@@ -1,0 +1,238 @@
+"""Python values as the bytes of an arena, and back.
+
+An arena starts with the slots that `entries.dispatcher` reads, and a table of the ranges
+to protect. Then come the arrays, each between two runs of pages that cannot be touched.
+"""
+
+import ctypes
+import math
+import mmap
+import operator
+import re
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, SupportsFloat, SupportsIndex
+
+from llvmlite import ir
+
+from dialectgen.ir import BFloatType
+from dialectgen.target.link.entries import SLOT_BYTES
+
+Guard = Literal["after", "before"]
+
+_GUARD_BYTES = 1 << 20
+_RANGE = struct.Struct("<3Q")
+# Fills the rest of an array's pages: a NaN in every float type, so that a stray read shows.
+_FILLER = b"\xff"
+_FORMATS = {"half": "<e", "float": "<f", "double": "<d"}
+
+
+class _Array(NamedTuple):
+    """Where an array's first element is, and the addresses that its elements span."""
+
+    label: str
+    address: int
+    low: int
+    high: int
+    writable: bool
+
+
+@dataclass
+class _Buffer:
+    """Memory that one array covers, or several that overlap."""
+
+    arrays: list[_Array]
+    low: int
+    high: int
+    pages: range = range(0)
+    offset: int = 0
+
+    @property
+    def writable(self) -> bool:
+        return any(array.writable for array in self.arrays)
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.high - self.low
+
+
+class Frame:
+    """The arguments of one call, and their places in the arena."""
+
+    def __init__(
+        self, function: ir.Function, values: Sequence[object], guard: Guard
+    ) -> None:
+        if guard not in ("after", "before"):
+            raise ValueError(f"guard must be 'after' or 'before', not {guard!r}")
+        if len(values) != len(function.args):
+            raise TypeError(
+                f"@{function.name} takes {len(function.args)} arguments, got {len(values)}"
+            )
+        self._result_type = function.ftype.return_type
+        self._values = values  # Keeps the arrays alive.
+        self._slots = [
+            _convert(value, argument.type, _label(function, index))
+            for index, (value, argument) in enumerate(
+                zip(values, function.args, strict=True)
+            )
+        ]
+        self._buffers = _merge([s for s in self._slots if isinstance(s, _Array)])
+        self.table = SLOT_BYTES * (len(values) + 1)
+        ranges = 2 * len(self._buffers) + 1
+        self._header_bytes = _whole_pages(self.table + _RANGE.size * ranges)
+        self.size = self._header_bytes + _GUARD_BYTES
+        for buffer in self._buffers:
+            length = buffer.high - buffer.low
+            buffer.pages = range(self.size, self.size + _whole_pages(length))
+            buffer.offset = (
+                buffer.pages.stop - length if guard == "after" else self.size
+            )
+            self.size = buffer.pages.stop + _GUARD_BYTES
+        self.ranges = list(self._protections())
+
+    def _protections(self) -> Iterator[tuple[int, int, int]]:
+        yield self._header_bytes, _GUARD_BYTES, 0
+        for buffer in self._buffers:
+            yield buffer.pages.stop, _GUARD_BYTES, 0
+            if not buffer.writable:
+                yield buffer.pages.start, len(buffer.pages), mmap.PROT_READ
+
+    def write(self, arena: mmap.mmap) -> None:
+        slots = [bytes(SLOT_BYTES), *map(self._slot_bytes, self._slots)]
+        header = b"".join(slots + [_RANGE.pack(*each) for each in self.ranges])
+        arena[: len(header)] = header
+        for buffer in self._buffers:
+            content = ctypes.string_at(buffer.low, buffer.high - buffer.low)
+            before = _FILLER * (buffer.offset - buffer.pages.start)
+            after = _FILLER * (buffer.pages.stop - buffer.end)
+            arena[buffer.pages.start : buffer.pages.stop] = before + content + after
+
+    def _slot_bytes(self, slot: bytes | _Array) -> bytes:
+        if isinstance(slot, _Array):
+            buffer = next(each for each in self._buffers if slot in each.arrays)
+            offset = buffer.offset + slot.address - buffer.low
+            return offset.to_bytes(SLOT_BYTES, "little")
+        return slot.ljust(SLOT_BYTES, b"\0")
+
+    def stray_write(self, arena: mmap.mmap) -> int | None:
+        """The offset of a changed byte that shares a page with an array, if there is one."""
+        for buffer in self._buffers:
+            for start, stop in (
+                (buffer.pages.start, buffer.offset),
+                (buffer.end, buffer.pages.stop),
+            ):
+                if rest := arena[start:stop].lstrip(_FILLER):
+                    return stop - len(rest)
+        return None
+
+    def read(self, arena: mmap.mmap) -> int | float | None:
+        """Copies the arrays back, and returns the function's result."""
+        for buffer in self._buffers:
+            for array in buffer.arrays:
+                if array.writable:
+                    start = buffer.offset + array.low - buffer.low
+                    content = arena[start : start + array.high - array.low]
+                    ctypes.memmove(array.low, content, len(content))
+        return _decode(arena[:SLOT_BYTES], self._result_type)
+
+    def describe(self, offset: int) -> str | None:
+        """Where an offset of the arena is, in terms of the nearest array."""
+        if not self._buffers or not 0 <= offset < self.size:
+            return None
+        buffer = min(
+            self._buffers, key=lambda each: max(each.offset - offset, offset - each.end)
+        )
+        label, position = buffer.arrays[0].label, offset - buffer.offset
+        if buffer.offset <= offset < buffer.end:
+            return f"byte {position} of {label}, which is read-only"
+        length = buffer.high - buffer.low
+        return f"byte {position} of {label}, which has {length} bytes"
+
+
+def _label(function: ir.Function, index: int) -> str:
+    name = function.args[index].name
+    return f"argument {index + 1}" + ("" if name.startswith(".") else f" (%{name})")
+
+
+def _whole_pages(size: int) -> int:
+    return size + -size % mmap.PAGESIZE
+
+
+def _merge(arrays: list[_Array]) -> list[_Buffer]:
+    buffers: list[_Buffer] = []
+    for array in sorted(arrays, key=lambda each: each.low):
+        if buffers and array.low < buffers[-1].high and array.low < array.high:
+            buffers[-1].arrays.append(array)
+            buffers[-1].high = max(buffers[-1].high, array.high)
+        else:
+            buffers.insert(
+                len(buffers) if array.low < array.high else 0,
+                _Buffer([array], array.low, array.high),
+            )
+    return buffers
+
+
+def _convert(value: object, type_: ir.Type, label: str) -> bytes | _Array:
+    if isinstance(type_, ir.PointerType):
+        return b"" if value is None else _array(value, label)
+    if getattr(value, "ndim", 0) == 0:
+        if isinstance(type_, ir.IntType) and isinstance(value, SupportsIndex):
+            return _integer(operator.index(value), type_.width, label)
+        if not isinstance(type_, ir.IntType) and isinstance(value, SupportsFloat):
+            return _float(float(value), type_, label)
+    raise TypeError(f"{label} must be {type_}, not {type(value).__name__}")
+
+
+def _integer(number: int, width: int, label: str) -> bytes:
+    if not -(1 << width - 1) <= number < 1 << width:
+        raise OverflowError(f"{label}: {number} does not fit in i{width}")
+    return (number % (1 << width)).to_bytes(SLOT_BYTES, "little")
+
+
+def _float(number: float, type_: ir.Type, label: str) -> bytes:
+    try:
+        if isinstance(type_, BFloatType):
+            return int(type_.format_constant(number)[3:], 16).to_bytes(2, "little")
+        return struct.pack(_FORMATS[str(type_)], number)
+    except OverflowError:
+        raise OverflowError(f"{label}: {number} does not fit in {type_}") from None
+
+
+def _decode(slot: bytes, type_: ir.Type) -> int | float | None:
+    if isinstance(type_, ir.VoidType):
+        return None
+    if isinstance(type_, ir.PointerType):
+        return int.from_bytes(slot, "little")
+    if isinstance(type_, ir.IntType):
+        bits = int.from_bytes(slot, "little") % (1 << type_.width)
+        negative = type_.width > 1 and bits >> type_.width - 1
+        return bits - (1 << type_.width) if negative else bits
+    if isinstance(type_, BFloatType):
+        slot, type_ = b"\0\0" + slot, ir.FloatType()
+    return float(struct.unpack_from(_FORMATS[str(type_)], slot)[0])
+
+
+def _array(value: object, label: str) -> _Array:
+    """Reads NumPy's array interface, so that NumPy itself need not be imported."""
+    if isinstance(value, bytearray):
+        start = ctypes.addressof((ctypes.c_char * len(value)).from_buffer(value))
+        return _Array(label, start, start, start + len(value), True)
+    interface = getattr(value, "__array_interface__", None)
+    # A NumPy scalar has the interface too, but describes a temporary copy.
+    if interface is None or not hasattr(value, "__len__"):
+        raise TypeError(
+            f"{label} must be an array, a bytearray or None, not {type(value).__name__}"
+        )
+    order, kind, item_bytes = re.findall(r"(.)(.)(\d*)", interface["typestr"])[0]
+    if order == ">" or kind in "OU":
+        raise TypeError(f"{label} must hold little-endian numbers")
+    address, read_only = interface["data"]
+    shape, strides = interface["shape"], interface.get("strides")
+    if 0 in shape or strides is None:
+        low, high = address, address + math.prod(shape) * int(item_bytes)
+    else:
+        reaches = [(n - 1) * step for n, step in zip(shape, strides, strict=True)]
+        low = address + sum(min(reach, 0) for reach in reaches)
+        high = address + sum(max(reach, 0) for reach in reaches) + int(item_bytes)
+    return _Array(label, address, low, high, not read_only)
