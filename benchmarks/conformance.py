@@ -20,6 +20,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.ir import Poison, TargetType, format_module, verify_llvm
+from dialectgen.model.constraints.terms import Sort
 from dialectgen.model.dialect import Dialect, Op, Operand, Role
 from dialectgen.model.load import load_model
 from dialectgen.runtime import OperandError, parse_module, verify
@@ -92,7 +93,7 @@ def type_named(text: str) -> ir.Type | None:
 
 def argument_for(operand: Operand, type_: ir.Type) -> object:
     if operand.attribute is not None:
-        return 1 if operand.attribute.width else "text"
+        return "text" if operand.sort is Sort.STRING else 1
     if operand.role is Role.VARARGS:
         return [Poison(type_), I32(1)]
     return type_ if operand.role is Role.TYPE else Poison(type_)

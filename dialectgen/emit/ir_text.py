@@ -2,7 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from typing import assert_never
 
+from dialectgen.model.attributes import (
+    ArrayAttribute,
+    Attribute,
+    BoolAttribute,
+    EnumAttribute,
+    FloatAttribute,
+    IntegerAttribute,
+    StringAttribute,
+)
 from dialectgen.model.constraints.examples import RETURNED
 from dialectgen.model.constraints.terms import (
     ARRAY,
@@ -77,21 +87,35 @@ def node_text(struct: MetadataStruct, values: Values) -> str | None:
 
 
 def _type_of(operand: Operand, values: Values) -> Term:
-    return operand.attribute.ir_type if operand.attribute else values[operand.variable]
+    value = values.get(operand.variable, 0)
+    return operand.attribute.ir_type(value) if operand.attribute else value
 
 
 def _argument(operand: Operand, values: Values) -> str:
     type_ = llvm_text(_type_of(operand, values))
-    if operand.sort is Sort.STRING:
-        value = _named("@", operand.python_name)
-    elif operand.attribute:
-        number = values[operand.variable]
-        value = str(bool(number)).lower() if type_ == "i1" else str(number)
+    if operand.attribute:
+        number = values.get(operand.variable, 0)
+        value = _constant(operand.attribute, number, operand.python_name)
     elif operand.role is Role.TYPE:
         value = "poison"
     else:
         value = "!{}" if type_ == "metadata" else _named("%", operand.python_name)
     return f"{type_} {value}"
+
+
+def _constant(attribute: Attribute, number: Term, name: str) -> str:
+    match attribute:
+        case BoolAttribute():
+            return "true" if number else "false"
+        case IntegerAttribute() | EnumAttribute():
+            return str(number)
+        case StringAttribute():
+            return _named("@", name)
+        case FloatAttribute():
+            return "1.0"
+        case ArrayAttribute():
+            return "zeroinitializer"
+    assert_never(attribute)
 
 
 def _named(sigil: str, name: str) -> str:

@@ -20,7 +20,7 @@ def callee_of(
     verifier: Sequence[Clause],
     sorts: Mapping[Var, Sort],
 ) -> Callee:
-    typed = [*results, *(o for o in operands if o.role in (Role.VALUE, Role.TYPE))]
+    typed = [*results, *filter(_has_own_type, operands)]
     if op.is_a("OverloadedOn"):
         return Callee(overloads=_named_overloads(op, typed))
     if op.is_a("IntrinsicNames") or op.record("dialect").is_a("IntrinsicNames"):
@@ -32,9 +32,14 @@ def callee_of(
         untyped=any(
             o.role is not Role.VALUE or fixed_type(o, sorts) is None
             for o in operands
-            if o.role is not Role.ATTRIBUTE
+            if o.role is Role.VARARGS or _has_own_type(o)
         ),
     )
+
+
+def _has_own_type(operand: Operand) -> bool:
+    """Whether its type in IR can differ from one call to another."""
+    return operand.role in (Role.VALUE, Role.TYPE) or operand.sort is Sort.ARRAY
 
 
 def fixed_type(operand: Operand, sorts: Mapping[Var, Sort]) -> Term | None:
@@ -55,7 +60,7 @@ def _independent(
         if known is None:
             inputs = [each.variable for each in overloaded]
             known = Planner(clauses, inputs, sorts, trust_cpp=True).values
-        if operand.variable not in known:
+        if operand.variable not in known or operand.sort is Sort.ARRAY:
             overloaded.append(operand)
             known = None
     return tuple(each.name for each in overloaded)
@@ -69,4 +74,8 @@ def _named_overloads(op: Record, typed: Sequence[Operand]) -> tuple[str, ...]:
                 f"OverloadedOn names '{name}', which is no result or typed operand"
             )
             raise error(message, op.span, hint=did_you_mean(name, names))
+    for operand in typed:
+        if operand.sort is Sort.ARRAY and operand.name not in op.strings("overloads"):
+            message = f"OverloadedOn must name '{operand.name}', whose length varies"
+            raise error(message, op.span)
     return op.strings("overloads")

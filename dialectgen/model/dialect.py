@@ -9,16 +9,13 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from dialectgen.diagnostics import Diagnostic, Source, Span
+from dialectgen.model.attributes import Attribute, AttributeValue, EnumAttribute
 from dialectgen.model.constraints.formulas import (
     TRUE,
-    Compare,
-    Equal,
     Formula,
-    all_of,
-    any_of,
 )
 from dialectgen.model.constraints.plans import Clause, Plan
-from dialectgen.model.constraints.terms import Sort, Term, Var, integer, pointer
+from dialectgen.model.constraints.terms import Sort, Var
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.tablegen import Record, Records
 
@@ -76,45 +73,6 @@ class EnumType:
         return bits
 
 
-class Attribute(NamedTuple):
-    """An integer of `width` bits, or a string if `width` is 0."""
-
-    width: int
-    signed: bool = False
-    enum: EnumType | None = None
-    immutable: bool = False
-
-    @property
-    def least(self) -> int:
-        return -(1 << (self.width - 1)) if self.signed else 0
-
-    @property
-    def most(self) -> int:
-        return self.least + (1 << self.width) - 1
-
-    @property
-    def ir_type(self) -> Term:
-        return integer(self.width) if self.width else pointer()
-
-    def holds(self, number: int) -> bool:
-        if self.enum is None:
-            return self.least <= number <= self.most
-        if self.enum.is_flags:
-            return not number & ~self.enum.all_bits
-        return self.enum.case_with(number) is not None
-
-    def domain(self, variable: Term) -> Formula:
-        """What the runtime checks before any constraint. For flags, a little more may hold."""
-        if not self.width:
-            return TRUE
-        if self.enum and not self.enum.is_flags:
-            return any_of(Equal(variable, case.value) for case in self.enum.cases)
-        most = self.enum.all_bits if self.enum else self.most
-        return all_of(
-            (Compare(">=", variable, self.least), Compare("<=", variable, most))
-        )
-
-
 class Role(StrEnum):
     VALUE = "value"
     TYPE = "type"
@@ -132,7 +90,7 @@ class Operand(NamedTuple):
     span: Span
     constraint: Formula = TRUE
     attribute: Attribute | None = None
-    default: int | str | None = None
+    default: AttributeValue | None = None
     words: str = ""
     """The constraint as its predicate describes itself, if it does."""
 
@@ -147,13 +105,13 @@ class Operand(NamedTuple):
 
     @property
     def sort(self) -> Sort:
-        if self.attribute is None:
-            return Sort.TYPE
-        return Sort.NUMBER if self.attribute.width else Sort.STRING
+        return self.attribute.sort if self.attribute else Sort.TYPE
 
     @property
     def enum(self) -> EnumType | None:
-        return self.attribute.enum if self.attribute else None
+        return (
+            self.attribute.enum if isinstance(self.attribute, EnumAttribute) else None
+        )
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,8 @@
 Stored modules must go on working, so nothing here may be removed or change its meaning.
 """
 
+from collections.abc import Sequence
+
 from llvmlite import ir
 
 from dialectgen.ir.core.types import (
@@ -31,6 +33,7 @@ from dialectgen.runtime.checks.shapes import (
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.metadata import MetadataStruct, metadata_field
 from dialectgen.runtime.ops.builder import Builder
+from dialectgen.runtime.ops.constant_kinds import ArrayKind, FloatKind, same_attribute
 from dialectgen.runtime.ops.dialect_type import (
     DialectType,
     NumberParameter,
@@ -63,7 +66,9 @@ __all__ = [
     "I16",
     "I32",
     "I64",
+    "INF",
     "METADATA",
+    "NAN",
     "PPC_F128",
     "PTR",
     "STRING",
@@ -72,10 +77,12 @@ __all__ = [
     "VALUE",
     "VOID",
     "X86_AMX",
+    "ArrayKind",
     "Builder",
     "Dialect",
     "DialectType",
     "EnumKind",
+    "FloatKind",
     "IntKind",
     "MetadataStruct",
     "MismatchError",
@@ -86,6 +93,7 @@ __all__ = [
     "Result",
     "ResultPart",
     "ScalableVectorType",
+    "Sequence",
     "Spec",
     "TargetType",
     "TypeParameter",
@@ -104,14 +112,20 @@ __all__ = [
     "is_struct",
     "is_target",
     "is_vector_element",
+    "length",
     "metadata_field",
     "require_abi",
+    "same_attribute",
     "trial",
     "type_of",
     "vector",
 ]
 
 _NEWEST_ABI = 1
+
+# A definition may take these builtins' names for its own.
+length = len
+INF, NAN = float("inf"), float("nan")
 
 I1: ir.Type = ir.IntType(1)
 I8: ir.Type = ir.IntType(8)

@@ -11,9 +11,10 @@ from dialectgen.diagnostics import Span
 from dialectgen.emit.ir_text import call_text
 from dialectgen.emit.markdown.class_diagram import class_diagram
 from dialectgen.emit.markdown.escaping import code, fenced, inline, prose
+from dialectgen.emit.python.attributes import key_type
 from dialectgen.emit.python.layout import Bracket, Statement, lay_out
 from dialectgen.emit.python.passes import option_type
-from dialectgen.emit.python.views import builder_parameters, key_type
+from dialectgen.emit.python.views import builder_parameters
 from dialectgen.model.constraints.examples import Verifier, examples
 from dialectgen.model.constraints.formulas import foreign_atoms
 from dialectgen.model.constraints.words import operand_words, rule_words

@@ -91,7 +91,9 @@ class CheckWriter:
         for variable, sort in branch.outputs:
             if variable not in self._declared:
                 self._declared.add(variable)
-                annotation = "ir.Type" if sort is Sort.TYPE else "int"
+                annotation = {Sort.TYPE: "ir.Type", Sort.NUMBER: "int"}.get(
+                    sort, "object"
+                )
                 yield Statement(f"{self.expressions.name(variable)}: {annotation}")
         missed = negation(any_of(test for test, _ in branch.arms))
         arms = [

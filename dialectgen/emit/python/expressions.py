@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from dialectgen.emit.python.attributes import attribute_value
 from dialectgen.emit.python.layout import (
     Bracket,
     Chain,
@@ -17,6 +18,7 @@ from dialectgen.emit.python.layout import (
     tuple_of,
 )
 from dialectgen.model import names
+from dialectgen.model.attributes import BoolAttribute
 from dialectgen.model.constraints.deduction import RESULT_TYPE
 from dialectgen.model.constraints.formulas import (
     All,
@@ -80,7 +82,6 @@ _ATTRIBUTES = {
     VECTOR: ("element", "count"),
     ARRAY: ("element", "count"),
 }
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "//"}
 
 
 def predicate_alias(function: str) -> str:
@@ -126,18 +127,16 @@ class Expressions:
                 return self.name(term)
             case Part():
                 return self._part(term)
-            case Computed("width", (scalar,)):
-                return call("rt.bit_width", self.value(scalar))
+            case Computed(operation, parts) if operation.python[0].isalpha():
+                return call(operation.python, *map(self.value, parts))
             case Computed(operation, parts):
-                return chain(
-                    _OPERATORS[operation], [self._operand(part) for part in parts]
-                )
+                return chain(operation.python, [self._operand(part) for part in parts])
         return _CONSTANTS.get(term) or self._shape(term)
 
-    def _number(self, number: int, like: Term | None) -> str:
+    def _number(self, number: int, like: Term | None) -> Node:
         operand = self._operands.get(like) if isinstance(like, Var) else None
-        if operand and operand.enum and (case := operand.enum.case_with(number)):
-            return f"{operand.enum.definition.python_name}.{case.python_name}"
+        if operand and operand.attribute:
+            return attribute_value(operand.attribute, number)
         if self._is_bool(like) and number in (0, 1):
             return str(bool(number))
         return str(number)
@@ -146,8 +145,7 @@ class Expressions:
         if isinstance(term, Part):
             return (term.head, term.index) == (VECTOR, 2)
         operand = self._operands.get(term) if isinstance(term, Var) else None
-        attribute = operand.attribute if operand else None
-        return bool(attribute and attribute.width == 1 and not attribute.enum)
+        return bool(operand and isinstance(operand.attribute, BoolAttribute))
 
     def _operand(self, term: Term) -> Node:
         node = self.value(term)

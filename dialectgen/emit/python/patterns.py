@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from dialectgen.emit.python.attributes import attribute_value, key_type, runtime_kind
 from dialectgen.emit.python.checks import CheckWriter
 from dialectgen.emit.python.expressions import Expressions
 from dialectgen.emit.python.layout import (
@@ -17,10 +18,10 @@ from dialectgen.emit.python.layout import (
     call,
     chain,
     flat,
-    literal,
     prefixed,
 )
 from dialectgen.model import names
+from dialectgen.model.attributes import AttributeValue, EnumAttribute
 from dialectgen.model.constraints.formulas import Equal, Formula
 from dialectgen.model.constraints.plans import Clause, Plan, Require, Step
 from dialectgen.model.constraints.terms import VOID, Sort, Term, Var
@@ -35,6 +36,7 @@ from dialectgen.model.patterns.nodes import (
     NewOp,
     OpUse,
     Pattern,
+    Text,
     matched_nodes,
 )
 
@@ -87,7 +89,7 @@ class _Locals(Expressions):
     def _equality(self, left: Term, right: Term, *, holds: bool) -> Node:
         """Each module has its own class for an enum, and type checkers tell them apart."""
         sides = [o for v, o in self._matched.items() if v in (left, right) and o.enum]
-        if len({_python_class(side) for side in sides}) < 2:
+        if len({key_type(side) for side in sides}) < 2:
             return super()._equality(left, right, holds=holds)
         values = [f"{flat(self.value(side))}.value" for side in (left, right)]
         return chain("==" if holds else "!=", values)
@@ -159,12 +161,14 @@ class PatternWriter:
 
     def _seen_from_here(self, use: OpUse, operand: Operand) -> Operand:
         """`operand`, with its enum named as this module must name it."""
-        if not (operand.attribute and operand.enum):
+        if not isinstance(operand.attribute, EnumAttribute):
             return operand
-        definition = operand.enum.definition
+        definition = operand.attribute.enum.definition
         name = self._qualified(use, definition.python_name)
-        enum = replace(operand.enum, definition=definition._replace(python_name=name))
-        return operand._replace(attribute=operand.attribute._replace(enum=enum))
+        enum = replace(
+            operand.attribute.enum, definition=definition._replace(python_name=name)
+        )
+        return operand._replace(attribute=replace(operand.attribute, enum=enum))
 
     def _operands(self) -> Iterable[Operand]:
         operands = dict(self._pattern.variables)
@@ -210,8 +214,9 @@ class PatternWriter:
     def _sameness(self) -> Iterator[Statement]:
         local = self._names.local
         for variable, first in self._pattern.same:
-            other = local(first) if isinstance(first, Var) else literal(first)
-            name, role = local(variable), self._pattern.variables[variable].role
+            operand = self._pattern.variables[variable]
+            other = local(first) if isinstance(first, Var) else _written(operand, first)
+            name, role = local(variable), operand.role
             if role is Role.VALUE:
                 yield _unless(call("rewrite.same_value", name, other))
             elif role is Role.VARARGS:
@@ -219,8 +224,12 @@ class PatternWriter:
                 yield _unless(
                     call("all", call("map", "rewrite.same_value", name, other))
                 )
-            else:
+            elif operand.sort is Sort.STRING:
                 yield _give_up_if(chain("!=", [name, other]))
+            else:
+                yield _unless(
+                    call("rt.same_attribute", runtime_kind(operand), name, other)
+                )
 
     def _use_counts(self) -> Iterator[Statement]:
         for variable in self._pattern.one_use:
@@ -249,16 +258,14 @@ class PatternWriter:
             yield Statement("", call("rw.erase", inner))
 
     def _value(self, node: Built, *, trying: bool) -> Node:
-        """A value, varargs or a string."""
+        """A value, varargs or a matched opaque attribute."""
         if isinstance(node, NewOp):
             return self._trial(node) if trying else self._build(node)
         if isinstance(node, NewConstant):
             return call(
                 "rt.constant", *map(self._names.value, (node.type, node.number))
             )
-        if not isinstance(node, Known):
-            return literal(node.text)
-        assert isinstance(node.term, Var)
+        assert isinstance(node, Known) and isinstance(node.term, Var)
         is_varargs = self._pattern.variables[node.term].role is Role.VARARGS
         return "*" * is_varargs + self._names.local(node.term)
 
@@ -267,7 +274,9 @@ class PatternWriter:
         for operand, given in zip(
             node.use.op.fixed_operands, node.operands, strict=True
         ):
-            if operand.role is Role.VALUE or operand.sort is Sort.STRING:
+            if isinstance(given, Text):
+                arguments.append(_written(operand, given.value))
+            elif operand.role is Role.VALUE or operand.sort.is_opaque:
                 arguments.append(self._value(given, trying=trying))
             else:
                 assert isinstance(given, Known)
@@ -288,8 +297,8 @@ class PatternWriter:
         ):
             return node
         held = next((each for each in self._operands() if each.variable == term), None)
-        wanted = _python_class(operand)
-        is_right = wanted == "int" or (held and _python_class(held) == wanted)
+        wanted = key_type(operand)
+        is_right = wanted == "int" or (held and key_type(held) == wanted)
         return node if is_right else call(wanted, node)
 
     def _result_type(self, node: NewOp) -> list[Node]:
@@ -326,10 +335,9 @@ def import_from(package: str, modules: Sequence[str]) -> Statement:
     return Statement(f"from {package} import ", Bracket("(", tuple(modules)))
 
 
-def _python_class(operand: Operand) -> str:
-    if operand.enum:
-        return operand.enum.definition.python_name
-    return "bool" if operand.attribute and operand.attribute.width == 1 else "int"
+def _written(operand: Operand, value: AttributeValue) -> Node:
+    assert operand.attribute is not None
+    return attribute_value(operand.attribute, value)
 
 
 def _globals_of(use: OpUse) -> Iterator[str]:

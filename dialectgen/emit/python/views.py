@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dialectgen.emit.python.attributes import (
+    attribute_value,
+    given_type,
+    key_type,
+    runtime_kind,
+)
 from dialectgen.emit.python.checks import CheckWriter
-from dialectgen.emit.python.expressions import Expressions, predicate_alias
+from dialectgen.emit.python.expressions import predicate_alias
 from dialectgen.emit.python.layout import (
     INDENT,
     Bracket,
@@ -84,7 +91,9 @@ class ModuleView:
         self._op_checks: dict[int, tuple[Function, bool]] = {}
         self._functions: set[str] = set()
         # A mnemonic such as `str` makes a method that hides the builtin in the class.
-        self._hidden = {"bool", "int", "str"} & {op.method for op in dialect.ops}
+        self._hidden = {"bool", "float", "int", "str"} & {
+            op.method for op in dialect.ops
+        }
         self.doc = _doc(dialect.definition, f"The `{dialect.name}` dialect.")
         self.dialect = Statement(
             "DIALECT = ", call("rt.Dialect", literal(dialect.name))
@@ -169,7 +178,10 @@ class ModuleView:
             _field(each, call("rt.TypeParameter", str(types.index(each))))
             if each.role is Role.TYPE
             else _field(
-                each, call("rt.NumberParameter", str(numbers.index(each)), _kind(each))
+                each,
+                call(
+                    "rt.NumberParameter", str(numbers.index(each)), runtime_kind(each)
+                ),
             )
             for each in parameters
         ]
@@ -264,7 +276,7 @@ def builder_parameters(
     """
 
     def annotation(name: str) -> str:
-        return f"builtins.{name}" if name in hidden else name
+        return re.sub(r"\w+", lambda m: "builtins." * (m[0] in hidden) + m[0], name)
 
     parameters = ["result_type: ir.Type"] * op.explicit_result
     after_default = False
@@ -285,10 +297,11 @@ def _default(operand: Operand, *, names_flags: bool = True) -> str:
     default = operand.default
     if operand.role is Role.VARARGS:
         return " = ()"
-    if not isinstance(default, int):
-        return "" if default is None else f" = {literal(default)}"
-    text = flat(Expressions([operand]).value(default, operand.variable))
+    if default is None or operand.attribute is None:
+        return ""
+    text = flat(attribute_value(operand.attribute, default))
     if names_flags and operand.enum and not operand.enum.case_with(default):
+        assert isinstance(default, int)
         text = _flags_constant(operand.enum, default)
     return f" = {text}"
 
@@ -313,35 +326,6 @@ def _flag_defaults(dialect: Dialect) -> list[Statement]:
     return [Statement(f"{name} = ", value) for name, value in constants.items()]
 
 
-def key_type(operand: Operand) -> str:
-    """The Python type of what constraints see of an operand."""
-    attribute = operand.attribute
-    if attribute is None:
-        return "ir.Type"
-    if attribute.enum:
-        return attribute.enum.definition.python_name
-    return {0: "str", 1: "bool"}.get(attribute.width, "int")
-
-
-def given_type(operand: Operand) -> str:
-    """The Python type of what a builder takes for an operand."""
-    if operand.role is Role.VARARGS:
-        return "Iterable[ir.Value]"
-    return "ir.Value" if operand.role is Role.VALUE else key_type(operand)
-
-
-def _kind(operand: Operand) -> Node:
-    attribute = operand.attribute
-    if attribute is None:
-        return "rt.TYPE" if operand.role is Role.TYPE else "rt.VALUE"
-    if attribute.enum:
-        width = [str(attribute.width)] * (attribute.width != 32)
-        return call("rt.EnumKind", attribute.enum.definition.python_name, *width)
-    if attribute.width <= 1:
-        return "rt.BOOL" if attribute.width else "rt.STRING"
-    return call("rt.IntKind", str(attribute.width), *["signed=True"] * attribute.signed)
-
-
 def _field(operand: Operand, descriptor: Node) -> Statement:
     return Statement(f"{operand.python_name} = ", descriptor)
 
@@ -353,7 +337,10 @@ def _struct_field(struct: MetadataStruct, field: Operand) -> Statement:
         arguments = [annotation, f"default_factory={annotation}"]
     else:
         annotation = key_type(field)
-        arguments = [_kind(field), f"default={_default(field).removeprefix(' = ')}"]
+        arguments = [
+            runtime_kind(field),
+            f"default={_default(field).removeprefix(' = ')}",
+        ]
     arguments = arguments[: 1 + struct.has_default(field)]
     made = call("rt.metadata_field", literal(field.name), *arguments)
     return Statement(f"{field.python_name}: {annotation} = ", made)
@@ -367,7 +354,7 @@ def _operand_fields(owner: Op | OpClass) -> Iterator[Statement]:
         else:
             immutable = operand.attribute and operand.attribute.immutable
             descriptor = "rt.ReadOnlyOperand" if immutable else "rt.Operand"
-            yield _field(operand, call(descriptor, str(index), _kind(operand)))
+            yield _field(operand, call(descriptor, str(index), runtime_kind(operand)))
 
 
 def _result_fields(results: Sequence[Operand]) -> list[Statement]:

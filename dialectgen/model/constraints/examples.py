@@ -11,17 +11,18 @@ from dialectgen.model.constraints.terms import Sort, Term, Var
 from dialectgen.model.dialect import Op
 
 RETURNED = Var("%returned")
+_ARBITRARY = (Sort.STRING, Sort.FLOAT)
 
 Verifier = Callable[[str], Diagnostic | None]
 """The first fault of some lines of IR, placed within those lines."""
 
 
 def examples(op: Op, also: Formula = TRUE) -> Iterator[dict[Var, Term]]:
-    """A type or a number for each operand but strings and varargs, and for `RETURNED`.
+    """A type or a number for `RETURNED`, and each operand that constraints can speak of.
 
-    `also` is a further condition on the plan's inputs.
+    An array has its length. `also` is a further condition on the plan's inputs.
     """
-    operands = [each for each in op.fixed_operands if each.sort is not Sort.STRING]
+    operands = [each for each in op.fixed_operands if each.sort not in _ARBITRARY]
     wanted = {each.variable: each.sort for each in operands} | {RETURNED: Sort.TYPE}
     if op.explicit_result:
         wanted[op.plan.inputs[0]] = Sort.TYPE

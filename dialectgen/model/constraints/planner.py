@@ -44,7 +44,6 @@ from dialectgen.model.constraints.terms import (
     Sort,
     Term,
     Var,
-    inverse,
     part_of,
     size,
     substitute,
@@ -164,7 +163,16 @@ class Planner:
     def _can_match(self, pattern: Term) -> bool:
         if not isinstance(pattern, Computed) or self._knows(pattern):
             return True
-        return len(pattern.parts) == 2 and any(map(self._knows, pattern.parts))
+        return self._solved(pattern, 0) is not None
+
+    def _solved(self, pattern: Computed, result: Term) -> tuple[int, Term] | None:
+        """The place and the value of the one unknown part, where they follow."""
+        if len(pattern.parts) != 2 or not any(map(self._knows, pattern.parts)):
+            return None
+        index = int(self._knows(pattern.parts[0]))
+        other = self._value(pattern.parts[1 - index])
+        part = pattern.operation.solve(index, result, other)
+        return None if part is None else (index, part)
 
     def _match(self, value: Term, pattern: Term, clause: Clause) -> None:
         """Makes `pattern`, which may have unknown variables, equal to `value`."""
@@ -174,12 +182,12 @@ class Planner:
             self._bind(pattern, value, clause)
         elif isinstance(pattern, Shape):
             self._take_apart(value, pattern, clause)
-        elif isinstance(pattern, Computed) and self._can_match(pattern):
-            index = int(self._knows(pattern.parts[0]))
+        elif isinstance(pattern, Computed) and (solved := self._solved(pattern, value)):
+            index, part = solved
             other = self._value(pattern.parts[1 - index])
-            part = inverse(pattern, index, value, other)
-            if pattern.operation == "div":
-                self._require(Not(Equal(part if index else other, 0)), clause)
+            parts = (other, part) if index else (part, other)
+            for condition in pattern.operation.needs_once_solved(*parts):
+                self._require(condition, clause)
             self._match(part, pattern.parts[index], clause)
         else:
             later = Var(f"%held{next(self._numbers)}")

@@ -16,13 +16,13 @@ from dialectgen.model.constraints.formulas import (
     atoms,
     terms_of,
 )
+from dialectgen.model.constraints.operations import OPERATIONS
 from dialectgen.model.constraints.terms import (
     ARRAY,
     Shape,
     Sort,
     Term,
     Var,
-    compute,
     integer,
     pointer,
     struct,
@@ -40,17 +40,12 @@ from dialectgen.tablegen import Record
 # What each of these predicates makes its position equal to, given its other arguments.
 _TERMS: dict[str, Callable[[Sequence[Term]], Term]] = {
     "ArrayType": lambda parts: Shape(ARRAY, tuple(parts)),
-    "BitWidthOf": lambda parts: compute("width", *parts),
     "FixedVectorType": lambda parts: vector(*parts),
     "IntegerType": lambda parts: integer(*parts),
     "PointerType": lambda parts: pointer(*parts),
     "ScalableVectorType": lambda parts: vector(parts[0], parts[1], 1),
     "StructType": lambda parts: struct(*parts),
     "VectorType": lambda parts: vector(*parts),
-    "add": lambda parts: compute("add", *parts),
-    "div": lambda parts: compute("div", *parts),
-    "mul": lambda parts: compute("mul", *parts),
-    "sub": lambda parts: compute("sub", *parts),
 }
 
 
@@ -78,6 +73,8 @@ def primitive(
     if _is_from_prelude(predicate):
         if name in _TERMS:
             return Equal(subject, _TERMS[name](parts))
+        if name in OPERATIONS:
+            return Equal(subject, OPERATIONS[name](*parts))
         if name == "AnyFloat":
             return OfFamily(subject, "float")
     formula = _translated(predicate, arguments, catalog, scope)

@@ -40,7 +40,6 @@ from dialectgen.model.constraints.terms import (
     Term,
     Var,
     integer,
-    inverse,
     is_constant,
     keyword_type,
     pointer,
@@ -278,8 +277,8 @@ def _solved(computed: Computed, result: int) -> Formula | None:
     for index, other in enumerate(reversed(computed.parts)):
         unknown = computed.parts[index]
         if len(computed.parts) == 2 and isinstance(other, int) and other and result:
-            value = inverse(computed, index, result, other)
-            if isinstance(unknown, Var):
+            value = computed.operation.solve(index, result, other)
+            if isinstance(unknown, Var) and value is not None:
                 return Equal(unknown, value) if isinstance(value, int) else Equal(0, 1)
     return None
 

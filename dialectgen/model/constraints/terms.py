@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from dialectgen.model.constraints.interned import Interned
+
+if TYPE_CHECKING:
+    from dialectgen.model.constraints.formulas import Formula
 
 FLOAT_WIDTHS = {
     "half": 16,
@@ -26,6 +29,13 @@ class Sort(Enum):
     TYPE = "a type"
     NUMBER = "a number"
     STRING = "a string"
+    FLOAT = "a floating-point number"
+    ARRAY = "an array"
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether no term can be a constant of this sort."""
+        return self not in (Sort.TYPE, Sort.NUMBER)
 
 
 class Var(Interned):
@@ -67,10 +77,50 @@ class Shape(Interned):
     parts: tuple[Term, ...] = ()
 
 
-class Computed(Interned):
-    """A number: `add`, `sub`, `mul` or exact `div` of two, or the `width` of a scalar."""
+class Operation:
+    """A way to compute a number from one part or two. `operations` has them all."""
 
-    operation: str
+    predicate: ClassVar[str]
+    words: ClassVar[str]
+    """What stands before one part, or between two."""
+    python: ClassVar[str]
+    """A function, or an operator."""
+    is_size: ClassVar[bool] = False
+    """The result is positive, and small enough for a width or a count."""
+    keeps_sizes: ClassVar[bool] = False
+    """The result is a size if the parts are."""
+
+    def __call__(self, *parts: Term) -> Term:
+        """The result if it is known and defined; otherwise the computation."""
+        result = self.result(*parts)
+        return Computed(self, parts) if result is None else result
+
+    def result(self, *parts: Term) -> Term | None:
+        match parts:
+            case int(left), int(right):
+                return self.on_numbers(left, right)
+        return None
+
+    def on_numbers(self, left: int, right: int) -> int | None:
+        return None
+
+    def needs(self, *parts: Term) -> Iterable[Formula]:
+        """What must hold for there to be a result."""
+        return ()
+
+    def solve(self, index: int, result: Term, other: Term) -> Term | None:
+        """Part `index` of two, from the result and the other; None if it does not follow."""
+        return None
+
+    def needs_once_solved(self, *parts: Term) -> Iterable[Formula]:
+        """What `solve` does not see to, of the parts that it gives."""
+        return ()
+
+
+class Computed(Interned):
+    """A number that is not known yet."""
+
+    operation: Operation
     parts: tuple[Term, ...]
 
 
@@ -164,7 +214,7 @@ def _with_values(term: Shape | Computed | Part, *values: Term) -> Term:
     parts = tuple([substitute(part, value_of) for part in term.parts])
     if isinstance(term, Shape):
         return Shape(term.head, parts)
-    return compute(term.operation, *parts)
+    return term.operation(*parts)
 
 
 @cache
@@ -178,38 +228,6 @@ def part_of(whole: Term, head: Head, index: int) -> Term:
     if isinstance(whole, Shape) and whole.head == head:
         return whole.parts[index]
     return Part(whole, head, index)
-
-
-def compute(operation: str, *parts: Term) -> Term:
-    """The result if it is known and defined; otherwise the computation."""
-    match operation, parts:
-        case "width", (Shape(head, (width,)),) if head == INTEGER:
-            return width
-        case "width", (Shape(head),) if head.name in FLOAT_WIDTHS:
-            return FLOAT_WIDTHS[head.name]
-        case "add", (int(left), int(right)):
-            return left + right
-        case "sub", (int(left), int(right)):
-            return left - right
-        case "mul", (int(left), int(right)):
-            return left * right
-        case "div", (int(left), int(right)) if right and not left % right:
-            return left // right
-    return Computed(operation, parts)
-
-
-def inverse(computed: Computed, index: int, result: Term, other: Term) -> Term:
-    """Part `index` of a two-part computation, from its result and its other part."""
-    match computed.operation, index:
-        case "add", _:
-            return compute("sub", result, other)
-        case "mul", _:
-            return compute("div", result, other)
-        case "sub", 0:
-            return compute("add", result, other)
-        case "div", 0:
-            return compute("mul", result, other)
-    return compute(computed.operation, other, result)
 
 
 @cache

@@ -36,10 +36,8 @@ def well_formed(term: Term) -> tuple[Formula, ...]:
 def _computable(term: Term) -> Iterator[Formula]:
     for inner in subterms(term):
         match inner:
-            case Computed("div", (number, divisor)):
-                yield Compare("divides", divisor, number)
-            case Computed("width", (scalar,)):
-                yield OfFamily(scalar, "number")
+            case Computed(operation, parts):
+                yield from operation.needs(*parts)
             case Shape(head, (width,)) if head == INTEGER:
                 yield from _bounds(width, 1, WIDEST_INTEGER)
 
@@ -76,8 +74,8 @@ def _is_size(number: Term) -> bool:
             return number > 0
         case Part(_, head, index):
             return (head, index) in ((INTEGER, 0), (VECTOR, 1))
-        case Computed("width", _):
-            return True
-        case Computed("add" | "mul" | "div", parts):
-            return all(map(_is_size, parts))
+        case Computed(operation, parts):
+            return operation.is_size or (
+                operation.keeps_sizes and all(map(_is_size, parts))
+            )
     return False

@@ -38,7 +38,6 @@ from dialectgen.model.constraints.terms import (
 from dialectgen.model.dialect import Operand, Role
 
 _RELATIONS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
-_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _FAMILIES = {
     "fixed vector": "a fixed vector",
     "scalable vector": "a scalable vector",
@@ -77,10 +76,11 @@ def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
     """All that an operand's definition says of it. `everything` is its signature."""
     if operand.words and operand.attribute is None:
         return "a type: " * (operand.role is Role.TYPE) + operand.words
-    alike = operand.bare._replace(
-        constraint=operand.constraint, default=operand.default
-    )
-    return _operand_words(alike, named_in(operand.constraint, everything))
+    alike = operand.bare._replace(constraint=operand.constraint)
+    words = _operand_words(alike, named_in(operand.constraint, everything))
+    if operand.attribute is None or operand.default is None:
+        return words
+    return f"{words}; by default {operand.attribute.show(operand.default)}"
 
 
 @lru_cache(maxsize=1024)
@@ -122,22 +122,7 @@ class Wording:
             )
             kind = "a type: " if operand.role is Role.TYPE else ""
             return kind + said if said else anything
-        if attribute.enum:
-            kind = attribute.enum.definition.python_name
-        elif attribute.width <= 1:
-            kind = "a bool" if attribute.width else "a string"
-        else:
-            sign = "a signed" if attribute.signed else "an unsigned"
-            kind = f"{sign} {attribute.width}-bit constant"
-        default = operand.default
-        if default is not None:
-            shown = (
-                repr(default)
-                if isinstance(default, str)
-                else self._number(operand.variable, default)
-            )
-            return f"{kind}{', ' + said if said else ''}; by default {shown}"
-        return f"{kind}, {said}" if said else kind
+        return f"{attribute.words}, {said}" if said else attribute.words
 
     def constraint(self, subject: Term, formula: Formula) -> str:
         """What `formula` says that `subject` is; empty if it says nothing."""
@@ -231,11 +216,8 @@ class Wording:
 
     def _number(self, subject: Term, number: int) -> str:
         operand = self._operands.get(subject) if isinstance(subject, Var) else None
-        if operand and operand.enum and (case := operand.enum.case_with(number)):
-            return case.python_name
-        if operand and operand.attribute and operand.attribute.width == 1:
-            return str(bool(number))
-        return str(number)
+        attribute = operand.attribute if operand else None
+        return attribute.show(number) if attribute else str(number)
 
     def _sentences(self, parts: Sequence[Formula]) -> str:
         said = []
@@ -303,16 +285,16 @@ class Wording:
             case Part(whole):
                 article = "" if part_name(term)[-1].isdigit() else "the "
                 return f"{article}{part_name(term)} of {self._subject_words(whole)}"
-            case Computed("width", (scalar,)):
-                return f"the width of {self._subject_words(scalar)}"
+            case Computed(operation, (part,)):
+                return f"{operation.words} {self._subject_words(part)}"
             case Computed(operation, parts):
-                return f" {_SYMBOLS[operation]} ".join(map(self._inner, parts))
+                return f" {operation.words} ".join(map(self._inner, parts))
         assert isinstance(term, Shape)
         return self._shape(term)
 
     def _inner(self, term: Term) -> str:
         words = self.term(term)
-        is_sum = isinstance(term, Computed) and term.operation != "width"
+        is_sum = isinstance(term, Computed) and len(term.parts) > 1
         return f"({words})" if is_sum else _grouped(words)
 
     def _shape(self, shape: Shape) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from dialectgen.diagnostics import Span
+from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import Formula
 from dialectgen.model.constraints.plans import Clause, Step
 from dialectgen.model.constraints.terms import Term, Var
@@ -56,7 +57,9 @@ class Known(NamedTuple):
 
 
 class Text(NamedTuple):
-    text: str
+    """A string, a floating-point number or an array, written out."""
+
+    value: AttributeValue
     span: Span
 
 
@@ -90,8 +93,8 @@ class Pattern:
     source: MatchedOp
     variables: Mapping[Var, Operand]
     """What each part of the source is. Those that have no `$name` start with `%`."""
-    same: tuple[tuple[Var, Var | str], ...]
-    """Values, varargs and strings that must be an earlier one, or that text."""
+    same: tuple[tuple[Var, Var | AttributeValue], ...]
+    """Values, varargs and opaque attributes that must be an earlier one, or as written."""
     one_use: tuple[Var, ...]
     clauses: tuple[Clause, ...]
     """The constraints, as written."""

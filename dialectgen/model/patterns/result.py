@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.plans import Clause
-from dialectgen.model.constraints.terms import Sort, Var
+from dialectgen.model.constraints.terms import Var
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.patterns.nodes import (
     Built,
@@ -27,11 +28,12 @@ from dialectgen.model.patterns.source import (
     is_form,
     is_op,
     kind_of,
+    opaque_value,
     wrong_count,
 )
 from dialectgen.model.read.dags import Entry, entries, show
 from dialectgen.model.read.expansion import DEEPEST_CONSTRAINT, Context
-from dialectgen.tablegen import Dag, Record
+from dialectgen.tablegen import Dag, Record, Value
 
 
 class ResultReader:
@@ -117,7 +119,8 @@ class ResultReader:
             wanted.insert(0, Operand("result_type", "result_type", Role.TYPE, span))
         given, rest = written[: len(wanted)], written[len(wanted) :]
         given += [
-            Entry(operand.default, None, span) for operand in wanted[len(given) :]
+            Entry(_as_written(operand.default), None, span)
+            for operand in wanted[len(given) :]
         ]
         has_varargs = len(op.operands) > len(op.fixed_operands)
         lacking = any(operand.default is None for operand in wanted[len(written) :])
@@ -154,7 +157,7 @@ class ResultReader:
         check_number(entry, operand)
         if name in self._scope.declared:
             self._check_kind(self._scope.declared[name], operand, entry)
-        if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort is Sort.STRING:
+        if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort.is_opaque:
             return self._as_it_is(entry, operand)
         return Known(self._computed(entry, operand), span)
 
@@ -164,8 +167,8 @@ class ResultReader:
             if Var(name) == self._root.variable:
                 raise error(f"'${name}' is the op that is replaced", span)
             return Known(Var(name), span)
-        if operand.sort is Sort.STRING and isinstance(value, str):
-            return Text(value, span)
+        if (written := opaque_value(operand, value)) is not None:
+            return Text(written, span)
         if operand.role is Role.VALUE and is_form(value, "constant"):
             type_, number = constant_parts(entry)
             as_type = Operand("type", "type", Role.TYPE, span)
@@ -203,6 +206,12 @@ class ResultReader:
             if name is not None and name not in self._names:
                 hint = did_you_mean(name, self._names)
                 raise error(f"the source pattern has no '${name}'", span, hint=hint)
+
+
+def _as_written(default: AttributeValue | None) -> Value:
+    if isinstance(default, tuple):
+        return tuple(map(_as_written, default))
+    return repr(default) if isinstance(default, float) else default
 
 
 def _within(entry: Entry, depth: int, seen: set[int] | None = None) -> Iterator[Entry]:

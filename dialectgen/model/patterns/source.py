@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.attributes import AttributeValue, IntegerAttribute
 from dialectgen.model.constraints.formulas import Equal
 from dialectgen.model.constraints.plans import Clause
-from dialectgen.model.constraints.terms import Sort, Var
-from dialectgen.model.dialect import Attribute, Op, Operand, Role
+from dialectgen.model.constraints.terms import Var
+from dialectgen.model.dialect import Op, Operand, Role
 from dialectgen.model.patterns.nodes import (
     Capture,
     Matched,
@@ -27,7 +28,7 @@ LARGEST_PATTERN = 1000
 _IN_LIST = Context(captures=False, in_verifier=True)
 
 FindOp = Callable[[Record, Span], OpUse]
-ANY_NUMBER = Attribute(129, signed=True)
+ANY_NUMBER = IntegerAttribute(129, signed=True)
 """The kind of the number in a `constant`."""
 
 
@@ -45,6 +46,8 @@ def kind_of(operand: Operand) -> str:
     """Two operands can stand for one thing if these words are equal."""
     if operand.enum:
         return f"a case of {operand.enum.definition.python_name}"
+    if operand.attribute and operand.sort.is_opaque:
+        return operand.attribute.words
     if operand.role is Role.VARARGS:
         return "any number of values"
     return "a value" if operand.role is Role.VALUE else operand.sort.value
@@ -100,7 +103,7 @@ class SourceReader:
         self.find_op = find_op
         self.budget = Budget()
         self.clauses: list[Clause] = []
-        self.same: list[tuple[Var, Var | str]] = []
+        self.same: list[tuple[Var, Var | AttributeValue]] = []
         self.one_use: list[Var] = []
         self._written: list[tuple[Var, Entry]] = []
 
@@ -166,9 +169,9 @@ class SourceReader:
             return self._constant(variable, entry, operand)
         if value is None or is_def(value, "any"):
             return Capture(variable)
-        if isinstance(value, str) and operand.sort is Sort.STRING:
-            self.same.append((variable, value))
-        elif operand.role is Role.VARARGS or operand.sort is Sort.STRING:
+        if (written := opaque_value(operand, value)) is not None:
+            self.same.append((variable, written))
+        elif operand.role is Role.VARARGS or operand.sort.is_opaque:
             message = f"'${operand.name}' is {kind_of(operand)}, which cannot be {show(value)}"
             raise error(message, span)
         else:
@@ -209,7 +212,7 @@ class SourceReader:
             raise error(
                 message, span, notes=[Note(f"but {kind_of(first)} here", first.span)]
             )
-        if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort is Sort.STRING:
+        if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort.is_opaque:
             self.same.append((operand.variable, first.variable))
         else:
             self.clauses.append(Clause(Equal(operand.variable, first.variable), span))
@@ -226,6 +229,13 @@ class SourceReader:
         raise error("write `(OneUse $value)`", entry.span)
 
 
+def opaque_value(operand: Operand, written: Value) -> AttributeValue | None:
+    """The string, floating-point number or array that is written for `operand`, if one is."""
+    if operand.attribute and operand.sort.is_opaque:
+        return operand.attribute.read(written)
+    return None
+
+
 def check_number(entry: Entry, operand: Operand) -> None:
     """Refuses a plain number that `operand` cannot be."""
     number, _, span = entry
@@ -234,5 +244,5 @@ def check_number(entry: Entry, operand: Operand) -> None:
     if operand.role is Role.VALUE:
         hint = f"write `(constant type, {number})`"
         raise error(f"'${operand.name}' is a value, not a number", span, hint=hint)
-    if operand.attribute and not operand.attribute.holds(number):
+    if operand.attribute and operand.attribute.read(number) is None:
         raise error(f"'${operand.name}' cannot be {number}", span)

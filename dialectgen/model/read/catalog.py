@@ -8,8 +8,18 @@ from typing import NamedTuple, TypeVar
 
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
+from dialectgen.model.attributes import (
+    FLOAT_ATTRIBUTE_TYPES,
+    ArrayAttribute,
+    Attribute,
+    BoolAttribute,
+    EnumAttribute,
+    FloatAttribute,
+    IntegerAttribute,
+    StringAttribute,
+)
 from dialectgen.model.constraints.terms import INTEGER, Shape, Sort, Term
-from dialectgen.model.dialect import Attribute, EnumCase, EnumType
+from dialectgen.model.dialect import EnumCase, EnumType
 from dialectgen.model.findings import AlreadyReportedError
 from dialectgen.model.names import Namespace, class_name, member_name
 from dialectgen.model.read.dags import (
@@ -80,14 +90,20 @@ class Catalog:
 
     def _read_attribute(self, attr: Record) -> Attribute | Term:
         immutable = bool(attr.fields.get("isImmutable"))
-        if attr.name == "ImmutableStringAttr":
-            return Attribute(0, immutable=True)
+        sort = _sort_of(attr)
+        if sort is Sort.STRING:
+            return StringAttribute(immutable=True)
+        if sort is Sort.FLOAT:
+            return FloatAttribute(self._float_type(attr), immutable=immutable)
+        if sort is Sort.ARRAY:
+            # Another length is another type, which may need another callee.
+            return ArrayAttribute(self._element(attr), immutable=True)
         if attr.is_a("Enum"):
             width = attr.integer("width")
             if not 1 <= width <= 64:
                 raise error("an enum has 1 to 64 bits", attr.span)
             enum = _enum(attr, attr, None, attr.is_a("FlagEnum"), width)
-            return Attribute(width, enum=enum, immutable=immutable)
+            return EnumAttribute(width, enum, immutable=immutable)
         type_ = self._llvm_type(attr)
         if not (isinstance(type_, Shape) and type_.head == INTEGER):
             return type_
@@ -99,9 +115,27 @@ class Catalog:
                 bool(members.integer("isFlags")),
             )
             enum = _enum(attr, members, name, is_flags, bits)
-            return Attribute(bits, enum=enum, immutable=immutable)
-        signed = bits > 1 and bool(re.fullmatch(r"int(\d+_t)?", _cpp_name(attr)))
-        return Attribute(bits, signed, immutable=immutable)
+            return EnumAttribute(bits, enum, immutable=immutable)
+        if bits == 1:
+            return BoolAttribute(immutable=immutable)
+        signed = bool(re.fullmatch(r"int(\d+_t)?", _cpp_name(attr)))
+        return IntegerAttribute(bits, signed, immutable=immutable)
+
+    def _float_type(self, attr: Record) -> Shape:
+        type_ = self._constant_type(attr.record("llvmType"), attr.span)
+        if isinstance(type_, Shape) and type_.head.name in FLOAT_ATTRIBUTE_TYPES:
+            return type_
+        raise error("a FloatAttr is of F16, BF16, F32 or F64", attr.span)
+
+    def _element(
+        self, attr: Record
+    ) -> BoolAttribute | IntegerAttribute | FloatAttribute:
+        record = attr.record("element")
+        element = None if _sort_of(record) is Sort.ARRAY else self.attribute(record)
+        if isinstance(element, BoolAttribute | IntegerAttribute | FloatAttribute):
+            return element
+        message = f"an ArrayAttr holds integers or floating-point numbers, not '{show(record)}'"
+        raise error(message, attr.span)
 
     def _llvm_type(self, attr: Record) -> Term:
         link = self._llvm_types.get(attr)
@@ -142,6 +176,14 @@ def _once(
     if value is None:
         raise AlreadyReportedError
     return value
+
+
+def _sort_of(attr: Record) -> Sort:
+    """By a field, since a file may have classes of its own named FloatAttr or ArrayAttr."""
+    if attr.name == "ImmutableStringAttr":
+        return Sort.STRING
+    kind = text_field(attr, "dialectgenKind")
+    return {"float": Sort.FLOAT, "array": Sort.ARRAY}.get(kind, Sort.NUMBER)
 
 
 def _cpp_name(attr: Record) -> str:
@@ -203,8 +245,7 @@ def _parameter(entry: Entry, predicate: Record) -> Parameter:
         raise error("this parameter needs a `:$name`", entry.span)
     kind = entry.value.operator if isinstance(entry.value, Dag) else entry.value
     if isinstance(kind, Record) and kind.is_a("Attr"):
-        is_string = kind.name == "ImmutableStringAttr"
-        return Parameter(entry.name, Sort.STRING if is_string else Sort.NUMBER, entry)
+        return Parameter(entry.name, _sort_of(kind), entry)
     if predicate.is_a("DialectType"):
         if kind is not None and not is_def(kind, "value", "varargs"):
             return Parameter(entry.name, Sort.TYPE, entry)

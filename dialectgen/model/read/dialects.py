@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
+from dialectgen.model.attributes import NumberAttribute
 from dialectgen.model.callee import callee_of, fixed_type
 from dialectgen.model.constraints.deduction import plan_checks
 from dialectgen.model.constraints.plans import Clause, Plan
@@ -227,7 +228,7 @@ class DialectBuilder:
             explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
         alike = (
             explicit,
-            *((o.bare, o.constraint, o.default) for o in declared),
+            *((o.bare, o.constraint, repr(o.default)) for o in declared),
             *verifier,
         )
         plan = self._plans.get(alike) or self._plans.setdefault(
@@ -300,7 +301,9 @@ def _module_name(dialect: Record, name: str) -> str:
 
 def _as_parameter(operand: Operand) -> Operand:
     attribute = operand.attribute
-    if attribute and (attribute.signed or not attribute.width):
+    if attribute and (
+        not isinstance(attribute, NumberAttribute) or attribute.bounds[0] < 0
+    ):
         raise error(
             "a type's attributes must be unsigned integers or enums", operand.span
         )
@@ -316,7 +319,7 @@ def _check_pointer_traits(
         ):
             type_ = fixed_type(operand, scope.sorts)
             is_other_type = isinstance(type_, Shape) and type_.head != POINTER
-            if is_other_type or operand.sort is Sort.NUMBER:
+            if is_other_type or operand.sort not in (Sort.TYPE, Sort.STRING):
                 message = (
                     f"'${operand.name}' is not a pointer, so it cannot be `{trait}`"
                 )

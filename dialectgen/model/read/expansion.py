@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.attributes import EnumAttribute
 from dialectgen.model.constraints.formulas import (
     FALSE,
     TRUE,
@@ -23,7 +24,6 @@ from dialectgen.model.constraints.formulas import (
 )
 from dialectgen.model.constraints.primitives import primitive, target_shape
 from dialectgen.model.constraints.terms import Term, Var, variables
-from dialectgen.model.dialect import Attribute
 from dialectgen.model.findings import Findings
 from dialectgen.model.read.catalog import Catalog, Parameter
 from dialectgen.model.read.dags import Entry, entries, is_def, show
@@ -308,7 +308,7 @@ class Expansion:
             kind, constraints = split_kind(parameter.entry)
             if kind is not None and kind.is_a("Attr"):
                 attribute = self._catalog.attribute(kind)
-                if isinstance(attribute, Attribute) and attribute.enum:
+                if isinstance(attribute, EnumAttribute):
                     said.append(attribute.domain(term))
             said += [self.read(entry, term, inside) for entry in constraints]
         return all_of(said)

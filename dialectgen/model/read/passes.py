@@ -6,7 +6,8 @@ from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model import names
-from dialectgen.model.dialect import Attribute, EnumCase, EnumType, Pass, PassOption
+from dialectgen.model.attributes import EnumAttribute
+from dialectgen.model.dialect import EnumCase, EnumType, Pass, PassOption
 from dialectgen.model.findings import Findings
 from dialectgen.model.read.catalog import Catalog
 from dialectgen.model.read.dags import definition_of, show, text_field
@@ -75,7 +76,7 @@ def _option(record: Record, catalog: Catalog) -> PassOption:
 def _enum(option: Record, catalog: Catalog) -> EnumType:
     record = option.record("enum")
     attribute = catalog.attribute(record)
-    enum = attribute.enum if isinstance(attribute, Attribute) else None
+    enum = attribute.enum if isinstance(attribute, EnumAttribute) else None
     if enum is None or enum.is_flags:
         hint = "for flags, give the pass a BoolOption for each" if enum else None
         raise error(f"'{show(record)}' is not an Enum", option.span, hint=hint)

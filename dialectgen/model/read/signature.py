@@ -5,9 +5,10 @@ from string import Template
 
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
+from dialectgen.model.attributes import Attribute, AttributeValue
 from dialectgen.model.constraints.formulas import Equal, Formula, all_of
 from dialectgen.model.constraints.plans import Clause
-from dialectgen.model.dialect import Attribute, Operand, Role
+from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
 from dialectgen.model.read.catalog import Catalog
@@ -219,16 +220,10 @@ def _split_default(entry: Entry) -> tuple[Entry, Entry | None]:
     return written[0], written[1]
 
 
-def _default_value(operand: Operand, default: Entry) -> int | str:
-    attribute, value = operand.attribute, default.value
-    if attribute is None:
+def _default_value(operand: Operand, default: Entry) -> AttributeValue:
+    if operand.attribute is None:
         raise error("only an attribute can have a default", operand.span)
-    if isinstance(value, Record) and value.is_a("EnumCase") and attribute.enum:
-        case = value.string("name"), value.integer("caseValue")
-        if any((each.name, each.value) == case for each in attribute.enum.cases):
-            return case[1]
-    if isinstance(value, int) and attribute.width and attribute.holds(value):
-        return value
-    if isinstance(value, str) and not attribute.width:
-        return value
-    raise error(f"'${operand.name}' cannot be {show(value)}", default.span)
+    value = operand.attribute.read(default.value)
+    if value is None:
+        raise error(f"'${operand.name}' cannot be {show(default.value)}", default.span)
+    return value

@@ -125,7 +125,10 @@ def _words(operand: Operand, signature: Signature) -> str:
 
 def _kind(operand: Operand) -> Hashable:
     attribute = operand.attribute
-    return attribute and (attribute.width, attribute.signed, attribute.enum is None)
+    return attribute and (
+        attribute.ir_type(),
+        operand.enum is not None or attribute.words,
+    )
 
 
 def _rewording(pairs: _Pairs) -> Iterator[Change]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dialectgen.emit.markdown.escaping import code
-from dialectgen.model.dialect import Attribute, Dialect, EnumCase, EnumType
+from dialectgen.model.dialect import Dialect, EnumCase, EnumType
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.matching import (
     Matches,
@@ -65,6 +65,6 @@ def _case_changes(old: EnumCase, new: EnumCase) -> Iterator[Change]:
 
 def _removal(case: EnumCase, enum: EnumType) -> Change:
     message = f"case {code(case.python_name)} removed"
-    if enum.is_flags and Attribute(64, enum=enum).holds(case.value):
+    if enum.is_flags and not case.value & ~enum.all_bits:
         return Change(Kind.PYTHON, message, "Code that names it fails.")
     return Change(Kind.IR, message, "Stored IR, and Python code, can no longer use it.")

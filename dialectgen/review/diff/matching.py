@@ -62,7 +62,9 @@ def match_operands(old: Sequence[Operand], new: Sequence[Operand]) -> Matches[Op
 
 
 def _own_constraint(operand: Operand) -> Hashable:
-    return operand.attribute and operand.attribute.width, nameless(operand.constraint)
+    return operand.attribute and operand.attribute.ir_type(), nameless(
+        operand.constraint
+    )
 
 
 def is_reordered(pairs: Iterable[tuple[_T, _T]], new: Sequence[_T]) -> bool:

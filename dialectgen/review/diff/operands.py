@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from dialectgen.emit.markdown.escaping import code
-from dialectgen.emit.python.views import given_type
-from dialectgen.model.constraints.terms import llvm_text
+from dialectgen.emit.python.attributes import given_type
+from dialectgen.model.attributes import ArrayAttribute, Attribute, IntegerAttribute
+from dialectgen.model.constraints.terms import Sort, llvm_text
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.review.diff.changes import Change, Kind
 from dialectgen.review.diff.matching import renamed
@@ -22,11 +23,14 @@ def encoding_changes(
 ) -> Iterator[Change]:
     """What makes stored IR malformed, or mean another thing, whatever the constraints."""
     before, after, name = old.attribute, new.attribute, code(new.python_name)
-    if before and after and (before.width > 0) == (after.width > 0):
-        if has_width and before.width != after.width:
-            types = (code(llvm_text(each.ir_type)) for each in (after, before))
+    if before and after and before.sort is after.sort:
+        if has_width and before.ir_type() != after.ir_type():
+            types = (code(_type_text(each)) for each in (after, before))
             message = "{} is a constant {}, was {}".format(name, *types)
             yield Change(Kind.IR, message, "Stored constants have the wrong type.")
+        elif after.sort is Sort.ARRAY and changes_sign([(old, new)]):
+            message = f"{name} is {after.words}, was {before.words}"
+            yield Change(Kind.IR, message, "Stored numbers may mean something else.")
         elif _changes_meaning(old, new, context):
             message = f"{name} takes another enum, whose numbers have other names"
             yield Change(Kind.IR, message, "Stored numbers mean something else.")
@@ -38,7 +42,17 @@ def encoding_changes(
 def changes_sign(pairs: Iterable[tuple[Operand, Operand]]) -> bool:
     """If so, a number out of the new range is not refused, but read as another."""
     attributes = ((a.attribute, b.attribute) for a, b in pairs)
-    return any(a and b and a.signed != b.signed for a, b in attributes)
+    return any(a and b and _is_signed(a) != _is_signed(b) for a, b in attributes)
+
+
+def _is_signed(attribute: Attribute) -> bool:
+    if isinstance(attribute, ArrayAttribute):
+        attribute = attribute.element
+    return isinstance(attribute, IntegerAttribute) and attribute.signed
+
+
+def _type_text(attribute: Attribute) -> str:
+    return llvm_text(attribute.ir_type()).replace("[0 x", "[n x")
 
 
 def _is_relaxed(old: Operand, new: Operand) -> bool:
@@ -49,7 +63,7 @@ def _is_relaxed(old: Operand, new: Operand) -> bool:
 def _encoding(operand: Operand) -> str:
     if operand.attribute is None:
         return _ROLES[operand.role]
-    return "an integer attribute" if operand.attribute.width else "a string"
+    return "an integer attribute" if operand.sort is Sort.NUMBER else operand.sort.value
 
 
 def _changes_meaning(old: Operand, new: Operand, context: Context) -> bool:
@@ -82,7 +96,9 @@ def _is_settable(operand: Operand) -> bool:
 
 def default_changes(old: Operand, new: Operand) -> Iterator[Change]:
     name, before, after = code(new.python_name), _default(old), _default(new)
-    is_renamed_case = old.default == new.default and not _is_other_case(new, before)
+    is_renamed_case = repr(old.default) == repr(new.default) and not _is_other_case(
+        new, before
+    )
     if before == after or is_renamed_case:
         return
     if before is None:

@@ -83,7 +83,9 @@ def _form(pattern: Pattern) -> Hashable:
     terms += [term for node in built for term in _terms(node)]
     terms += [each for pair in pattern.same for each in pair if isinstance(each, Var)]
     terms += [*pattern.one_use, pattern.instead or 0]
-    texts = tuple(text if isinstance(text, str) else None for _, text in pattern.same)
+    texts = tuple(
+        None if isinstance(text, Var) else repr(text) for _, text in pattern.same
+    )
     # One formula, so that a variable gets one number wherever it is.
     whole = All((*(Equal(term, term) for term in terms), passes(pattern.steps)))
     return tuple(shape), tuple(map(_label, built)), texts, nameless(whole)
@@ -100,4 +102,8 @@ def _terms(node: Built) -> tuple[Term, ...]:
 def _label(node: Built) -> Hashable:
     if isinstance(node, NewOp):
         return node.use.op.name, len(node.rest)
-    return type(node).__name__ if isinstance(node, Known | NewConstant) else node.text
+    return (
+        type(node).__name__
+        if isinstance(node, Known | NewConstant)
+        else repr(node.value)
+    )

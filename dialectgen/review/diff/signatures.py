@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialectgen.emit.ir_text import Values
+from dialectgen.model.attributes import Attribute, EnumAttribute
 from dialectgen.model.constraints.deduction import domains
 from dialectgen.model.constraints.examples import RETURNED
 from dialectgen.model.constraints.formulas import (
@@ -17,7 +18,7 @@ from dialectgen.model.constraints.formulas import (
 )
 from dialectgen.model.constraints.plans import Clause, Plan
 from dialectgen.model.constraints.terms import Sort, Term, Var
-from dialectgen.model.dialect import Attribute, Operand, Role
+from dialectgen.model.dialect import Operand, Role
 from dialectgen.review.diff.implication import (
     Check,
     Renaming,
@@ -115,11 +116,13 @@ def _seen_as(a: Operand, b: Operand, shared: Values) -> Term | None:
     """What the constraints on `b` see of an operand that was written for `a`."""
     if a.sort is b.sort:
         return shared[a.variable]
-    return a.attribute.ir_type if a.attribute and b.role is Role.VALUE else None
+    if a.attribute and b.role is Role.VALUE:
+        return a.attribute.ir_type(shared[a.variable])
+    return None
 
 
 def _defaults(signature: Signature) -> dict[Var, Term]:
-    """A string is a variable of its own: no formula can hold one."""
+    """What no formula can hold, such as a string, is a variable of its own."""
     return {
         o.variable: o.default if isinstance(o.default, int) else Var(f"%text:{o.name}")
         for o in signature.operands
@@ -149,18 +152,16 @@ def _without(unknown: set[Var], checks: Sequence[Check]) -> Iterator[Check]:
 
 def _domain(attribute: Attribute, value: Term) -> Iterator[Formula]:
     yield from conjuncts(attribute.domain(value))
-    bits = attribute.enum.all_bits if attribute.enum and attribute.enum.is_flags else 0
+    bits = 0
+    if isinstance(attribute, EnumAttribute) and attribute.enum.is_flags:
+        bits = attribute.enum.all_bits
     if bits & (bits + 1):  # No formula speaks of a gap between bits.
         yield Foreign("flags", (value, bits))
 
 
 def _in_domains(signature: Signature, values: Values) -> bool:
     numbers = ((o.attribute, values[o.variable]) for o in signature.operands)
-    return all(
-        kind.holds(n)
-        for kind, n in numbers
-        if kind and kind.width and isinstance(n, int)
-    )
+    return all(kind.holds(n) for kind, n in numbers if kind and isinstance(n, int))
 
 
 def comparable(matches: Matches[Operand]) -> list[tuple[Operand, Operand]]:

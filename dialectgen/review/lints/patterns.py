@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 from dialectgen.diagnostics import Note
+from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import (
     Equal,
     Formula,
@@ -57,7 +58,7 @@ def useless_patterns(dialect: Dialect) -> Iterator[Finding]:
 
 def _why_impossible(pattern: Pattern) -> str | None:
     same = dict(pattern.same)
-    kinds: dict[Var | str, Op | None] = {}
+    kinds: dict[Var | AttributeValue, Op | None] = {}
     for node in matched_nodes(pattern.source):
         if isinstance(node, Capture):
             continue
@@ -91,7 +92,7 @@ def _shadows(earlier: Pattern, later: Pattern) -> bool:
         return False
     same = dict(later.same)
 
-    def value(written: Var | str) -> Var | str:
+    def value(written: Var | AttributeValue) -> Var | AttributeValue:
         """What `later` calls this part of `earlier`."""
         found = places[written] if isinstance(written, Var) else written
         while isinstance(found, Var) and found in same:
@@ -99,7 +100,7 @@ def _shadows(earlier: Pattern, later: Pattern) -> bool:
         return found
 
     used_once = {same.get(variable, variable) for variable in later.one_use}
-    if any(value(one) != value(other) for one, other in earlier.same):
+    if any(repr(value(one)) != repr(value(other)) for one, other in earlier.same):
         return False
     if not used_once.issuperset(map(value, earlier.one_use)):
         return False

@@ -117,7 +117,10 @@ def _plan(spec: Spec, given: Sequence[object], function: ir.Function) -> _Plan:
             numbers += (type(item), item)
         elif isinstance(item, ir.Type):
             types.append((str(item),))
-        else:  # A string, which needs a new global each time, or a mistake.
+        elif isinstance(item, float):
+            types.append(float)
+            numbers.append(item.hex())
+        else:  # A string, which needs a new global each time; an array; or a mistake.
             return _Overload(spec, given, function).new_plan(given, module)
     overloads, by_types = module_state(module, _Overloads), tuple(types)
     overload = overloads.get(by_types)

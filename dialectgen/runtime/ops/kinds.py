@@ -55,8 +55,13 @@ class Kind(ABC, Generic[_T]):
         return self.decode(operand, name)
 
     def ir_type(self) -> ir.Type | None:
-        """The operand's type, or None if its key is its type."""
+        """The operand's type, or None if that depends on its key."""
         return None
+
+    def type_for(self, key: object) -> ir.Type:
+        type_ = key if isinstance(key, ir.Type) else self.ir_type()
+        assert isinstance(type_, ir.Type)
+        return type_
 
     @staticmethod
     def refuse(given: object, name: str, expected: str) -> MismatchError:

@@ -97,7 +97,7 @@ class Spec:
 
     @cached_property
     def typed_operands(self) -> tuple[int, ...]:
-        """The indices of the operands whose keys are types."""
+        """The indices of the operands whose keys decide their types."""
         return tuple(o.index for o in self.operands if o.kind.ir_type() is None)
 
     @cached_property
@@ -113,12 +113,8 @@ class Spec:
 
     def parameter_types(self, keys: Sequence[object]) -> list[ir.Type]:
         """The types of the operands that have these keys."""
-        types = []
-        for operand, key in zip(self.operands, keys, strict=True):
-            type_ = key if isinstance(key, ir.Type) else operand.kind.ir_type()
-            assert type_ is not None
-            types.append(type_)
-        return types
+        pairs = zip(self.operands, keys, strict=True)
+        return [operand.kind.type_for(key) for operand, key in pairs]
 
     def callee_name(self, result: ir.Type, parameters: Sequence[ir.Type]) -> str:
         if self.suffix is Suffix.NONE:
