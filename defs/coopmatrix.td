@@ -80,7 +80,7 @@ def Arithmetic : Enum<!foreach(name, arithmetic, !cast<EnumCase>(name))> {
 
 //===-- Constraints ---------------------------------------------------------------===//
 
-class OneOf<dag cases> : TgPredicate<(args AttrI32:$self), (eq $self, cases)>;
+class OneOf<dag cases> : TgPredicate<(args ElementType:$self), (eq $self, cases)>;
 def IntegerCells : OneOf<(or Int4, Int8, Int16, Int32)>;
 def Cells8 : OneOf<(or Int8, Float8, BFloat8)>;
 def Cells16 : OneOf<(or Float16, BFloat16, Int16)>;

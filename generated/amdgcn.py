@@ -11,9 +11,50 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("llvm.amdgcn")
+
+
+_MEMORY_NONE = (
+    "memory(none)",
+    "nocallback",
+    "nofree",
+    "nosync",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_NONE_2 = (
+    "convergent",
+    "memory(none)",
+    "nocallback",
+    "nofree",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_NONE_3 = (
+    "memory(none)",
+    "nocallback",
+    "nofree",
+    "nosync",
+    "nounwind",
+    "speculatable",
+    "willreturn",
+)
+_MEMORY_NONE_4 = (
+    "memory(none)",
+    "nocallback",
+    "nofree",
+    "nounwind",
+    "speculatable",
+    "willreturn",
+)
+_I32_F32_I64_F64 = (rt.I32, rt.F32, rt.I64, rt.F64)
+
+
+def _is_lane_data(subject: ir.Type) -> bool:
+    """LaneData."""
+    return subject in _I32_F32_I64_F64
 
 
 class MbcntLoOp(rt.Op):
@@ -31,18 +72,7 @@ class MbcntLoOp(rt.Op):
     """
 
     __match_args__ = ("mask", "base")
-    _spec = rt.Spec(
-        DIALECT,
-        "mbcnt.lo",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "mbcnt.lo", attributes=_MEMORY_NONE)
 
     mask = rt.Operand(0, rt.VALUE)
     base = rt.Operand(1, rt.VALUE)
@@ -70,28 +100,12 @@ class MbcntHiOp(rt.Op):
     """
 
     __match_args__ = ("mask", "base")
-    _spec = rt.Spec(
-        DIALECT,
-        "mbcnt.hi",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "mbcnt.hi", attributes=_MEMORY_NONE)
+    _check = staticmethod(MbcntLoOp._check)
 
     mask = rt.Operand(0, rt.VALUE)
     base = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(mask: ir.Type, base: ir.Type) -> ir.Type:
-        rt.expect("mask", mask, rt.I32)
-        rt.expect("base", base, rt.I32)
-        return rt.I32
 
 
 class InverseBallotOp(rt.Op):
@@ -108,17 +122,7 @@ class InverseBallotOp(rt.Op):
 
     __match_args__ = ("mask",)
     _spec = rt.Spec(
-        DIALECT,
-        "inverse.ballot",
-        overloads=("mask",),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "inverse.ballot", overloads=("mask",), attributes=_MEMORY_NONE_2
     )
 
     mask = rt.Operand(0, rt.VALUE)
@@ -141,19 +145,7 @@ class WorkgroupIdXOp(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "workgroup.id.x",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "speculatable",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "workgroup.id.x", attributes=_MEMORY_NONE_3)
 
     result = rt.Result()
 
@@ -172,25 +164,10 @@ class WorkgroupIdYOp(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "workgroup.id.y",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "speculatable",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "workgroup.id.y", attributes=_MEMORY_NONE_3)
+    _check = staticmethod(WorkgroupIdXOp._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check() -> ir.Type:
-        return rt.I32
 
 
 class WorkgroupIdZOp(rt.Op):
@@ -203,25 +180,10 @@ class WorkgroupIdZOp(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "workgroup.id.z",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "speculatable",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "workgroup.id.z", attributes=_MEMORY_NONE_3)
+    _check = staticmethod(WorkgroupIdXOp._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check() -> ir.Type:
-        return rt.I32
 
 
 class PermOp(rt.Op):
@@ -240,18 +202,7 @@ class PermOp(rt.Op):
     """
 
     __match_args__ = ("high", "low", "selector")
-    _spec = rt.Spec(
-        DIALECT,
-        "perm",
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "speculatable",
-            "willreturn",
-        ),
-    )
+    _spec = rt.Spec(DIALECT, "perm", attributes=_MEMORY_NONE_4)
 
     high = rt.Operand(0, rt.VALUE)
     low = rt.Operand(1, rt.VALUE)
@@ -294,17 +245,7 @@ class UpdateDppOp(rt.Op):
         "bound_control",
     )
     _spec = rt.Spec(
-        DIALECT,
-        "update.dpp",
-        overloads=("result",),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "update.dpp", overloads=("result",), attributes=_MEMORY_NONE_2
     )
 
     old = rt.Operand(0, rt.VALUE)
@@ -324,7 +265,7 @@ class UpdateDppOp(rt.Op):
         bank_mask: int,
         bound_control: bool,
     ) -> ir.Type:
-        if old not in (rt.I32, rt.F32, rt.I64, rt.F64):
+        if not _is_lane_data(old):
             raise rt.MismatchError("old", old, "i32, float, i64 or double")
         rt.expect("source", source, old, "the type of old")
         if control > 367:
@@ -363,17 +304,7 @@ class PermlaneX16Op(rt.Op):
         "bound_control",
     )
     _spec = rt.Spec(
-        DIALECT,
-        "permlanex16",
-        overloads=("result",),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "permlanex16", overloads=("result",), attributes=_MEMORY_NONE_2
     )
 
     old = rt.Operand(0, rt.VALUE)
@@ -393,7 +324,7 @@ class PermlaneX16Op(rt.Op):
         fetch_inactive: bool,
         bound_control: bool,
     ) -> ir.Type:
-        if old not in (rt.I32, rt.F32, rt.I64, rt.F64):
+        if not _is_lane_data(old):
             raise rt.MismatchError("old", old, "i32, float, i64 or double")
         rt.expect("source", source, old, "the type of old")
         rt.expect("selector_low", selector_low, rt.I32)
@@ -415,17 +346,7 @@ class Permlane64Op(rt.Op):
 
     __match_args__ = ("source",)
     _spec = rt.Spec(
-        DIALECT,
-        "permlane64",
-        overloads=("result",),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "permlane64", overloads=("result",), attributes=_MEMORY_NONE_2
     )
 
     source = rt.Operand(0, rt.VALUE)
@@ -433,7 +354,7 @@ class Permlane64Op(rt.Op):
 
     @staticmethod
     def _check(source: ir.Type) -> ir.Type:
-        if source not in (rt.I32, rt.F32, rt.I64, rt.F64):
+        if not _is_lane_data(source):
             raise rt.MismatchError("source", source, "i32, float, i64 or double")
         return source
 
@@ -459,14 +380,7 @@ class WmmaF32F16Op(rt.Op):
         DIALECT,
         "wmma.f32.16x16x16.f16",
         overloads=("result", "a"),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_NONE_2,
     )
 
     a = rt.Operand(0, rt.VALUE)
@@ -508,14 +422,7 @@ class WmmaF32Bf16Op(rt.Op):
         DIALECT,
         "wmma.f32.16x16x16.bf16",
         overloads=("result", "a"),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_NONE_2,
     )
 
     a = rt.Operand(0, rt.VALUE)
@@ -558,14 +465,7 @@ class WmmaF16F16Op(rt.Op):
         DIALECT,
         "wmma.f16.16x16x16.f16",
         overloads=("result", "a"),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_NONE_2,
     )
 
     a = rt.Operand(0, rt.VALUE)
@@ -609,14 +509,7 @@ class WmmaBf16Bf16Op(rt.Op):
         DIALECT,
         "wmma.bf16.16x16x16.bf16",
         overloads=("result", "a"),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_NONE_2,
     )
 
     a = rt.Operand(0, rt.VALUE)
@@ -662,14 +555,7 @@ class WmmaI32Iu8Op(rt.Op):
         DIALECT,
         "wmma.i32.16x16x16.iu8",
         overloads=("result", "a"),
-        attributes=(
-            "convergent",
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_NONE_2,
     )
 
     signed_a = rt.Operand(0, rt.BOOL)
@@ -682,12 +568,7 @@ class WmmaI32Iu8Op(rt.Op):
 
     @staticmethod
     def _check(
-        signed_a: bool,
-        a: ir.Type,
-        signed_b: bool,
-        b: ir.Type,
-        c: ir.Type,
-        clamp: bool,
+        signed_a: bool, a: ir.Type, signed_b: bool, b: ir.Type, c: ir.Type, clamp: bool
     ) -> ir.Type:
         rt.expect("a", a, ir.VectorType(rt.I32, 4))
         rt.expect("b", b, a, "the type of a")
@@ -728,12 +609,7 @@ class Builder(rt.Builder):
         return self._build(WorkgroupIdZOp, name)
 
     def perm(
-        self,
-        high: ir.Value,
-        low: ir.Value,
-        selector: ir.Value,
-        *,
-        name: str = "",
+        self, high: ir.Value, low: ir.Value, selector: ir.Value, *, name: str = ""
     ) -> PermOp:
         """pick four bytes out of two words"""
         return self._build(PermOp, name, high, low, selector)
@@ -751,14 +627,7 @@ class Builder(rt.Builder):
     ) -> UpdateDppOp:
         """read a value from another lane of the same row"""
         return self._build(
-            UpdateDppOp,
-            name,
-            old,
-            source,
-            control,
-            row_mask,
-            bank_mask,
-            bound_control,
+            UpdateDppOp, name, old, source, control, row_mask, bank_mask, bound_control
         )
 
     def permlanex16(
@@ -789,47 +658,25 @@ class Builder(rt.Builder):
         return self._build(Permlane64Op, name, source)
 
     def wmma_f32_16x16x16_f16(
-        self,
-        a: ir.Value,
-        b: ir.Value,
-        c: ir.Value,
-        *,
-        name: str = "",
+        self, a: ir.Value, b: ir.Value, c: ir.Value, *, name: str = ""
     ) -> WmmaF32F16Op:
         """add the product of two f16 matrices to one of f32"""
         return self._build(WmmaF32F16Op, name, a, b, c)
 
     def wmma_f32_16x16x16_bf16(
-        self,
-        a: ir.Value,
-        b: ir.Value,
-        c: ir.Value,
-        *,
-        name: str = "",
+        self, a: ir.Value, b: ir.Value, c: ir.Value, *, name: str = ""
     ) -> WmmaF32Bf16Op:
         """add the product of two bf16 matrices to one of f32"""
         return self._build(WmmaF32Bf16Op, name, a, b, c)
 
     def wmma_f16_16x16x16_f16(
-        self,
-        a: ir.Value,
-        b: ir.Value,
-        c: ir.Value,
-        high: bool,
-        *,
-        name: str = "",
+        self, a: ir.Value, b: ir.Value, c: ir.Value, high: bool, *, name: str = ""
     ) -> WmmaF16F16Op:
         """add the product of two f16 matrices to one of f16"""
         return self._build(WmmaF16F16Op, name, a, b, c, high)
 
     def wmma_bf16_16x16x16_bf16(
-        self,
-        a: ir.Value,
-        b: ir.Value,
-        c: ir.Value,
-        high: bool,
-        *,
-        name: str = "",
+        self, a: ir.Value, b: ir.Value, c: ir.Value, high: bool, *, name: str = ""
     ) -> WmmaBf16Bf16Op:
         """add the product of two bf16 matrices to one of bf16"""
         return self._build(WmmaBf16Bf16Op, name, a, b, c, high)

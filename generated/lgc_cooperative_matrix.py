@@ -28,7 +28,7 @@ from llvmlite import ir
 from dialectgen import rewrite
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("lgc.cooperative.matrix")
 
@@ -111,7 +111,133 @@ class Arithmetic(enum.IntEnum):
     FMod = 13
 
 
+_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_READWRITE = (
+    "convergent",
+    "memory(argmem: read, inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_ARGMEM_WRITE_INACCESSIBLEMEM_READWRITE = (
+    "convergent",
+    "memory(argmem: write, inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
+_MEMORY_NONE_2 = ("convergent", "memory(none)", "nounwind", "willreturn")
 _MEMORY_ACCESS_0 = MemoryAccess(0)
+
+
+def _make_matrix_of(element_type: int, layout: int) -> ir.Type | None:
+    """MatrixOf: the vector that holds cells of $element_type in the layout $layout.
+    Makes one.
+    """
+    if (element_type_ := _make_word_of(element_type)) is None:
+        return None
+    if (num_elements := _make_word_count_of(element_type, layout)) is None:
+        return None
+    if not (rt.is_vector_element(element_type_) and 1 <= num_elements <= 4294967295):
+        return None
+    return ir.VectorType(element_type_, num_elements)
+
+
+def _make_cell_of(element_type: int) -> ir.Type | None:
+    """CellOf: one cell of $element_type. Makes one."""
+    subject: ir.Type
+    if element_type in (ElementType.Float16, ElementType.Float16Packed):
+        subject = rt.F16
+    elif element_type == ElementType.BFloat16:
+        subject = rt.BF16
+    elif element_type == ElementType.Float32:
+        subject = rt.F32
+    elif element_type == ElementType.Int4:
+        subject = ir.IntType(4)
+    elif _is_cells8(element_type):
+        subject = rt.I8
+    elif element_type == ElementType.Int16:
+        subject = rt.I16
+    elif element_type == ElementType.Int32:
+        subject = rt.I32
+    else:
+        return None
+    return subject
+
+
+def _make_word_count_of(element_type: int, layout: int) -> int | None:
+    """WordCountOf: a number of words for $element_type in the layout $layout. Makes
+    one.
+    """
+    subject: int
+    if layout == Layout.Factor:
+        if _is_cells16(element_type):
+            subject = 8
+        elif _is_cells8(element_type):
+            subject = 4
+        elif element_type == ElementType.Int4:
+            subject = 2
+        else:
+            return None
+    elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
+        if not (_is_cells16(element_type) or _is_cells32(element_type)):
+            return None
+        subject = 8
+    elif layout == Layout.Gfx10Accumulator16bit:
+        if not _is_cells16(element_type):
+            return None
+        subject = 8
+    elif layout == Layout.Gfx12Base:
+        if element_type in (ElementType.Float32, ElementType.Int32):
+            subject = 8
+        elif _is_cells16(element_type):
+            subject = 4
+        elif _is_cells8(element_type):
+            subject = 2
+        else:
+            return None
+    else:
+        return None
+    return subject
+
+
+def _is_integer_cells(subject: int) -> bool:
+    """IntegerCells."""
+    return subject in (
+        ElementType.Int4,
+        ElementType.Int8,
+        ElementType.Int16,
+        ElementType.Int32,
+    )
+
+
+def _make_word_of(element_type: int) -> ir.Type | None:
+    """WordOf. Makes one."""
+    subject: ir.Type
+    subject = (
+        rt.F32
+        if element_type
+        in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
+        else rt.I32
+    )
+    return subject
+
+
+def _is_cells8(subject: int) -> bool:
+    """Cells8."""
+    return subject in (ElementType.Int8, ElementType.Float8, ElementType.BFloat8)
+
+
+def _is_cells16(subject: int) -> bool:
+    """Cells16."""
+    return subject in (ElementType.Float16, ElementType.BFloat16, ElementType.Int16)
+
+
+def _is_cells32(subject: int) -> bool:
+    """Cells32."""
+    return subject in (
+        ElementType.Float32,
+        ElementType.Int32,
+        ElementType.Float16Packed,
+    )
 
 
 class LoadOp(rt.Op):
@@ -141,12 +267,7 @@ class LoadOp(rt.Op):
         DIALECT,
         "load",
         overloads=("result", "pointer"),
-        attributes=(
-            "convergent",
-            "memory(argmem: read, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_READWRITE,
     )
 
     pointer = rt.Operand(0, rt.VALUE)
@@ -169,102 +290,15 @@ class LoadOp(rt.Op):
         if not isinstance(pointer, ir.PointerType):
             raise rt.MismatchError("pointer", pointer, "a pointer")
         rt.expect("stride", stride, rt.I32)
-        element_type_: ir.Type
-        element_type_ = (
-            rt.F32
-            if element_type
-            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
-            else rt.I32
-        )
-        num_elements: int
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 8
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 4
-            elif element_type == ElementType.Int4:
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            num_elements = 8
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            num_elements = 8
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                num_elements = 8
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 4
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
+        if (result := _make_matrix_of(element_type, layout)) is None:
             raise rt.MismatchError(
-                "layout",
+                "element_type",
+                {"element_type": element_type, "layout": layout},
+                "that result can be the vector that holds cells of {} in the layout {}",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
             )
-        if not rt.is_vector_element(element_type_):
-            raise rt.MismatchError(
-                None,
-                {"element_type_": element_type_},
-                "that element_type_ is an integer, floating-point or pointer type",
-            )
-        if not (1 <= num_elements <= 4294967295):
-            raise rt.MismatchError(
-                None,
-                {"num_elements": num_elements},
-                "that num_elements is from 1 to 4294967295",
-            )
-        return ir.VectorType(element_type_, num_elements)
+        return result
 
 
 class StoreOp(rt.Op):
@@ -300,12 +334,7 @@ class StoreOp(rt.Op):
         DIALECT,
         "store",
         overloads=("matrix", "pointer"),
-        attributes=(
-            "convergent",
-            "memory(argmem: write, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_ARGMEM_WRITE_INACCESSIBLEMEM_READWRITE,
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -326,135 +355,18 @@ class StoreOp(rt.Op):
         layout: Layout,
         access: MemoryAccess,
     ) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        if not isinstance(pointer, ir.PointerType):
-            raise rt.MismatchError("pointer", pointer, "a pointer")
-        rt.expect("stride", stride, rt.I32)
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
+                "the vector that holds cells of {} in the layout {} ({})",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
+                _make_matrix_of(element_type, layout),
             )
+        if not isinstance(pointer, ir.PointerType):
+            raise rt.MismatchError("pointer", pointer, "a pointer")
+        rt.expect("stride", stride, rt.I32)
         return rt.VOID
 
 
@@ -478,10 +390,7 @@ class FillOp(rt.Op):
 
     __match_args__ = ("value", "element_type", "layout")
     _spec = rt.Spec(
-        DIALECT,
-        "fill",
-        overloads=("result", "value"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fill", overloads=("result", "value"), attributes=_MEMORY_NONE
     )
 
     value = rt.Operand(0, rt.VALUE)
@@ -491,126 +400,23 @@ class FillOp(rt.Op):
 
     @staticmethod
     def _check(value: ir.Type, element_type: ElementType, layout: Layout) -> ir.Type:
-        if element_type in (ElementType.Float16, ElementType.Float16Packed):
-            rt.expect("value", value, rt.F16)
-        elif element_type == ElementType.BFloat16:
-            rt.expect("value", value, rt.BF16)
-        elif element_type == ElementType.Float32:
-            rt.expect("value", value, rt.F32)
-        elif element_type == ElementType.Int4:
-            rt.expect("value", value, ir.IntType(4))
-        elif element_type in (
-            ElementType.Int8,
-            ElementType.Float8,
-            ElementType.BFloat8,
-        ):
-            rt.expect("value", value, rt.I8)
-        elif element_type == ElementType.Int16:
-            rt.expect("value", value, rt.I16)
-        elif element_type == ElementType.Int32:
-            rt.expect("value", value, rt.I32)
-        else:
+        if _make_cell_of(element_type) != value:
+            raise rt.MismatchError(
+                "value",
+                value,
+                "one cell of {} ({})",
+                element_type,
+                _make_cell_of(element_type),
+            )
+        if (result := _make_matrix_of(element_type, layout)) is None:
             raise rt.MismatchError(
                 "element_type",
+                {"element_type": element_type, "layout": layout},
+                "that result can be the vector that holds cells of {} in the layout {}",
                 element_type,
-                "Float16, Float16Packed, BFloat16, Float32, Int4, Int8, Float8, BFloat8, Int16 or Int32",
-            )
-        element_type_: ir.Type
-        element_type_ = (
-            rt.F32
-            if element_type
-            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
-            else rt.I32
-        )
-        num_elements: int
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 8
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 4
-            elif element_type == ElementType.Int4:
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            num_elements = 8
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            num_elements = 8
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                num_elements = 8
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 4
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
             )
-        if not rt.is_vector_element(element_type_):
-            raise rt.MismatchError(
-                None,
-                {"element_type_": element_type_},
-                "that element_type_ is an integer, floating-point or pointer type",
-            )
-        if not (1 <= num_elements <= 4294967295):
-            raise rt.MismatchError(
-                None,
-                {"num_elements": num_elements},
-                "that num_elements is from 1 to 4294967295",
-            )
-        return ir.VectorType(element_type_, num_elements)
+        return result
 
 
 class LengthOp(rt.Op):
@@ -630,15 +436,11 @@ class LengthOp(rt.Op):
         result: i32
 
     Requires:
-        there is a number of words for $element_type in the layout $layout
+        anything is a number of words for $element_type in the layout $layout
     """
 
     __match_args__ = ("element_type", "layout")
-    _spec = rt.Spec(
-        DIALECT,
-        "length",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "length", attributes=_MEMORY_NONE)
 
     element_type = rt.Operand(0, rt.EnumKind(ElementType))
     layout = rt.Operand(1, rt.EnumKind(Layout))
@@ -646,71 +448,13 @@ class LengthOp(rt.Op):
 
     @staticmethod
     def _check(element_type: ElementType, layout: Layout) -> ir.Type:
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-                ElementType.Int4,
-            ):
-                pass
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-        elif layout == Layout.Gfx12Base:
-            if element_type in (
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                pass
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
+        if _make_word_count_of(element_type, layout) is None:
             raise rt.MismatchError(
-                "layout",
+                "element_type",
+                {"element_type": element_type, "layout": layout},
+                "that anything is a number of words for {} in the layout {}",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
             )
         return rt.I32
 
@@ -736,10 +480,7 @@ class ExtractOp(rt.Op):
 
     __match_args__ = ("matrix", "index", "element_type", "layout")
     _spec = rt.Spec(
-        DIALECT,
-        "extract",
-        overloads=("result", "matrix"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "extract", overloads=("result", "matrix"), attributes=_MEMORY_NONE
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -750,162 +491,24 @@ class ExtractOp(rt.Op):
 
     @staticmethod
     def _check(
-        matrix: ir.Type,
-        index: ir.Type,
-        element_type: ElementType,
-        layout: Layout,
+        matrix: ir.Type, index: ir.Type, element_type: ElementType, layout: Layout
     ) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        rt.expect("index", index, rt.I32)
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
+                "the vector that holds cells of {} in the layout {} ({})",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
+                _make_matrix_of(element_type, layout),
             )
-        result: ir.Type
-        if element_type in (ElementType.Float16, ElementType.Float16Packed):
-            result = rt.F16
-        elif element_type == ElementType.BFloat16:
-            result = rt.BF16
-        elif element_type == ElementType.Float32:
-            result = rt.F32
-        elif element_type == ElementType.Int4:
-            result = ir.IntType(4)
-        elif element_type in (
-            ElementType.Int8,
-            ElementType.Float8,
-            ElementType.BFloat8,
-        ):
-            result = rt.I8
-        elif element_type == ElementType.Int16:
-            result = rt.I16
-        elif element_type == ElementType.Int32:
-            result = rt.I32
-        else:
+        rt.expect("index", index, rt.I32)
+        if (result := _make_cell_of(element_type)) is None:
             raise rt.MismatchError(
                 "element_type",
+                {"element_type": element_type},
+                "that result can be one cell of {}",
                 element_type,
-                "Float16, Float16Packed, BFloat16, Float32, Int4, Int8, Float8, BFloat8, Int16 or Int32",
             )
         return result
 
@@ -933,10 +536,7 @@ class InsertOp(rt.Op):
 
     __match_args__ = ("matrix", "value", "index", "element_type", "layout")
     _spec = rt.Spec(
-        DIALECT,
-        "insert",
-        overloads=("result", "value"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "insert", overloads=("result", "value"), attributes=_MEMORY_NONE
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -954,157 +554,24 @@ class InsertOp(rt.Op):
         element_type: ElementType,
         layout: Layout,
     ) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        rt.expect("index", index, rt.I32)
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
-                layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
-            )
-        if element_type in (ElementType.Float16, ElementType.Float16Packed):
-            rt.expect("value", value, rt.F16)
-        elif element_type == ElementType.BFloat16:
-            rt.expect("value", value, rt.BF16)
-        elif element_type == ElementType.Float32:
-            rt.expect("value", value, rt.F32)
-        elif element_type == ElementType.Int4:
-            rt.expect("value", value, ir.IntType(4))
-        elif element_type in (
-            ElementType.Int8,
-            ElementType.Float8,
-            ElementType.BFloat8,
-        ):
-            rt.expect("value", value, rt.I8)
-        elif element_type == ElementType.Int16:
-            rt.expect("value", value, rt.I16)
-        elif element_type == ElementType.Int32:
-            rt.expect("value", value, rt.I32)
-        else:
-            raise rt.MismatchError(
-                "element_type",
+                "the vector that holds cells of {} in the layout {} ({})",
                 element_type,
-                "Float16, Float16Packed, BFloat16, Float32, Int4, Int8, Float8, BFloat8, Int16 or Int32",
+                layout,
+                _make_matrix_of(element_type, layout),
             )
+        if _make_cell_of(element_type) != value:
+            raise rt.MismatchError(
+                "value",
+                value,
+                "one cell of {} ({})",
+                element_type,
+                _make_cell_of(element_type),
+            )
+        rt.expect("index", index, rt.I32)
         return matrix
 
 
@@ -1135,12 +602,7 @@ class BinaryOp(rt.Op):
     """
 
     __match_args__ = ("arithmetic", "lhs", "rhs", "element_type", "layout")
-    _spec = rt.Spec(
-        DIALECT,
-        "binary",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "binary", overloads=("result",), attributes=_MEMORY_NONE)
 
     arithmetic = rt.Operand(0, rt.EnumKind(Arithmetic))
     lhs = rt.Operand(1, rt.VALUE)
@@ -1157,111 +619,17 @@ class BinaryOp(rt.Op):
         element_type: ElementType,
         layout: Layout,
     ) -> ir.Type:
-        if not rt.is_fixed_vector(lhs):
-            raise rt.MismatchError("lhs", lhs, "a fixed vector")
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if lhs.element != rt.F32:
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be float",
-                )
-        elif lhs.element != rt.I32:
-            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i32")
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if lhs.count != 8:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 8")
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if lhs.count != 4:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 4")
-            elif element_type == ElementType.Int4:
-                if lhs.count != 2:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 2")
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if lhs.count != 8:
-                raise rt.MismatchError("lhs", lhs, "the length of lhs to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if lhs.count != 8:
-                raise rt.MismatchError("lhs", lhs, "the length of lhs to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if lhs.count != 8:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 8")
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if lhs.count != 4:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 4")
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if lhs.count != 2:
-                    raise rt.MismatchError("lhs", lhs, "the length of lhs to be 2")
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
+        if _make_matrix_of(element_type, layout) != lhs:
             raise rt.MismatchError(
-                "layout",
+                "lhs",
+                lhs,
+                "the vector that holds cells of {} in the layout {} ({})",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
+                _make_matrix_of(element_type, layout),
             )
-        if element_type in (
-            ElementType.Int4,
-            ElementType.Int8,
-            ElementType.Int16,
-            ElementType.Int32,
-        ):
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        if _is_integer_cells(element_type):
             if arithmetic not in (
                 Arithmetic.IAdd,
                 Arithmetic.ISub,
@@ -1286,9 +654,7 @@ class BinaryOp(rt.Op):
             Arithmetic.FMod,
         ):
             raise rt.MismatchError(
-                "arithmetic",
-                arithmetic,
-                "FAdd, FSub, FMul, FDiv, FRem or FMod",
+                "arithmetic", arithmetic, "FAdd, FSub, FMul, FDiv, FRem or FMod"
             )
         return lhs
 
@@ -1314,10 +680,7 @@ class TimesScalarOp(rt.Op):
 
     __match_args__ = ("matrix", "scalar", "element_type", "layout")
     _spec = rt.Spec(
-        DIALECT,
-        "times.scalar",
-        overloads=("result", "scalar"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "times.scalar", overloads=("result", "scalar"), attributes=_MEMORY_NONE
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -1328,160 +691,24 @@ class TimesScalarOp(rt.Op):
 
     @staticmethod
     def _check(
-        matrix: ir.Type,
-        scalar: ir.Type,
-        element_type: ElementType,
-        layout: Layout,
+        matrix: ir.Type, scalar: ir.Type, element_type: ElementType, layout: Layout
     ) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
-                layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
-            )
-        if element_type in (ElementType.Float16, ElementType.Float16Packed):
-            rt.expect("scalar", scalar, rt.F16)
-        elif element_type == ElementType.BFloat16:
-            rt.expect("scalar", scalar, rt.BF16)
-        elif element_type == ElementType.Float32:
-            rt.expect("scalar", scalar, rt.F32)
-        elif element_type == ElementType.Int4:
-            rt.expect("scalar", scalar, ir.IntType(4))
-        elif element_type in (
-            ElementType.Int8,
-            ElementType.Float8,
-            ElementType.BFloat8,
-        ):
-            rt.expect("scalar", scalar, rt.I8)
-        elif element_type == ElementType.Int16:
-            rt.expect("scalar", scalar, rt.I16)
-        elif element_type == ElementType.Int32:
-            rt.expect("scalar", scalar, rt.I32)
-        else:
-            raise rt.MismatchError(
-                "element_type",
+                "the vector that holds cells of {} in the layout {} ({})",
                 element_type,
-                "Float16, Float16Packed, BFloat16, Float32, Int4, Int8, Float8, BFloat8, Int16 or Int32",
+                layout,
+                _make_matrix_of(element_type, layout),
+            )
+        if _make_cell_of(element_type) != scalar:
+            raise rt.MismatchError(
+                "scalar",
+                scalar,
+                "one cell of {} ({})",
+                element_type,
+                _make_cell_of(element_type),
             )
         return matrix
 
@@ -1518,10 +745,7 @@ class ConvertOp(rt.Op):
         "signed",
     )
     _spec = rt.Spec(
-        DIALECT,
-        "convert",
-        overloads=("result", "matrix"),
-        attributes=("convergent", "memory(none)", "nounwind", "willreturn"),
+        DIALECT, "convert", overloads=("result", "matrix"), attributes=_MEMORY_NONE_2
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -1541,228 +765,24 @@ class ConvertOp(rt.Op):
         to_layout: Layout,
         signed: bool,
     ) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
+                "the vector that holds cells of {} in the layout {} ({})",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
+                _make_matrix_of(element_type, layout),
             )
-        element_type_: ir.Type
-        element_type_ = (
-            rt.F32
-            if to_element_type
-            in (ElementType.Float16, ElementType.Float32, ElementType.Float16Packed)
-            else rt.I32
-        )
-        num_elements: int
-        if to_layout == Layout.Factor:
-            if to_element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 8
-            elif to_element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 4
-            elif to_element_type == ElementType.Int4:
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "to_element_type",
-                    to_element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif to_layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if to_element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "to_element_type",
-                    to_element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            num_elements = 8
-        elif to_layout == Layout.Gfx10Accumulator16bit:
-            if to_element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "to_element_type",
-                    to_element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            num_elements = 8
-        elif to_layout == Layout.Gfx12Base:
-            if to_element_type in (ElementType.Float32, ElementType.Int32):
-                num_elements = 8
-            elif to_element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                num_elements = 4
-            elif to_element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                num_elements = 2
-            else:
-                raise rt.MismatchError(
-                    "to_element_type",
-                    to_element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
+        if (result := _make_matrix_of(to_element_type, to_layout)) is None:
             raise rt.MismatchError(
-                "to_layout",
+                "to_element_type",
+                {"to_element_type": to_element_type, "to_layout": to_layout},
+                "that result can be the vector that holds cells of {} in the layout {}",
+                to_element_type,
                 to_layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
             )
-        if not rt.is_vector_element(element_type_):
-            raise rt.MismatchError(
-                None,
-                {"element_type_": element_type_},
-                "that element_type_ is an integer, floating-point or pointer type",
-            )
-        if not (1 <= num_elements <= 4294967295):
-            raise rt.MismatchError(
-                None,
-                {"num_elements": num_elements},
-                "that num_elements is from 1 to 4294967295",
-            )
-        return ir.VectorType(element_type_, num_elements)
+        return result
 
 
 class TransposeOp(rt.Op):
@@ -1785,10 +805,7 @@ class TransposeOp(rt.Op):
 
     __match_args__ = ("matrix", "element_type", "layout")
     _spec = rt.Spec(
-        DIALECT,
-        "transpose",
-        overloads=("result",),
-        attributes=("convergent", "memory(none)", "nounwind", "willreturn"),
+        DIALECT, "transpose", overloads=("result",), attributes=_MEMORY_NONE_2
     )
 
     matrix = rt.Operand(0, rt.VALUE)
@@ -1798,131 +815,14 @@ class TransposeOp(rt.Op):
 
     @staticmethod
     def _check(matrix: ir.Type, element_type: ElementType, layout: Layout) -> ir.Type:
-        if not rt.is_fixed_vector(matrix):
-            raise rt.MismatchError("matrix", matrix, "a fixed vector")
-        if element_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if matrix.element != rt.F32:
-                raise rt.MismatchError(
-                    "matrix",
-                    matrix,
-                    "the element type of matrix to be float",
-                )
-        elif matrix.element != rt.I32:
+        if _make_matrix_of(element_type, layout) != matrix:
             raise rt.MismatchError(
                 "matrix",
                 matrix,
-                "the element type of matrix to be i32",
-            )
-        if layout == Layout.Factor:
-            if element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type == ElementType.Int4:
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
-                )
-        elif layout in (Layout.Accumulator, Layout.Gfx10Accumulator):
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-                ElementType.Float32,
-                ElementType.Int32,
-                ElementType.Float16Packed,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx10Accumulator16bit:
-            if element_type not in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float16, BFloat16 or Int16",
-                )
-            if matrix.count != 8:
-                raise rt.MismatchError("matrix", matrix, "the length of matrix to be 8")
-        elif layout == Layout.Gfx12Base:
-            if element_type in (ElementType.Float32, ElementType.Int32):
-                if matrix.count != 8:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 8",
-                    )
-            elif element_type in (
-                ElementType.Float16,
-                ElementType.BFloat16,
-                ElementType.Int16,
-            ):
-                if matrix.count != 4:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 4",
-                    )
-            elif element_type in (
-                ElementType.Int8,
-                ElementType.Float8,
-                ElementType.BFloat8,
-            ):
-                if matrix.count != 2:
-                    raise rt.MismatchError(
-                        "matrix",
-                        matrix,
-                        "the length of matrix to be 2",
-                    )
-            else:
-                raise rt.MismatchError(
-                    "element_type",
-                    element_type,
-                    "Float32, Int32, Float16, BFloat16, Int16, Int8, Float8 or BFloat8",
-                )
-        else:
-            raise rt.MismatchError(
-                "layout",
+                "the vector that holds cells of {} in the layout {} ({})",
+                element_type,
                 layout,
-                "Factor, Accumulator, Gfx10Accumulator, Gfx10Accumulator16bit or Gfx12Base",
+                _make_matrix_of(element_type, layout),
             )
         return matrix
 
@@ -1967,10 +867,7 @@ class MulAddOp(rt.Op):
         "saturate",
     )
     _spec = rt.Spec(
-        DIALECT,
-        "muladd",
-        overloads=("result", "a"),
-        attributes=("convergent", "memory(none)", "nounwind", "willreturn"),
+        DIALECT, "muladd", overloads=("result", "a"), attributes=_MEMORY_NONE_2
     )
 
     a = rt.Operand(0, rt.VALUE)
@@ -1994,63 +891,23 @@ class MulAddOp(rt.Op):
         signed_b: bool,
         saturate: bool,
     ) -> ir.Type:
-        if not rt.is_fixed_vector(a):
-            raise rt.MismatchError("a", a, "a fixed vector")
-        rt.expect("b", b, a, "the type of a")
-        if not rt.is_fixed_vector(c):
-            raise rt.MismatchError("c", c, "a fixed vector")
-        if factor_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if a.element != rt.F32:
-                raise rt.MismatchError("a", a, "the element type of a to be float")
-        elif a.element != rt.I32:
-            raise rt.MismatchError("a", a, "the element type of a to be i32")
-        if factor_type in (
-            ElementType.Float16,
-            ElementType.BFloat16,
-            ElementType.Int16,
-        ):
-            if a.count != 8:
-                raise rt.MismatchError("a", a, "the length of a to be 8")
-        elif factor_type in (ElementType.Int8, ElementType.Float8, ElementType.BFloat8):
-            if a.count != 4:
-                raise rt.MismatchError("a", a, "the length of a to be 4")
-        elif factor_type == ElementType.Int4:
-            if a.count != 2:
-                raise rt.MismatchError("a", a, "the length of a to be 2")
-        else:
+        if _make_matrix_of(factor_type, Layout.Factor) != a:
             raise rt.MismatchError(
-                "factor_type",
+                "a",
+                a,
+                "the vector that holds cells of {} in the layout Factor ({})",
                 factor_type,
-                "Float16, BFloat16, Int16, Int8, Float8, BFloat8 or Int4",
+                _make_matrix_of(factor_type, Layout.Factor),
             )
-        if accumulator_type in (
-            ElementType.Float16,
-            ElementType.Float32,
-            ElementType.Float16Packed,
-        ):
-            if c.element != rt.F32:
-                raise rt.MismatchError("c", c, "the element type of c to be float")
-        elif c.element != rt.I32:
-            raise rt.MismatchError("c", c, "the element type of c to be i32")
-        if accumulator_type not in (
-            ElementType.Float16,
-            ElementType.BFloat16,
-            ElementType.Int16,
-            ElementType.Float32,
-            ElementType.Int32,
-            ElementType.Float16Packed,
-        ):
+        rt.expect("b", b, a, "the type of a")
+        if _make_matrix_of(accumulator_type, Layout.Accumulator) != c:
             raise rt.MismatchError(
-                "accumulator_type",
+                "c",
+                c,
+                "the vector that holds cells of {} in the layout Accumulator ({})",
                 accumulator_type,
-                "Float16, BFloat16, Int16, Float32, Int32 or Float16Packed",
+                _make_matrix_of(accumulator_type, Layout.Accumulator),
             )
-        if c.count != 8:
-            raise rt.MismatchError("c", c, "the length of c to be 8")
         if factor_type in (ElementType.Float16, ElementType.BFloat16):
             if accumulator_type not in (ElementType.Float32, factor_type):
                 raise rt.MismatchError(
@@ -2063,9 +920,7 @@ class MulAddOp(rt.Op):
             rt.expect("accumulator_type", accumulator_type, ElementType.Int32)
         else:
             raise rt.MismatchError(
-                "factor_type",
-                factor_type,
-                "Float16, BFloat16, Int8 or Int4",
+                "factor_type", factor_type, "Float16, BFloat16, Int8 or Int4"
             )
         return c
 
@@ -2086,14 +941,7 @@ class Builder(rt.Builder):
     ) -> LoadOp:
         """read a matrix from memory"""
         return self._build(
-            LoadOp,
-            name,
-            pointer,
-            stride,
-            order,
-            element_type,
-            layout,
-            access,
+            LoadOp, name, pointer, stride, order, element_type, layout, access
         )
 
     def store(
@@ -2110,15 +958,7 @@ class Builder(rt.Builder):
     ) -> StoreOp:
         """write a matrix to memory"""
         return self._build(
-            StoreOp,
-            name,
-            matrix,
-            pointer,
-            stride,
-            order,
-            element_type,
-            layout,
-            access,
+            StoreOp, name, matrix, pointer, stride, order, element_type, layout, access
         )
 
     def fill(
@@ -2133,11 +973,7 @@ class Builder(rt.Builder):
         return self._build(FillOp, name, value, element_type, layout)
 
     def length(
-        self,
-        element_type: ElementType,
-        layout: Layout,
-        *,
-        name: str = "",
+        self, element_type: ElementType, layout: Layout, *, name: str = ""
     ) -> LengthOp:
         """count the cells that each lane holds"""
         return self._build(LengthOp, name, element_type, layout)
@@ -2309,9 +1145,7 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
     """a transposed load is a load in the other order"""
     match op:
         case TransposeOp(
-            LoadOp(pointer, stride, Order.RowMajor, t, l_, access) as load,
-            t2,
-            l2,
+            LoadOp(pointer, stride, Order.RowMajor, t, l_, access) as load, t2, l2
         ):
             if t2 != t or l2 != l_:
                 return None
@@ -2320,20 +1154,14 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
             if len(rw.users(load)) != 1:
                 return None
             if not rt.can_replace(
-                op,
-                rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t, l_, access),
+                op, rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t, l_, access)
             ):
                 return None
             rw.position_before(load)
             rw.replace(
                 op,
                 Builder(rw).load(
-                    pointer,
-                    stride,
-                    Order.ColumnMajor,
-                    t,
-                    l_,
-                    access=access,
+                    pointer, stride, Order.ColumnMajor, t, l_, access=access
                 ),
             )
             rw.erase(load)
@@ -2345,13 +1173,7 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t, l_),
-            pointer,
-            stride,
-            Order.RowMajor,
-            t2,
-            l2,
-            access,
+            TransposeOp(m, t, l_), pointer, stride, Order.RowMajor, t2, l2, access
         ):
             if t2 != t or l2 != l_:
                 return None
@@ -2363,13 +1185,7 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
             ):
                 return None
             Builder(rw).store(
-                m,
-                pointer,
-                stride,
-                Order.ColumnMajor,
-                t,
-                l_,
-                access=access,
+                m, pointer, stride, Order.ColumnMajor, t, l_, access=access
             )
             rw.erase(op)
     return None
@@ -2377,15 +1193,12 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
 
 @rewrite.canonicalization(DIALECT)
 def fold_into_column_major_load(
-    op: TransposeOp,
-    rw: rewrite.Rewriter,
+    op: TransposeOp, rw: rewrite.Rewriter
 ) -> ir.Value | None:
     """a transposed load is a load in the other order"""
     match op:
         case TransposeOp(
-            LoadOp(pointer, stride, Order.ColumnMajor, t, l_, access) as load,
-            t2,
-            l2,
+            LoadOp(pointer, stride, Order.ColumnMajor, t, l_, access) as load, t2, l2
         ):
             if t2 != t or l2 != l_:
                 return None
@@ -2394,8 +1207,7 @@ def fold_into_column_major_load(
             if len(rw.users(load)) != 1:
                 return None
             if not rt.can_replace(
-                op,
-                rt.trial(LoadOp, pointer, stride, Order.RowMajor, t, l_, access),
+                op, rt.trial(LoadOp, pointer, stride, Order.RowMajor, t, l_, access)
             ):
                 return None
             rw.position_before(load)
@@ -2412,21 +1224,14 @@ def fold_into_column_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value 
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t, l_),
-            pointer,
-            stride,
-            Order.ColumnMajor,
-            t2,
-            l2,
-            access,
+            TransposeOp(m, t, l_), pointer, stride, Order.ColumnMajor, t2, l2, access
         ):
             if t2 != t or l2 != l_:
                 return None
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
                 return None
             if not rt.can_replace(
-                op,
-                rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t, l_, access),
+                op, rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t, l_, access)
             ):
                 return None
             Builder(rw).store(m, pointer, stride, Order.RowMajor, t, l_, access=access)
@@ -2452,12 +1257,7 @@ def cancel_layout_changes(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | Non
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t, l_, via, via_layout, _),
-            via2,
-            via_layout2,
-            t2,
-            l2,
-            _,
+            ConvertOp(m, t, l_, via, via_layout, _), via2, via_layout2, t2, l2, _
         ):
             if (
                 via2 != via
@@ -2500,12 +1300,7 @@ def cancel_widening_integers(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | 
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t, l_, via, via_layout, _),
-            via2,
-            via_layout2,
-            t2,
-            l2,
-            _,
+            ConvertOp(m, t, l_, via, via_layout, _), via2, via_layout2, t2, l2, _
         ):
             if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
                 return None

@@ -11,9 +11,69 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("llvm.aarch64.sme")
+
+
+_MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
+_MEMORY_INACCESSIBLEMEM_WRITE = (
+    "memory(inaccessiblemem: write)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM = (
+    "memory(argmem: readwrite, inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_INACCESSIBLEMEM_READ = (
+    "memory(inaccessiblemem: read)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_INACCESSIBLEMEM_READWRITE = (
+    "memory(inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
+_F16_BF16_F32_F64 = (rt.F16, rt.BF16, rt.F32, rt.F64)
+_I8_I16_I32_I64_F16_BF16_F32_F64 = (
+    rt.I8,
+    rt.I16,
+    rt.I32,
+    rt.I64,
+    rt.F16,
+    rt.BF16,
+    rt.F32,
+    rt.F64,
+)
+
+
+def _match_full_vector(subject: ir.Type) -> ir.Type | None:
+    """FullVector: a full scalable vector of $element. Gives $element."""
+    if not (
+        isinstance(subject, rt.ScalableVectorType)
+        and rt.is_number(subject.element)
+        and 128 % rt.bit_width(subject.element) == 0
+        and subject.count == 128 // rt.bit_width(subject.element)
+    ):
+        return None
+    return subject.element
+
+
+def _is_lane_element(subject: ir.Type) -> bool:
+    """LaneElement."""
+    return subject in _I8_I16_I32_I64_F16_BF16_F32_F64
+
+
+def _make_lane_mask(element: ir.Type) -> ir.Type | None:
+    """LaneMask: a scalable mask with a lane for each $element of a full vector. Makes
+    one.
+    """
+    if not (rt.is_number(element) and 128 % rt.bit_width(element) == 0):
+        return None
+    return rt.ScalableVectorType(rt.I1, 128 // rt.bit_width(element))
 
 
 class SliceLoad(rt.Op, dialect=DIALECT):
@@ -56,7 +116,8 @@ class SliceRead(rt.Op, dialect=DIALECT):
     """a move from one row or column of a tile to a vector
 
     Operands:
-        inactive: a full scalable vector of $element
+        inactive: a full scalable vector of $element, where $element is i8, i16, i32,
+            i64, half, bfloat, float or double
         mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
@@ -77,7 +138,8 @@ class SliceWrite(rt.Op, dialect=DIALECT):
         tile: an unsigned 32-bit constant
         index: i32
         mask: a scalable mask with a lane for each $element of a full vector
-        vector: a full scalable vector of $element
+        vector: a full scalable vector of $element, where $element is i8, i16, i32, i64,
+            half, bfloat, float or double
     """
 
     __match_args__ = ("tile", "index", "mask", "vector")
@@ -118,11 +180,7 @@ class CntsdOp(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "cntsd",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "cntsd", attributes=_MEMORY_NONE)
 
     result = rt.Result()
 
@@ -141,11 +199,7 @@ class ZeroTilesOp(rt.Op):
     """
 
     __match_args__ = ("tiles",)
-    _spec = rt.Spec(
-        DIALECT,
-        "zero",
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "zero", attributes=_MEMORY_INACCESSIBLEMEM_WRITE)
 
     tiles = rt.Operand(0, rt.IntKind(32))
 
@@ -174,13 +228,7 @@ class Ld1bHorizOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1b.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1b.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
 
     @staticmethod
@@ -215,27 +263,9 @@ class Ld1bVertOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1b.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1b.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 16))
-        if tile >= 1:
-            raise rt.MismatchError("tile", tile, "less than 1")
-        return rt.VOID
+    _check = staticmethod(Ld1bHorizOp._check)
 
 
 class Ld1hHorizOp(SliceLoad):
@@ -256,13 +286,7 @@ class Ld1hHorizOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1h.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1h.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
 
     @staticmethod
@@ -297,27 +321,9 @@ class Ld1hVertOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1h.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1h.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 8))
-        if tile >= 2:
-            raise rt.MismatchError("tile", tile, "less than 2")
-        return rt.VOID
+    _check = staticmethod(Ld1hHorizOp._check)
 
 
 class Ld1wHorizOp(SliceLoad):
@@ -338,13 +344,7 @@ class Ld1wHorizOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1w.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1w.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
 
     @staticmethod
@@ -379,27 +379,9 @@ class Ld1wVertOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1w.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1w.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 4))
-        if tile >= 4:
-            raise rt.MismatchError("tile", tile, "less than 4")
-        return rt.VOID
+    _check = staticmethod(Ld1wHorizOp._check)
 
 
 class Ld1dHorizOp(SliceLoad):
@@ -420,13 +402,7 @@ class Ld1dHorizOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1d.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1d.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
 
     @staticmethod
@@ -461,27 +437,9 @@ class Ld1dVertOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1d.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1d.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 2))
-        if tile >= 8:
-            raise rt.MismatchError("tile", tile, "less than 8")
-        return rt.VOID
+    _check = staticmethod(Ld1dHorizOp._check)
 
 
 class Ld1qHorizOp(SliceLoad):
@@ -502,13 +460,7 @@ class Ld1qHorizOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1q.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1q.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
 
     @staticmethod
@@ -543,27 +495,9 @@ class Ld1qVertOp(SliceLoad):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "ld1q.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "ld1q.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 1))
-        if tile >= 16:
-            raise rt.MismatchError("tile", tile, "less than 16")
-        return rt.VOID
+    _check = staticmethod(Ld1qHorizOp._check)
 
 
 class St1bHorizOp(SliceStore):
@@ -584,27 +518,9 @@ class St1bHorizOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1b.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1b.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 16))
-        if tile >= 1:
-            raise rt.MismatchError("tile", tile, "less than 1")
-        return rt.VOID
+    _check = staticmethod(Ld1bHorizOp._check)
 
 
 class St1bVertOp(SliceStore):
@@ -625,27 +541,9 @@ class St1bVertOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1b.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1b.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 16))
-        if tile >= 1:
-            raise rt.MismatchError("tile", tile, "less than 1")
-        return rt.VOID
+    _check = staticmethod(Ld1bHorizOp._check)
 
 
 class St1hHorizOp(SliceStore):
@@ -666,27 +564,9 @@ class St1hHorizOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1h.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1h.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 8))
-        if tile >= 2:
-            raise rt.MismatchError("tile", tile, "less than 2")
-        return rt.VOID
+    _check = staticmethod(Ld1hHorizOp._check)
 
 
 class St1hVertOp(SliceStore):
@@ -707,27 +587,9 @@ class St1hVertOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1h.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1h.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 8))
-        if tile >= 2:
-            raise rt.MismatchError("tile", tile, "less than 2")
-        return rt.VOID
+    _check = staticmethod(Ld1hHorizOp._check)
 
 
 class St1wHorizOp(SliceStore):
@@ -748,27 +610,9 @@ class St1wHorizOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1w.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1w.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 4))
-        if tile >= 4:
-            raise rt.MismatchError("tile", tile, "less than 4")
-        return rt.VOID
+    _check = staticmethod(Ld1wHorizOp._check)
 
 
 class St1wVertOp(SliceStore):
@@ -789,27 +633,9 @@ class St1wVertOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1w.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1w.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 4))
-        if tile >= 4:
-            raise rt.MismatchError("tile", tile, "less than 4")
-        return rt.VOID
+    _check = staticmethod(Ld1wHorizOp._check)
 
 
 class St1dHorizOp(SliceStore):
@@ -830,27 +656,9 @@ class St1dHorizOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1d.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1d.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 2))
-        if tile >= 8:
-            raise rt.MismatchError("tile", tile, "less than 8")
-        return rt.VOID
+    _check = staticmethod(Ld1dHorizOp._check)
 
 
 class St1dVertOp(SliceStore):
@@ -871,27 +679,9 @@ class St1dVertOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1d.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1d.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 2))
-        if tile >= 8:
-            raise rt.MismatchError("tile", tile, "less than 8")
-        return rt.VOID
+    _check = staticmethod(Ld1dHorizOp._check)
 
 
 class St1qHorizOp(SliceStore):
@@ -912,27 +702,9 @@ class St1qHorizOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1q.horiz",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1q.horiz", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 1))
-        if tile >= 16:
-            raise rt.MismatchError("tile", tile, "less than 16")
-        return rt.VOID
+    _check = staticmethod(Ld1qHorizOp._check)
 
 
 class St1qVertOp(SliceStore):
@@ -953,27 +725,9 @@ class St1qVertOp(SliceStore):
 
     __match_args__ = ("mask", "address", "tile", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "st1q.vert",
-        attributes=(
-            "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "st1q.vert", attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM
     )
-
-    @staticmethod
-    def _check(mask: ir.Type, address: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        rt.expect("address", address, rt.PTR)
-        rt.expect("index", index, rt.I32)
-        rt.expect("mask", mask, rt.ScalableVectorType(rt.I1, 1))
-        if tile >= 16:
-            raise rt.MismatchError("tile", tile, "less than 16")
-        return rt.VOID
+    _check = staticmethod(Ld1qHorizOp._check)
 
 
 class ReadHorizOp(SliceRead):
@@ -982,7 +736,8 @@ class ReadHorizOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a full scalable vector of $element
+        inactive: a full scalable vector of $element, where $element is i8, i16, i32,
+            i64, half, bfloat, float or double
         mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
@@ -999,69 +754,51 @@ class ReadHorizOp(SliceRead):
         DIALECT,
         "read.horiz",
         overloads=("result",),
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     result = rt.Result()
 
     @staticmethod
     def _check(inactive: ir.Type, mask: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(inactive, rt.ScalableVectorType):
-            raise rt.MismatchError("inactive", inactive, "a scalable vector")
-        if not rt.is_number(inactive.element):
+        if (element := _match_full_vector(inactive)) is None:
             raise rt.MismatchError(
                 "inactive",
                 inactive,
-                "the element type of inactive to be an integer or floating-point type",
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(inactive.element) != 0
-            and 128 % rt.bit_width(inactive.element) == 0
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                {"inactive": inactive},
-                "that 128 is a multiple of the width of the element type of inactive",
-            )
-        if inactive.count != 128 // rt.bit_width(inactive.element):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "inactive",
                 inactive,
-                "the length of inactive to be 128 / the width of the element type of inactive ({})",
-                128 // rt.bit_width(inactive.element),
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if inactive.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if _make_lane_mask(element) != mask:
             raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be i8, i16, i32, i64, half, bfloat, float or double",
+                "mask",
+                mask,
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
-        rt.expect(
-            "mask",
-            mask,
-            rt.ScalableVectorType(rt.I1, 128 // rt.bit_width(inactive.element)),
-        )
         rt.expect("index", index, rt.I32)
-        if rt.bit_width(inactive.element) % 8 != 0:
+        if not rt.is_number(element):
             raise rt.MismatchError(
                 "inactive",
-                {"inactive": inactive},
-                "that the width of the element type of inactive is a multiple of 8",
+                {"element": element},
+                "that element is an integer or floating-point type",
             )
-        if tile >= rt.bit_width(inactive.element) // 8:
+        if rt.bit_width(element) % 8 != 0:
+            raise rt.MismatchError(
+                "inactive",
+                {"element": element},
+                "that the width of element is a multiple of 8",
+            )
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "inactive": inactive},
-                "that tile is less than the width of the element type of inactive / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
         return inactive
 
@@ -1075,7 +812,8 @@ class WriteHorizOp(SliceWrite):
         tile: an unsigned 32-bit constant
         index: i32
         mask: a scalable mask with a lane for each $element of a full vector
-        vector: a full scalable vector of $element
+        vector: a full scalable vector of $element, where $element is i8, i16, i32, i64,
+            half, bfloat, float or double
 
     Requires:
         tile is less than the width of $element / 8
@@ -1086,84 +824,49 @@ class WriteHorizOp(SliceWrite):
         DIALECT,
         "write.horiz",
         overloads=("vector",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(tile: int, index: ir.Type, mask: ir.Type, vector: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        if not (mask.count != 0 and 128 % mask.count == 0):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 is a multiple of the length of mask",
-            )
-        if 128 // mask.count == 0:
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 / the length of mask is not 0",
-            )
-        if not isinstance(vector, rt.ScalableVectorType):
-            raise rt.MismatchError("vector", vector, "a scalable vector")
-        if not rt.is_number(vector.element):
+        if (element := _match_full_vector(vector)) is None:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the element type of vector to be an integer or floating-point type",
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(vector.element) != 0
-            and 128 % rt.bit_width(vector.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that 128 is a multiple of the width of the element type of vector",
-            )
-        if vector.count != 128 // rt.bit_width(vector.element):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the length of vector to be 128 / the width of the element type of vector ({})",
-                128 // rt.bit_width(vector.element),
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if vector.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not rt.is_number(element):
             raise rt.MismatchError(
                 "vector",
-                vector,
-                "the element type of vector to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is an integer or floating-point type",
             )
-        if rt.bit_width(vector.element) % 8 != 0:
+        if rt.bit_width(element) % 8 != 0:
             raise rt.MismatchError(
                 "vector",
-                {"vector": vector},
-                "that the width of the element type of vector is a multiple of 8",
+                {"element": element},
+                "that the width of element is a multiple of 8",
             )
-        if tile >= rt.bit_width(vector.element) // 8:
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "vector": vector},
-                "that tile is less than the width of the element type of vector / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
-        if 128 // mask.count != rt.bit_width(vector.element):
+        if _make_lane_mask(element) != mask:
             raise rt.MismatchError(
                 "mask",
-                {"mask": mask, "vector": vector},
-                "that 128 / the length of mask is the width of the element type of vector",
+                mask,
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -1174,7 +877,8 @@ class ReadqHorizOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a full scalable vector of $element
+        inactive: a full scalable vector of $element, where $element is i8, i16, i32,
+            i64, half, bfloat, float or double
         mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
@@ -1191,57 +895,33 @@ class ReadqHorizOp(SliceRead):
         DIALECT,
         "readq.horiz",
         overloads=("result",),
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     result = rt.Result()
 
     @staticmethod
     def _check(inactive: ir.Type, mask: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(inactive, rt.ScalableVectorType):
-            raise rt.MismatchError("inactive", inactive, "a scalable vector")
-        if not rt.is_number(inactive.element):
+        if (element := _match_full_vector(inactive)) is None:
             raise rt.MismatchError(
                 "inactive",
                 inactive,
-                "the element type of inactive to be an integer or floating-point type",
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(inactive.element) != 0
-            and 128 % rt.bit_width(inactive.element) == 0
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                {"inactive": inactive},
-                "that 128 is a multiple of the width of the element type of inactive",
-            )
-        if inactive.count != 128 // rt.bit_width(inactive.element):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "inactive",
                 inactive,
-                "the length of inactive to be 128 / the width of the element type of inactive ({})",
-                128 // rt.bit_width(inactive.element),
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if inactive.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if _make_lane_mask(element) != mask:
             raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be i8, i16, i32, i64, half, bfloat, float or double",
+                "mask",
+                mask,
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
-        rt.expect(
-            "mask",
-            mask,
-            rt.ScalableVectorType(rt.I1, 128 // rt.bit_width(inactive.element)),
-        )
         rt.expect("index", index, rt.I32)
         if tile >= 16:
             raise rt.MismatchError("tile", tile, "less than 16")
@@ -1257,7 +937,8 @@ class WriteqHorizOp(SliceWrite):
         tile: an unsigned 32-bit constant
         index: i32
         mask: a scalable mask with a lane for each $element of a full vector
-        vector: a full scalable vector of $element
+        vector: a full scalable vector of $element, where $element is i8, i16, i32, i64,
+            half, bfloat, float or double
 
     Requires:
         tile is less than 16
@@ -1268,74 +949,33 @@ class WriteqHorizOp(SliceWrite):
         DIALECT,
         "writeq.horiz",
         overloads=("vector",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(tile: int, index: ir.Type, mask: ir.Type, vector: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        if not (mask.count != 0 and 128 % mask.count == 0):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 is a multiple of the length of mask",
-            )
-        if 128 // mask.count == 0:
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 / the length of mask is not 0",
-            )
-        if not isinstance(vector, rt.ScalableVectorType):
-            raise rt.MismatchError("vector", vector, "a scalable vector")
-        if not rt.is_number(vector.element):
+        if (element := _match_full_vector(vector)) is None:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the element type of vector to be an integer or floating-point type",
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(vector.element) != 0
-            and 128 % rt.bit_width(vector.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that 128 is a multiple of the width of the element type of vector",
-            )
-        if vector.count != 128 // rt.bit_width(vector.element):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "the length of vector to be 128 / the width of the element type of vector ({})",
-                128 // rt.bit_width(vector.element),
-            )
-        if vector.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the element type of vector to be i8, i16, i32, i64, half, bfloat, float or double",
+                "a full scalable vector of $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         if tile >= 16:
             raise rt.MismatchError("tile", tile, "less than 16")
-        if 128 // mask.count != rt.bit_width(vector.element):
+        if _make_lane_mask(element) != mask:
             raise rt.MismatchError(
                 "mask",
-                {"mask": mask, "vector": vector},
-                "that 128 / the length of mask is the width of the element type of vector",
+                mask,
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -1346,7 +986,8 @@ class ReadVertOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a full scalable vector of $element
+        inactive: a full scalable vector of $element, where $element is i8, i16, i32,
+            i64, half, bfloat, float or double
         mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
@@ -1363,71 +1004,11 @@ class ReadVertOp(SliceRead):
         DIALECT,
         "read.vert",
         overloads=("result",),
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
+    _check = staticmethod(ReadHorizOp._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check(inactive: ir.Type, mask: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(inactive, rt.ScalableVectorType):
-            raise rt.MismatchError("inactive", inactive, "a scalable vector")
-        if not rt.is_number(inactive.element):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(inactive.element) != 0
-            and 128 % rt.bit_width(inactive.element) == 0
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                {"inactive": inactive},
-                "that 128 is a multiple of the width of the element type of inactive",
-            )
-        if inactive.count != 128 // rt.bit_width(inactive.element):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the length of inactive to be 128 / the width of the element type of inactive ({})",
-                128 // rt.bit_width(inactive.element),
-            )
-        if inactive.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        rt.expect(
-            "mask",
-            mask,
-            rt.ScalableVectorType(rt.I1, 128 // rt.bit_width(inactive.element)),
-        )
-        rt.expect("index", index, rt.I32)
-        if rt.bit_width(inactive.element) % 8 != 0:
-            raise rt.MismatchError(
-                "inactive",
-                {"inactive": inactive},
-                "that the width of the element type of inactive is a multiple of 8",
-            )
-        if tile >= rt.bit_width(inactive.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "inactive": inactive},
-                "that tile is less than the width of the element type of inactive / 8",
-            )
-        return inactive
 
 
 class WriteVertOp(SliceWrite):
@@ -1439,7 +1020,8 @@ class WriteVertOp(SliceWrite):
         tile: an unsigned 32-bit constant
         index: i32
         mask: a scalable mask with a lane for each $element of a full vector
-        vector: a full scalable vector of $element
+        vector: a full scalable vector of $element, where $element is i8, i16, i32, i64,
+            half, bfloat, float or double
 
     Requires:
         tile is less than the width of $element / 8
@@ -1450,86 +1032,9 @@ class WriteVertOp(SliceWrite):
         DIALECT,
         "write.vert",
         overloads=("vector",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(tile: int, index: ir.Type, mask: ir.Type, vector: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        if not (mask.count != 0 and 128 % mask.count == 0):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 is a multiple of the length of mask",
-            )
-        if 128 // mask.count == 0:
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 / the length of mask is not 0",
-            )
-        if not isinstance(vector, rt.ScalableVectorType):
-            raise rt.MismatchError("vector", vector, "a scalable vector")
-        if not rt.is_number(vector.element):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the element type of vector to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(vector.element) != 0
-            and 128 % rt.bit_width(vector.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that 128 is a multiple of the width of the element type of vector",
-            )
-        if vector.count != 128 // rt.bit_width(vector.element):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the length of vector to be 128 / the width of the element type of vector ({})",
-                128 // rt.bit_width(vector.element),
-            )
-        if vector.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the element type of vector to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(vector.element) % 8 != 0:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that the width of the element type of vector is a multiple of 8",
-            )
-        if tile >= rt.bit_width(vector.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "vector": vector},
-                "that tile is less than the width of the element type of vector / 8",
-            )
-        if 128 // mask.count != rt.bit_width(vector.element):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask, "vector": vector},
-                "that 128 / the length of mask is the width of the element type of vector",
-            )
-        return rt.VOID
+    _check = staticmethod(WriteHorizOp._check)
 
 
 class ReadqVertOp(SliceRead):
@@ -1538,7 +1043,8 @@ class ReadqVertOp(SliceRead):
     Inactive lanes come from `inactive`.
 
     Operands:
-        inactive: a full scalable vector of $element
+        inactive: a full scalable vector of $element, where $element is i8, i16, i32,
+            i64, half, bfloat, float or double
         mask: a scalable mask with a lane for each $element of a full vector
         tile: an unsigned 32-bit constant
         index: i32
@@ -1555,61 +1061,11 @@ class ReadqVertOp(SliceRead):
         DIALECT,
         "readq.vert",
         overloads=("result",),
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
+    _check = staticmethod(ReadqHorizOp._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check(inactive: ir.Type, mask: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not isinstance(inactive, rt.ScalableVectorType):
-            raise rt.MismatchError("inactive", inactive, "a scalable vector")
-        if not rt.is_number(inactive.element):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(inactive.element) != 0
-            and 128 % rt.bit_width(inactive.element) == 0
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                {"inactive": inactive},
-                "that 128 is a multiple of the width of the element type of inactive",
-            )
-        if inactive.count != 128 // rt.bit_width(inactive.element):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the length of inactive to be 128 / the width of the element type of inactive ({})",
-                128 // rt.bit_width(inactive.element),
-            )
-        if inactive.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "inactive",
-                inactive,
-                "the element type of inactive to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        rt.expect(
-            "mask",
-            mask,
-            rt.ScalableVectorType(rt.I1, 128 // rt.bit_width(inactive.element)),
-        )
-        rt.expect("index", index, rt.I32)
-        if tile >= 16:
-            raise rt.MismatchError("tile", tile, "less than 16")
-        return inactive
 
 
 class WriteqVertOp(SliceWrite):
@@ -1621,7 +1077,8 @@ class WriteqVertOp(SliceWrite):
         tile: an unsigned 32-bit constant
         index: i32
         mask: a scalable mask with a lane for each $element of a full vector
-        vector: a full scalable vector of $element
+        vector: a full scalable vector of $element, where $element is i8, i16, i32, i64,
+            half, bfloat, float or double
 
     Requires:
         tile is less than 16
@@ -1632,76 +1089,9 @@ class WriteqVertOp(SliceWrite):
         DIALECT,
         "writeq.vert",
         overloads=("vector",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(tile: int, index: ir.Type, mask: ir.Type, vector: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(mask, rt.ScalableVectorType):
-            raise rt.MismatchError("mask", mask, "a scalable vector")
-        if mask.element != rt.I1:
-            raise rt.MismatchError("mask", mask, "the element type of mask to be i1")
-        if not (mask.count != 0 and 128 % mask.count == 0):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 is a multiple of the length of mask",
-            )
-        if 128 // mask.count == 0:
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask},
-                "that 128 / the length of mask is not 0",
-            )
-        if not isinstance(vector, rt.ScalableVectorType):
-            raise rt.MismatchError("vector", vector, "a scalable vector")
-        if not rt.is_number(vector.element):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the element type of vector to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(vector.element) != 0
-            and 128 % rt.bit_width(vector.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that 128 is a multiple of the width of the element type of vector",
-            )
-        if vector.count != 128 // rt.bit_width(vector.element):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the length of vector to be 128 / the width of the element type of vector ({})",
-                128 // rt.bit_width(vector.element),
-            )
-        if vector.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "the element type of vector to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if tile >= 16:
-            raise rt.MismatchError("tile", tile, "less than 16")
-        if 128 // mask.count != rt.bit_width(vector.element):
-            raise rt.MismatchError(
-                "mask",
-                {"mask": mask, "vector": vector},
-                "that 128 / the length of mask is the width of the element type of vector",
-            )
-        return rt.VOID
+    _check = staticmethod(WriteqHorizOp._check)
 
 
 class MopaOp(TileProduct):
@@ -1726,85 +1116,36 @@ class MopaOp(TileProduct):
         DIALECT,
         "mopa",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
+        tile: int, lhs_mask: ir.Type, rhs_mask: ir.Type, lhs: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
+        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
+        if (element := _match_full_vector(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a full scalable vector")
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        if element not in _F16_BF16_F32_F64:
+            raise rt.MismatchError(
+                "lhs",
+                {"element": element},
+                "that element is half, bfloat, float or double",
+            )
+        if tile >= rt.bit_width(element) // 8:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
+            )
+        if _make_lane_mask(element) != lhs_mask:
             raise rt.MismatchError(
                 "lhs_mask",
                 lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.F16, rt.BF16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be half, bfloat, float or double",
-            )
-        if rt.bit_width(lhs.element) % 8 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 8",
-            )
-        if tile >= rt.bit_width(lhs.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 8",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -1831,87 +1172,9 @@ class MopsOp(TileProduct):
         DIALECT,
         "mops",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.F16, rt.BF16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be half, bfloat, float or double",
-            )
-        if rt.bit_width(lhs.element) % 8 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 8",
-            )
-        if tile >= rt.bit_width(lhs.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 8",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(MopaOp._check)
 
 
 class MopaWideOp(TileProduct):
@@ -1936,85 +1199,34 @@ class MopaWideOp(TileProduct):
         DIALECT,
         "mopa.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
+        tile: int, lhs_mask: ir.Type, rhs_mask: ir.Type, lhs: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
+        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
+        if (element := _match_full_vector(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a full scalable vector")
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        if element not in (rt.F16, rt.BF16):
+            raise rt.MismatchError(
+                "lhs", {"element": element}, "that element is half or bfloat"
+            )
+        if tile >= rt.bit_width(element) // 4:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 4",
+            )
+        if _make_lane_mask(element) != lhs_mask:
             raise rt.MismatchError(
                 "lhs_mask",
                 lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be half or bfloat",
-            )
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -2041,87 +1253,9 @@ class MopsWideOp(TileProduct):
         DIALECT,
         "mops.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be half or bfloat",
-            )
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(MopaWideOp._check)
 
 
 class SmopaZa32Op(TileProduct):
@@ -2146,81 +1280,44 @@ class SmopaZa32Op(TileProduct):
         DIALECT,
         "smopa.za32",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
+        tile: int, lhs_mask: ir.Type, rhs_mask: ir.Type, lhs: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
+        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
+        if (element := _match_full_vector(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a full scalable vector")
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        if element != rt.I16:
+            raise rt.MismatchError("lhs", {"element": element}, "that element is i16")
+        if not rt.is_number(element):
+            raise rt.MismatchError(
+                "lhs",
+                {"element": element},
+                "that element is an integer or floating-point type",
+            )
+        if rt.bit_width(element) % 4 != 0:
+            raise rt.MismatchError(
+                "lhs",
+                {"element": element},
+                "that the width of element is a multiple of 4",
+            )
+        if tile >= rt.bit_width(element) // 4:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 4",
+            )
+        if _make_lane_mask(element) != lhs_mask:
             raise rt.MismatchError(
                 "lhs_mask",
                 lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element != rt.I16:
-            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i16")
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -2247,83 +1344,9 @@ class SmopsZa32Op(TileProduct):
         DIALECT,
         "smops.za32",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element != rt.I16:
-            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i16")
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaZa32Op._check)
 
 
 class UmopaZa32Op(TileProduct):
@@ -2348,83 +1371,9 @@ class UmopaZa32Op(TileProduct):
         DIALECT,
         "umopa.za32",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element != rt.I16:
-            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i16")
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaZa32Op._check)
 
 
 class UmopsZa32Op(TileProduct):
@@ -2449,83 +1398,9 @@ class UmopsZa32Op(TileProduct):
         DIALECT,
         "umops.za32",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element != rt.I16:
-            raise rt.MismatchError("lhs", lhs, "the element type of lhs to be i16")
-        if rt.bit_width(lhs.element) % 4 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 4",
-            )
-        if tile >= rt.bit_width(lhs.element) // 4:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 4",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaZa32Op._check)
 
 
 class SmopaWideOp(TileProduct):
@@ -2550,85 +1425,34 @@ class SmopaWideOp(TileProduct):
         DIALECT,
         "smopa.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     @staticmethod
     def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
+        tile: int, lhs_mask: ir.Type, rhs_mask: ir.Type, lhs: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
+        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
+        if (element := _match_full_vector(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a full scalable vector")
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        if element not in (rt.I8, rt.I16):
+            raise rt.MismatchError(
+                "lhs", {"element": element}, "that element is i8 or i16"
+            )
+        if tile >= rt.bit_width(element) // 2:
+            raise rt.MismatchError(
+                "tile",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 2",
+            )
+        if _make_lane_mask(element) != lhs_mask:
             raise rt.MismatchError(
                 "lhs_mask",
                 lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
+                "a scalable mask with a lane for each {} of a full vector ({})",
+                element,
+                _make_lane_mask(element),
             )
         return rt.VOID
 
@@ -2655,87 +1479,9 @@ class SmopsWideOp(TileProduct):
         DIALECT,
         "smops.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class UmopaWideOp(TileProduct):
@@ -2760,87 +1506,9 @@ class UmopaWideOp(TileProduct):
         DIALECT,
         "umopa.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class UmopsWideOp(TileProduct):
@@ -2865,87 +1533,9 @@ class UmopsWideOp(TileProduct):
         DIALECT,
         "umops.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class SumopaWideOp(TileProduct):
@@ -2970,87 +1560,9 @@ class SumopaWideOp(TileProduct):
         DIALECT,
         "sumopa.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class SumopsWideOp(TileProduct):
@@ -3075,87 +1587,9 @@ class SumopsWideOp(TileProduct):
         DIALECT,
         "sumops.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class UsmopaWideOp(TileProduct):
@@ -3180,87 +1614,9 @@ class UsmopaWideOp(TileProduct):
         DIALECT,
         "usmopa.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class UsmopsWideOp(TileProduct):
@@ -3285,87 +1641,9 @@ class UsmopsWideOp(TileProduct):
         DIALECT,
         "usmops.wide",
         overloads=("lhs",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
-
-    @staticmethod
-    def _check(
-        tile: int,
-        lhs_mask: ir.Type,
-        rhs_mask: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs_mask, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs_mask", lhs_mask, "a scalable vector")
-        if lhs_mask.element != rt.I1:
-            raise rt.MismatchError(
-                "lhs_mask",
-                lhs_mask,
-                "the element type of lhs_mask to be i1",
-            )
-        if not (lhs_mask.count != 0 and 128 % lhs_mask.count == 0):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 is a multiple of the length of lhs_mask",
-            )
-        if 128 // lhs_mask.count == 0:
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask},
-                "that 128 / the length of lhs_mask is not 0",
-            )
-        rt.expect("rhs_mask", rhs_mask, lhs_mask, "the type of lhs_mask")
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if lhs.element not in (rt.I8, rt.I16):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8 or i16",
-            )
-        if rt.bit_width(lhs.element) % 2 != 0:
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that the width of the element type of lhs is a multiple of 2",
-            )
-        if tile >= rt.bit_width(lhs.element) // 2:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "lhs": lhs},
-                "that tile is less than the width of the element type of lhs / 2",
-            )
-        if 128 // lhs_mask.count != rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs_mask",
-                {"lhs_mask": lhs_mask, "lhs": lhs},
-                "that 128 / the length of lhs_mask is the width of the element type of lhs",
-            )
-        return rt.VOID
+    _check = staticmethod(SmopaWideOp._check)
 
 
 class ReadHorVg2Op(rt.Op):
@@ -3392,7 +1670,7 @@ class ReadHorVg2Op(rt.Op):
         "read.hor.vg2",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     tile = rt.Operand(0, rt.IntKind(32))
@@ -3405,75 +1683,42 @@ class ReadHorVg2Op(rt.Op):
         if not rt.is_struct(result_type, 2):
             raise rt.MismatchError("result_type", result_type, "a struct of 2 members")
         rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that vector0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
-            )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(result_type.elements[0].element) % 8 != 0:
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of member 1 of result_type is a multiple of 8",
+                "that vector1 can be a full scalable vector of {}",
+                element,
             )
-        if tile >= rt.bit_width(result_type.elements[0].element) // 8:
+        if not _is_lane_element(element):
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        if not rt.is_number(element):
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that element is an integer or floating-point type",
+            )
+        if rt.bit_width(element) % 8 != 0:
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that the width of element is a multiple of 8",
+            )
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of member 1 of result_type / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
         return result_type
 
@@ -3499,7 +1744,7 @@ class WriteHorVg2Op(rt.Op):
         DIALECT,
         "write.hor.vg2",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
     tile = rt.Operand(0, rt.IntKind(32))
@@ -3509,70 +1754,38 @@ class WriteHorVg2Op(rt.Op):
 
     @staticmethod
     def _check(
-        tile: int,
-        index: ir.Type,
-        vector0: ir.Type,
-        vector1: ir.Type,
+        tile: int, index: ir.Type, vector0: ir.Type, vector1: ir.Type
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if not rt.is_number(element):
             raise rt.MismatchError(
                 "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                {"element": element},
+                "that element is an integer or floating-point type",
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if rt.bit_width(element) % 8 != 0:
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                {"element": element},
+                "that the width of element is a multiple of 8",
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(vector0.element) % 8 != 0:
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that the width of the element type of vector0 is a multiple of 8",
-            )
-        if tile >= rt.bit_width(vector0.element) // 8:
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "vector0": vector0},
-                "that tile is less than the width of the element type of vector0 / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
         return rt.VOID
 
@@ -3601,90 +1814,14 @@ class ReadVerVg2Op(rt.Op):
         "read.ver.vg2",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
+    _check = staticmethod(ReadHorVg2Op._check)
 
     tile = rt.Operand(0, rt.IntKind(32))
     index = rt.Operand(1, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(result_type: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not rt.is_struct(result_type, 2):
-            raise rt.MismatchError("result_type", result_type, "a struct of 2 members")
-        rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
-            )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
-            )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(result_type.elements[0].element) % 8 != 0:
-            raise rt.MismatchError(
-                "result_type",
-                {"result_type": result_type},
-                "that the width of the element type of member 1 of result_type is a multiple of 8",
-            )
-        if tile >= rt.bit_width(result_type.elements[0].element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of member 1 of result_type / 8",
-            )
-        return result_type
 
 
 class WriteVerVg2Op(rt.Op):
@@ -3708,82 +1845,14 @@ class WriteVerVg2Op(rt.Op):
         DIALECT,
         "write.ver.vg2",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
+    _check = staticmethod(WriteHorVg2Op._check)
 
     tile = rt.Operand(0, rt.IntKind(32))
     index = rt.Operand(1, rt.VALUE)
     vector0 = rt.Operand(2, rt.VALUE)
     vector1 = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        tile: int,
-        index: ir.Type,
-        vector0: ir.Type,
-        vector1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(vector0.element) % 8 != 0:
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that the width of the element type of vector0 is a multiple of 8",
-            )
-        if tile >= rt.bit_width(vector0.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "vector0": vector0},
-                "that tile is less than the width of the element type of vector0 / 8",
-            )
-        return rt.VOID
 
 
 class ReadVg1x2Op(rt.Op):
@@ -3808,7 +1877,7 @@ class ReadVg1x2Op(rt.Op):
         "read.vg1x2",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -3820,63 +1889,24 @@ class ReadVg1x2Op(rt.Op):
         if not rt.is_struct(result_type, 2):
             raise rt.MismatchError("result_type", result_type, "a struct of 2 members")
         rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that vector0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
+                {"result_type": result_type},
+                "that vector1 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -3900,7 +1930,7 @@ class WriteVg1x2Op(rt.Op):
         DIALECT,
         "write.vg1x2",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -3910,52 +1940,17 @@ class WriteVg1x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, vector0: ir.Type, vector1: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
 
@@ -3979,7 +1974,7 @@ class AddZa32Vg1x2Op(rt.Op):
         DIALECT,
         "add.za32.vg1x2",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -3989,43 +1984,15 @@ class AddZa32Vg1x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, vector0: ir.Type, vector1: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if element not in (rt.I32, rt.F32):
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (rt.I32, rt.F32):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i32 or float",
+                "vector0", {"element": element}, "that element is i32 or float"
             )
         return rt.VOID
 
@@ -4049,7 +2016,7 @@ class AddZa64Vg1x2Op(rt.Op):
         DIALECT,
         "add.za64.vg1x2",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -4059,43 +2026,15 @@ class AddZa64Vg1x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, vector0: ir.Type, vector1: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if element not in (rt.I64, rt.F64):
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (rt.I64, rt.F64):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i64 or double",
+                "vector0", {"element": element}, "that element is i64 or double"
             )
         return rt.VOID
 
@@ -4126,7 +2065,7 @@ class ReadHorVg4Op(rt.Op):
         "read.hor.vg4",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     tile = rt.Operand(0, rt.IntKind(32))
@@ -4141,101 +2080,56 @@ class ReadHorVg4Op(rt.Op):
         if not rt.is_struct(result_type, 4):
             raise rt.MismatchError("result_type", result_type, "a struct of 4 members")
         rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that vector0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
-            )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[2] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[3] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(result_type.elements[0].element) % 8 != 0:
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that the width of the element type of member 1 of result_type is a multiple of 8",
+                "that vector1 can be a full scalable vector of {}",
+                element,
             )
-        if tile >= rt.bit_width(result_type.elements[0].element) // 8:
+        if _match_full_vector(result_type.elements[2]) != element:
+            raise rt.MismatchError(
+                "result_type",
+                {"result_type": result_type},
+                "that vector2 can be a full scalable vector of {}",
+                element,
+            )
+        if _match_full_vector(result_type.elements[3]) != element:
+            raise rt.MismatchError(
+                "result_type",
+                {"result_type": result_type},
+                "that vector3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_element(element):
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        if not rt.is_number(element):
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that element is an integer or floating-point type",
+            )
+        if rt.bit_width(element) % 8 != 0:
+            raise rt.MismatchError(
+                "result_type",
+                {"element": element},
+                "that the width of element is a multiple of 8",
+            )
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of member 1 of result_type / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
         return result_type
 
@@ -4263,7 +2157,7 @@ class WriteHorVg4Op(rt.Op):
         DIALECT,
         "write.hor.vg4",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
     tile = rt.Operand(0, rt.IntKind(32))
@@ -4283,80 +2177,43 @@ class WriteHorVg4Op(rt.Op):
         vector3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector2) != element:
+            raise rt.MismatchError(
+                "vector2", vector2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector3) != element:
+            raise rt.MismatchError(
+                "vector3", vector3, "a full scalable vector of {}", element
+            )
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if not rt.is_number(element):
             raise rt.MismatchError(
                 "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                {"element": element},
+                "that element is an integer or floating-point type",
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if rt.bit_width(element) % 8 != 0:
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                {"element": element},
+                "that the width of element is a multiple of 8",
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(vector0.element) % 8 != 0:
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that the width of the element type of vector0 is a multiple of 8",
-            )
-        if tile >= rt.bit_width(vector0.element) // 8:
+        if tile >= rt.bit_width(element) // 8:
             raise rt.MismatchError(
                 "tile",
-                {"tile": tile, "vector0": vector0},
-                "that tile is less than the width of the element type of vector0 / 8",
+                {"tile": tile, "element": element},
+                "that tile is less than the width of element / 8",
             )
         return rt.VOID
 
@@ -4387,8 +2244,9 @@ class ReadVerVg4Op(rt.Op):
         "read.ver.vg4",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
+    _check = staticmethod(ReadHorVg4Op._check)
 
     tile = rt.Operand(0, rt.IntKind(32))
     index = rt.Operand(1, rt.VALUE)
@@ -4396,109 +2254,6 @@ class ReadVerVg4Op(rt.Op):
     vector1 = rt.ResultPart(1)
     vector2 = rt.ResultPart(2)
     vector3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(result_type: ir.Type, tile: int, index: ir.Type) -> ir.Type:
-        if not rt.is_struct(result_type, 4):
-            raise rt.MismatchError("result_type", result_type, "a struct of 4 members")
-        rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
-            )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
-            )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[2] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[3] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(result_type.elements[0].element) % 8 != 0:
-            raise rt.MismatchError(
-                "result_type",
-                {"result_type": result_type},
-                "that the width of the element type of member 1 of result_type is a multiple of 8",
-            )
-        if tile >= rt.bit_width(result_type.elements[0].element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "result_type": result_type},
-                "that tile is less than the width of the element type of member 1 of result_type / 8",
-            )
-        return result_type
 
 
 class WriteVerVg4Op(rt.Op):
@@ -4524,8 +2279,9 @@ class WriteVerVg4Op(rt.Op):
         DIALECT,
         "write.ver.vg4",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
+    _check = staticmethod(WriteHorVg4Op._check)
 
     tile = rt.Operand(0, rt.IntKind(32))
     index = rt.Operand(1, rt.VALUE)
@@ -4533,93 +2289,6 @@ class WriteVerVg4Op(rt.Op):
     vector1 = rt.Operand(3, rt.VALUE)
     vector2 = rt.Operand(4, rt.VALUE)
     vector3 = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        tile: int,
-        index: ir.Type,
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if rt.bit_width(vector0.element) % 8 != 0:
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that the width of the element type of vector0 is a multiple of 8",
-            )
-        if tile >= rt.bit_width(vector0.element) // 8:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile, "vector0": vector0},
-                "that tile is less than the width of the element type of vector0 / 8",
-            )
-        return rt.VOID
 
 
 class ReadVg1x4Op(rt.Op):
@@ -4646,7 +2315,7 @@ class ReadVg1x4Op(rt.Op):
         "read.vg1x4",
         overloads=("vector0",),
         explicit_result=True,
-        attributes=("memory(inaccessiblemem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -4660,89 +2329,38 @@ class ReadVg1x4Op(rt.Op):
         if not rt.is_struct(result_type, 4):
             raise rt.MismatchError("result_type", result_type, "a struct of 4 members")
         rt.expect("index", index, rt.I32)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that vector0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
+                {"result_type": result_type},
+                "that vector1 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if _match_full_vector(result_type.elements[2]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
+                {"result_type": result_type},
+                "that vector2 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[2] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if _match_full_vector(result_type.elements[3]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
+                {"result_type": result_type},
+                "that vector3 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[3] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -4768,7 +2386,7 @@ class WriteVg1x4Op(rt.Op):
         DIALECT,
         "write.vg1x4",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -4786,68 +2404,25 @@ class WriteVg1x4Op(rt.Op):
         vector3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if _match_full_vector(vector2) != element:
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "vector2", vector2, "a full scalable vector of {}", element
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if _match_full_vector(vector3) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                "vector3", vector3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
 
@@ -4873,7 +2448,7 @@ class AddZa32Vg1x4Op(rt.Op):
         DIALECT,
         "add.za32.vg1x4",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -4891,59 +2466,23 @@ class AddZa32Vg1x4Op(rt.Op):
         vector3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if _match_full_vector(vector2) != element:
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "vector2", vector2, "a full scalable vector of {}", element
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if _match_full_vector(vector3) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                "vector3", vector3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (rt.I32, rt.F32):
+        if element not in (rt.I32, rt.F32):
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i32 or float",
+                "vector0", {"element": element}, "that element is i32 or float"
             )
         return rt.VOID
 
@@ -4969,7 +2508,7 @@ class AddZa64Vg1x4Op(rt.Op):
         DIALECT,
         "add.za64.vg1x4",
         overloads=("vector0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -4987,59 +2526,23 @@ class AddZa64Vg1x4Op(rt.Op):
         vector3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if _match_full_vector(vector2) != element:
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "vector2", vector2, "a full scalable vector of {}", element
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if _match_full_vector(vector3) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                "vector3", vector3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (rt.I64, rt.F64):
+        if element not in (rt.I64, rt.F64):
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be i64 or double",
+                "vector0", {"element": element}, "that element is i64 or double"
             )
         return rt.VOID
 
@@ -5065,7 +2568,7 @@ class FmlaVg1x2Op(rt.Op):
         DIALECT,
         "fmla.vg1x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5076,56 +2579,26 @@ class FmlaVg1x2Op(rt.Op):
 
     @staticmethod
     def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
+        index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "rhs0", rhs0, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(rhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "rhs1", rhs1, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
+        if element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
+                "lhs0", {"element": element}, "that element is float or double"
             )
         return rt.VOID
 
@@ -5150,7 +2623,7 @@ class FmlaSingleVg1x2Op(rt.Op):
         DIALECT,
         "fmla.single.vg1x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5161,44 +2634,17 @@ class FmlaSingleVg1x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
+                "lhs0", {"element": element}, "that element is float or double"
             )
         return rt.VOID
 
@@ -5238,7 +2684,7 @@ class FmlaVg1x4Op(rt.Op):
         DIALECT,
         "fmla.vg1x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5264,69 +2710,39 @@ class FmlaVg1x4Op(rt.Op):
         rhs3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if element not in (rt.F32, rt.F64):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is float or double"
             )
         return rt.VOID
 
@@ -5353,7 +2769,7 @@ class FmlaSingleVg1x4Op(rt.Op):
         DIALECT,
         "fmla.single.vg1x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5373,54 +2789,25 @@ class FmlaSingleVg1x4Op(rt.Op):
         rhs: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element not in (rt.F32, rt.F64):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
+                "lhs0", {"element": element}, "that element is float or double"
             )
         return rt.VOID
 
@@ -5446,7 +2833,7 @@ class FmlalVg2x2Op(rt.Op):
         DIALECT,
         "fmlal.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5457,56 +2844,26 @@ class FmlalVg2x2Op(rt.Op):
 
     @staticmethod
     def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
+        index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "rhs0", rhs0, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(rhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "rhs1", rhs1, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
+        if element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
+                "lhs0", {"element": element}, "that element is half or bfloat"
             )
         return rt.VOID
 
@@ -5531,7 +2888,7 @@ class FmlalSingleVg2x2Op(rt.Op):
         DIALECT,
         "fmlal.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5542,44 +2899,17 @@ class FmlalSingleVg2x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
+                "lhs0", {"element": element}, "that element is half or bfloat"
             )
         return rt.VOID
 
@@ -5619,7 +2949,7 @@ class FmlalVg2x4Op(rt.Op):
         DIALECT,
         "fmlal.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5645,69 +2975,39 @@ class FmlalVg2x4Op(rt.Op):
         rhs3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if element not in (rt.F16, rt.BF16):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is half or bfloat"
             )
         return rt.VOID
 
@@ -5734,7 +3034,7 @@ class FmlalSingleVg2x4Op(rt.Op):
         DIALECT,
         "fmlal.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5754,54 +3054,25 @@ class FmlalSingleVg2x4Op(rt.Op):
         rhs: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element not in (rt.F16, rt.BF16):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
+                "lhs0", {"element": element}, "that element is half or bfloat"
             )
         return rt.VOID
 
@@ -5827,7 +3098,7 @@ class SmlalVg2x2Op(rt.Op):
         DIALECT,
         "smlal.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5838,53 +3109,25 @@ class SmlalVg2x2Op(rt.Op):
 
     @staticmethod
     def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
+        index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "rhs0", rhs0, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(rhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "rhs1", rhs1, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
+        if element != rt.I16:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i16")
         return rt.VOID
 
 
@@ -5908,7 +3151,7 @@ class SmlalSingleVg2x2Op(rt.Op):
         DIALECT,
         "smlal.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -5919,41 +3162,16 @@ class SmlalSingleVg2x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element != rt.I16:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i16")
         return rt.VOID
 
 
@@ -5992,7 +3210,7 @@ class SmlalVg2x4Op(rt.Op):
         DIALECT,
         "smlal.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6018,66 +3236,38 @@ class SmlalVg2x4Op(rt.Op):
         rhs3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if element != rt.I16:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i16")
         return rt.VOID
 
 
@@ -6103,7 +3293,7 @@ class SmlalSingleVg2x4Op(rt.Op):
         DIALECT,
         "smlal.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6123,51 +3313,24 @@ class SmlalSingleVg2x4Op(rt.Op):
         rhs: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element != rt.I16:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i16")
         return rt.VOID
 
 
@@ -6192,7 +3355,7 @@ class SmlaZa32Vg4x2Op(rt.Op):
         DIALECT,
         "smla.za32.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6203,53 +3366,25 @@ class SmlaZa32Vg4x2Op(rt.Op):
 
     @staticmethod
     def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
+        index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "rhs0", rhs0, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(rhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "rhs1", rhs1, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
+        if element != rt.I8:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i8")
         return rt.VOID
 
 
@@ -6273,7 +3408,7 @@ class SmlaZa32SingleVg4x2Op(rt.Op):
         DIALECT,
         "smla.za32.single.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6284,41 +3419,16 @@ class SmlaZa32SingleVg4x2Op(rt.Op):
     @staticmethod
     def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element != rt.I8:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i8")
         return rt.VOID
 
 
@@ -6357,7 +3467,7 @@ class SmlaZa32Vg4x4Op(rt.Op):
         DIALECT,
         "smla.za32.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6383,66 +3493,38 @@ class SmlaZa32Vg4x4Op(rt.Op):
         rhs3: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if element != rt.I8:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i8")
         return rt.VOID
 
 
@@ -6468,7 +3550,7 @@ class SmlaZa32SingleVg4x4Op(rt.Op):
         DIALECT,
         "smla.za32.single.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
     index = rt.Operand(0, rt.VALUE)
@@ -6488,51 +3570,24 @@ class SmlaZa32SingleVg4x4Op(rt.Op):
         rhs: ir.Type,
     ) -> ir.Type:
         rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
             raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "lhs2", lhs2, "a full scalable vector of {}", element
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if _match_full_vector(lhs3) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                "lhs3", lhs3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if element != rt.I8:
+            raise rt.MismatchError("lhs0", {"element": element}, "that element is i8")
         return rt.VOID
 
 
@@ -6557,65 +3612,15 @@ class UmlalVg2x2Op(rt.Op):
         DIALECT,
         "umlal.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlalSingleVg2x2Op(rt.Op):
@@ -6638,53 +3643,14 @@ class UmlalSingleVg2x2Op(rt.Op):
         DIALECT,
         "umlal.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlalVg2x4Op(rt.Op):
@@ -6722,8 +3688,9 @@ class UmlalVg2x4Op(rt.Op):
         DIALECT,
         "umlal.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -6734,81 +3701,6 @@ class UmlalVg2x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlalSingleVg2x4Op(rt.Op):
@@ -6833,8 +3725,9 @@ class UmlalSingleVg2x4Op(rt.Op):
         DIALECT,
         "umlal.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -6842,63 +3735,6 @@ class UmlalSingleVg2x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlaZa32Vg4x2Op(rt.Op):
@@ -6922,65 +3758,15 @@ class UmlaZa32Vg4x2Op(rt.Op):
         DIALECT,
         "umla.za32.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlaZa32SingleVg4x2Op(rt.Op):
@@ -7003,53 +3789,14 @@ class UmlaZa32SingleVg4x2Op(rt.Op):
         DIALECT,
         "umla.za32.single.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlaZa32Vg4x4Op(rt.Op):
@@ -7087,8 +3834,9 @@ class UmlaZa32Vg4x4Op(rt.Op):
         DIALECT,
         "umla.za32.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7099,81 +3847,6 @@ class UmlaZa32Vg4x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlaZa32SingleVg4x4Op(rt.Op):
@@ -7198,8 +3871,9 @@ class UmlaZa32SingleVg4x4Op(rt.Op):
         DIALECT,
         "umla.za32.single.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7207,63 +3881,6 @@ class UmlaZa32SingleVg4x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class FmlsVg1x2Op(rt.Op):
@@ -7287,69 +3904,15 @@ class FmlsVg1x2Op(rt.Op):
         DIALECT,
         "fmls.vg1x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlaVg1x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
-            )
-        return rt.VOID
 
 
 class FmlsSingleVg1x2Op(rt.Op):
@@ -7372,57 +3935,14 @@ class FmlsSingleVg1x2Op(rt.Op):
         DIALECT,
         "fmls.single.vg1x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlaSingleVg1x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
-            )
-        return rt.VOID
 
 
 class FmlsVg1x4Op(rt.Op):
@@ -7460,8 +3980,9 @@ class FmlsVg1x4Op(rt.Op):
         DIALECT,
         "fmls.vg1x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlaVg1x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7472,85 +3993,6 @@ class FmlsVg1x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
-            )
-        return rt.VOID
 
 
 class FmlsSingleVg1x4Op(rt.Op):
@@ -7575,8 +4017,9 @@ class FmlsSingleVg1x4Op(rt.Op):
         DIALECT,
         "fmls.single.vg1x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlaSingleVg1x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7584,67 +4027,6 @@ class FmlsSingleVg1x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be float or double",
-            )
-        return rt.VOID
 
 
 class FmlslVg2x2Op(rt.Op):
@@ -7668,69 +4050,15 @@ class FmlslVg2x2Op(rt.Op):
         DIALECT,
         "fmlsl.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlalVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
-            )
-        return rt.VOID
 
 
 class FmlslSingleVg2x2Op(rt.Op):
@@ -7753,57 +4081,14 @@ class FmlslSingleVg2x2Op(rt.Op):
         DIALECT,
         "fmlsl.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlalSingleVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
-            )
-        return rt.VOID
 
 
 class FmlslVg2x4Op(rt.Op):
@@ -7841,8 +4126,9 @@ class FmlslVg2x4Op(rt.Op):
         DIALECT,
         "fmlsl.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlalVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7853,85 +4139,6 @@ class FmlslVg2x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
-            )
-        return rt.VOID
 
 
 class FmlslSingleVg2x4Op(rt.Op):
@@ -7956,8 +4163,9 @@ class FmlslSingleVg2x4Op(rt.Op):
         DIALECT,
         "fmlsl.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(FmlalSingleVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -7965,67 +4173,6 @@ class FmlslSingleVg2x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.BF16):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half or bfloat",
-            )
-        return rt.VOID
 
 
 class SmlslVg2x2Op(rt.Op):
@@ -8049,65 +4196,15 @@ class SmlslVg2x2Op(rt.Op):
         DIALECT,
         "smlsl.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class SmlslSingleVg2x2Op(rt.Op):
@@ -8130,53 +4227,14 @@ class SmlslSingleVg2x2Op(rt.Op):
         DIALECT,
         "smlsl.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class SmlslVg2x4Op(rt.Op):
@@ -8214,8 +4272,9 @@ class SmlslVg2x4Op(rt.Op):
         DIALECT,
         "smlsl.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -8226,81 +4285,6 @@ class SmlslVg2x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class SmlslSingleVg2x4Op(rt.Op):
@@ -8325,8 +4309,9 @@ class SmlslSingleVg2x4Op(rt.Op):
         DIALECT,
         "smlsl.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -8334,63 +4319,6 @@ class SmlslSingleVg2x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class SmlsZa32Vg4x2Op(rt.Op):
@@ -8414,65 +4342,15 @@ class SmlsZa32Vg4x2Op(rt.Op):
         DIALECT,
         "smls.za32.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class SmlsZa32SingleVg4x2Op(rt.Op):
@@ -8495,53 +4373,14 @@ class SmlsZa32SingleVg4x2Op(rt.Op):
         DIALECT,
         "smls.za32.single.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class SmlsZa32Vg4x4Op(rt.Op):
@@ -8579,8 +4418,9 @@ class SmlsZa32Vg4x4Op(rt.Op):
         DIALECT,
         "smls.za32.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -8591,81 +4431,6 @@ class SmlsZa32Vg4x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class SmlsZa32SingleVg4x4Op(rt.Op):
@@ -8690,8 +4455,9 @@ class SmlsZa32SingleVg4x4Op(rt.Op):
         DIALECT,
         "smls.za32.single.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -8699,63 +4465,6 @@ class SmlsZa32SingleVg4x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlslVg2x2Op(rt.Op):
@@ -8779,65 +4488,15 @@ class UmlslVg2x2Op(rt.Op):
         DIALECT,
         "umlsl.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlslSingleVg2x2Op(rt.Op):
@@ -8860,53 +4519,14 @@ class UmlslSingleVg2x2Op(rt.Op):
         DIALECT,
         "umlsl.single.vg2x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlslVg2x4Op(rt.Op):
@@ -8944,8 +4564,9 @@ class UmlslVg2x4Op(rt.Op):
         DIALECT,
         "umlsl.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -8956,81 +4577,6 @@ class UmlslVg2x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlslSingleVg2x4Op(rt.Op):
@@ -9055,8 +4601,9 @@ class UmlslSingleVg2x4Op(rt.Op):
         DIALECT,
         "umlsl.single.vg2x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlalSingleVg2x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -9064,63 +4611,6 @@ class UmlslSingleVg2x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I16:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i16")
-        return rt.VOID
 
 
 class UmlsZa32Vg4x2Op(rt.Op):
@@ -9144,65 +4634,15 @@ class UmlsZa32Vg4x2Op(rt.Op):
         DIALECT,
         "umls.za32.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlsZa32SingleVg4x2Op(rt.Op):
@@ -9225,53 +4665,14 @@ class UmlsZa32SingleVg4x2Op(rt.Op):
         DIALECT,
         "umls.za32.single.vg4x2",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
-
-    @staticmethod
-    def _check(index: ir.Type, lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlsZa32Vg4x4Op(rt.Op):
@@ -9309,8 +4710,9 @@ class UmlsZa32Vg4x4Op(rt.Op):
         DIALECT,
         "umls.za32.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -9321,81 +4723,6 @@ class UmlsZa32Vg4x4Op(rt.Op):
     rhs1 = rt.Operand(6, rt.VALUE)
     rhs2 = rt.Operand(7, rt.VALUE)
     rhs3 = rt.Operand(8, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class UmlsZa32SingleVg4x4Op(rt.Op):
@@ -9420,8 +4747,9 @@ class UmlsZa32SingleVg4x4Op(rt.Op):
         DIALECT,
         "umls.za32.single.vg4x4",
         overloads=("lhs0",),
-        attributes=("memory(inaccessiblemem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
+    _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
     index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
@@ -9429,63 +4757,6 @@ class UmlsZa32SingleVg4x4Op(rt.Op):
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
-
-    @staticmethod
-    def _check(
-        index: ir.Type,
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        rt.expect("index", index, rt.I32)
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element != rt.I8:
-            raise rt.MismatchError("lhs0", lhs0, "the element type of lhs0 to be i8")
-        return rt.VOID
 
 
 class Builder(rt.Builder):
@@ -10044,12 +5315,7 @@ class Builder(rt.Builder):
         return self._build(UsmopsWideOp, name, tile, lhs_mask, rhs_mask, lhs, rhs)
 
     def read_hor_vg2(
-        self,
-        result_type: ir.Type,
-        tile: int,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, tile: int, index: ir.Value, *, name: str = ""
     ) -> ReadHorVg2Op:
         """read 2 consecutive rows"""
         return self._build(ReadHorVg2Op, name, result_type, tile, index)
@@ -10067,12 +5333,7 @@ class Builder(rt.Builder):
         return self._build(WriteHorVg2Op, name, tile, index, vector0, vector1)
 
     def read_ver_vg2(
-        self,
-        result_type: ir.Type,
-        tile: int,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, tile: int, index: ir.Value, *, name: str = ""
     ) -> ReadVerVg2Op:
         """read 2 consecutive columns"""
         return self._build(ReadVerVg2Op, name, result_type, tile, index)
@@ -10090,55 +5351,31 @@ class Builder(rt.Builder):
         return self._build(WriteVerVg2Op, name, tile, index, vector0, vector1)
 
     def read_vg1x2(
-        self,
-        result_type: ir.Type,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, index: ir.Value, *, name: str = ""
     ) -> ReadVg1x2Op:
         """read a ZA vector group of 2"""
         return self._build(ReadVg1x2Op, name, result_type, index)
 
     def write_vg1x2(
-        self,
-        index: ir.Value,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, index: ir.Value, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> WriteVg1x2Op:
         """write a ZA vector group of 2"""
         return self._build(WriteVg1x2Op, name, index, vector0, vector1)
 
     def add_za32_vg1x2(
-        self,
-        index: ir.Value,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, index: ir.Value, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> AddZa32Vg1x2Op:
         """add 32-bit elements to a ZA vector group of 2"""
         return self._build(AddZa32Vg1x2Op, name, index, vector0, vector1)
 
     def add_za64_vg1x2(
-        self,
-        index: ir.Value,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, index: ir.Value, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> AddZa64Vg1x2Op:
         """add 64-bit elements to a ZA vector group of 2"""
         return self._build(AddZa64Vg1x2Op, name, index, vector0, vector1)
 
     def read_hor_vg4(
-        self,
-        result_type: ir.Type,
-        tile: int,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, tile: int, index: ir.Value, *, name: str = ""
     ) -> ReadHorVg4Op:
         """read 4 consecutive rows"""
         return self._build(ReadHorVg4Op, name, result_type, tile, index)
@@ -10156,23 +5393,11 @@ class Builder(rt.Builder):
     ) -> WriteHorVg4Op:
         """write 4 consecutive rows"""
         return self._build(
-            WriteHorVg4Op,
-            name,
-            tile,
-            index,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
+            WriteHorVg4Op, name, tile, index, vector0, vector1, vector2, vector3
         )
 
     def read_ver_vg4(
-        self,
-        result_type: ir.Type,
-        tile: int,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, tile: int, index: ir.Value, *, name: str = ""
     ) -> ReadVerVg4Op:
         """read 4 consecutive columns"""
         return self._build(ReadVerVg4Op, name, result_type, tile, index)
@@ -10190,22 +5415,11 @@ class Builder(rt.Builder):
     ) -> WriteVerVg4Op:
         """write 4 consecutive columns"""
         return self._build(
-            WriteVerVg4Op,
-            name,
-            tile,
-            index,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
+            WriteVerVg4Op, name, tile, index, vector0, vector1, vector2, vector3
         )
 
     def read_vg1x4(
-        self,
-        result_type: ir.Type,
-        index: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, index: ir.Value, *, name: str = ""
     ) -> ReadVg1x4Op:
         """read a ZA vector group of 4"""
         return self._build(ReadVg1x4Op, name, result_type, index)
@@ -10222,13 +5436,7 @@ class Builder(rt.Builder):
     ) -> WriteVg1x4Op:
         """write a ZA vector group of 4"""
         return self._build(
-            WriteVg1x4Op,
-            name,
-            index,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
+            WriteVg1x4Op, name, index, vector0, vector1, vector2, vector3
         )
 
     def add_za32_vg1x4(
@@ -10243,13 +5451,7 @@ class Builder(rt.Builder):
     ) -> AddZa32Vg1x4Op:
         """add 32-bit elements to a ZA vector group of 4"""
         return self._build(
-            AddZa32Vg1x4Op,
-            name,
-            index,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
+            AddZa32Vg1x4Op, name, index, vector0, vector1, vector2, vector3
         )
 
     def add_za64_vg1x4(
@@ -10264,13 +5466,7 @@ class Builder(rt.Builder):
     ) -> AddZa64Vg1x4Op:
         """add 64-bit elements to a ZA vector group of 4"""
         return self._build(
-            AddZa64Vg1x4Op,
-            name,
-            index,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
+            AddZa64Vg1x4Op, name, index, vector0, vector1, vector2, vector3
         )
 
     def fmla_vg1x2(
@@ -10314,17 +5510,7 @@ class Builder(rt.Builder):
     ) -> FmlaVg1x4Op:
         """multiply and add floats"""
         return self._build(
-            FmlaVg1x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FmlaVg1x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmla_single_vg1x4(
@@ -10382,17 +5568,7 @@ class Builder(rt.Builder):
     ) -> FmlalVg2x4Op:
         """multiply and add 16-bit floats into `float`"""
         return self._build(
-            FmlalVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FmlalVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmlal_single_vg2x4(
@@ -10450,17 +5626,7 @@ class Builder(rt.Builder):
     ) -> SmlalVg2x4Op:
         """multiply and add signed `i16` into `i32`"""
         return self._build(
-            SmlalVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SmlalVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def smlal_single_vg2x4(
@@ -10518,17 +5684,7 @@ class Builder(rt.Builder):
     ) -> SmlaZa32Vg4x4Op:
         """multiply and add signed `i8` into `i32`"""
         return self._build(
-            SmlaZa32Vg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SmlaZa32Vg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def smla_za32_single_vg4x4(
@@ -10544,14 +5700,7 @@ class Builder(rt.Builder):
     ) -> SmlaZa32SingleVg4x4Op:
         """multiply and add signed `i8` into `i32`"""
         return self._build(
-            SmlaZa32SingleVg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs,
+            SmlaZa32SingleVg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs
         )
 
     def umlal_vg2x2(
@@ -10595,17 +5744,7 @@ class Builder(rt.Builder):
     ) -> UmlalVg2x4Op:
         """multiply and add unsigned `i16` into `i32`"""
         return self._build(
-            UmlalVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UmlalVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umlal_single_vg2x4(
@@ -10663,17 +5802,7 @@ class Builder(rt.Builder):
     ) -> UmlaZa32Vg4x4Op:
         """multiply and add unsigned `i8` into `i32`"""
         return self._build(
-            UmlaZa32Vg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UmlaZa32Vg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umla_za32_single_vg4x4(
@@ -10689,14 +5818,7 @@ class Builder(rt.Builder):
     ) -> UmlaZa32SingleVg4x4Op:
         """multiply and add unsigned `i8` into `i32`"""
         return self._build(
-            UmlaZa32SingleVg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs,
+            UmlaZa32SingleVg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs
         )
 
     def fmls_vg1x2(
@@ -10740,17 +5862,7 @@ class Builder(rt.Builder):
     ) -> FmlsVg1x4Op:
         """multiply and subtract floats"""
         return self._build(
-            FmlsVg1x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FmlsVg1x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmls_single_vg1x4(
@@ -10808,17 +5920,7 @@ class Builder(rt.Builder):
     ) -> FmlslVg2x4Op:
         """multiply and subtract 16-bit floats into `float`"""
         return self._build(
-            FmlslVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FmlslVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmlsl_single_vg2x4(
@@ -10876,17 +5978,7 @@ class Builder(rt.Builder):
     ) -> SmlslVg2x4Op:
         """multiply and subtract signed `i16` into `i32`"""
         return self._build(
-            SmlslVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SmlslVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def smlsl_single_vg2x4(
@@ -10944,17 +6036,7 @@ class Builder(rt.Builder):
     ) -> SmlsZa32Vg4x4Op:
         """multiply and subtract signed `i8` into `i32`"""
         return self._build(
-            SmlsZa32Vg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SmlsZa32Vg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def smls_za32_single_vg4x4(
@@ -10970,14 +6052,7 @@ class Builder(rt.Builder):
     ) -> SmlsZa32SingleVg4x4Op:
         """multiply and subtract signed `i8` into `i32`"""
         return self._build(
-            SmlsZa32SingleVg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs,
+            SmlsZa32SingleVg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs
         )
 
     def umlsl_vg2x2(
@@ -11021,17 +6096,7 @@ class Builder(rt.Builder):
     ) -> UmlslVg2x4Op:
         """multiply and subtract unsigned `i16` into `i32`"""
         return self._build(
-            UmlslVg2x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UmlslVg2x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umlsl_single_vg2x4(
@@ -11089,17 +6154,7 @@ class Builder(rt.Builder):
     ) -> UmlsZa32Vg4x4Op:
         """multiply and subtract unsigned `i8` into `i32`"""
         return self._build(
-            UmlsZa32Vg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UmlsZa32Vg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umls_za32_single_vg4x4(
@@ -11115,14 +6170,7 @@ class Builder(rt.Builder):
     ) -> UmlsZa32SingleVg4x4Op:
         """multiply and subtract unsigned `i8` into `i32`"""
         return self._build(
-            UmlsZa32SingleVg4x4Op,
-            name,
-            index,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs,
+            UmlsZa32SingleVg4x4Op, name, index, lhs0, lhs1, lhs2, lhs3, rhs
         )
 
 
@@ -11371,8 +6419,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(SmlaZa32SingleVg4x2Op)
     def visit_smla_za32_single_vg4x2(
-        self,
-        op: SmlaZa32SingleVg4x2Op,
+        self, op: SmlaZa32SingleVg4x2Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(SmlaZa32Vg4x4Op)
@@ -11380,8 +6427,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(SmlaZa32SingleVg4x4Op)
     def visit_smla_za32_single_vg4x4(
-        self,
-        op: SmlaZa32SingleVg4x4Op,
+        self, op: SmlaZa32SingleVg4x4Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(UmlalVg2x2Op)
@@ -11401,8 +6447,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(UmlaZa32SingleVg4x2Op)
     def visit_umla_za32_single_vg4x2(
-        self,
-        op: UmlaZa32SingleVg4x2Op,
+        self, op: UmlaZa32SingleVg4x2Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(UmlaZa32Vg4x4Op)
@@ -11410,8 +6455,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(UmlaZa32SingleVg4x4Op)
     def visit_umla_za32_single_vg4x4(
-        self,
-        op: UmlaZa32SingleVg4x4Op,
+        self, op: UmlaZa32SingleVg4x4Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(FmlsVg1x2Op)
@@ -11455,8 +6499,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(SmlsZa32SingleVg4x2Op)
     def visit_smls_za32_single_vg4x2(
-        self,
-        op: SmlsZa32SingleVg4x2Op,
+        self, op: SmlsZa32SingleVg4x2Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(SmlsZa32Vg4x4Op)
@@ -11464,8 +6507,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(SmlsZa32SingleVg4x4Op)
     def visit_smls_za32_single_vg4x4(
-        self,
-        op: SmlsZa32SingleVg4x4Op,
+        self, op: SmlsZa32SingleVg4x4Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(UmlslVg2x2Op)
@@ -11485,8 +6527,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(UmlsZa32SingleVg4x2Op)
     def visit_umls_za32_single_vg4x2(
-        self,
-        op: UmlsZa32SingleVg4x2Op,
+        self, op: UmlsZa32SingleVg4x2Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(UmlsZa32Vg4x4Op)
@@ -11494,6 +6535,5 @@ class Visitor(rt.Visitor):
 
     @rt.hook(UmlsZa32SingleVg4x4Op)
     def visit_umls_za32_single_vg4x4(
-        self,
-        op: UmlsZa32SingleVg4x4Op,
+        self, op: UmlsZa32SingleVg4x4Op
     ) -> rt.Walk | None: ...

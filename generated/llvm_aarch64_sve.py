@@ -11,9 +11,64 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("llvm.aarch64.sve")
+
+
+_MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_READ = ("memory(argmem: read)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_WRITE = ("memory(argmem: write)", "nounwind", "willreturn")
+_I8_I16_I32_I64_F16_BF16_F32_F64 = (
+    rt.I8,
+    rt.I16,
+    rt.I32,
+    rt.I64,
+    rt.F16,
+    rt.BF16,
+    rt.F32,
+    rt.F64,
+)
+_I8_I16_I32_I64 = (rt.I8, rt.I16, rt.I32, rt.I64)
+_F16_F32_F64 = (rt.F16, rt.F32, rt.F64)
+
+
+def _match_full_vector(subject: ir.Type) -> ir.Type | None:
+    """FullVector: a full scalable vector of $element. Gives $element."""
+    if not (
+        isinstance(subject, rt.ScalableVectorType)
+        and rt.is_number(subject.element)
+        and 128 % rt.bit_width(subject.element) == 0
+        and subject.count == 128 // rt.bit_width(subject.element)
+    ):
+        return None
+    return subject.element
+
+
+def _is_lane_element(subject: ir.Type) -> bool:
+    """LaneElement."""
+    return subject in _I8_I16_I32_I64_F16_BF16_F32_F64
+
+
+def _make_full_vector(element: ir.Type) -> ir.Type | None:
+    """FullVector: a full scalable vector of $element. Makes one."""
+    if not (
+        rt.is_number(element)
+        and 128 % rt.bit_width(element) == 0
+        and rt.is_vector_element(element)
+    ):
+        return None
+    return rt.ScalableVectorType(element, 128 // rt.bit_width(element))
+
+
+def _is_lane_integer(subject: ir.Type) -> bool:
+    """LaneInteger."""
+    return subject in _I8_I16_I32_I64
+
+
+def _is_lane_float(subject: ir.Type) -> bool:
+    """LaneFloat."""
+    return subject in _F16_F32_F64
 
 
 class Zip1Op(rt.Op):
@@ -22,7 +77,8 @@ class Zip1Op(rt.Op):
     `lhs` gives the even lanes.
 
     Operands:
-        lhs: a full scalable vector of LaneElement
+        lhs: a full scalable vector of (i8, i16, i32, i64, half, bfloat, float or
+            double)
         rhs: the type of lhs
 
     Results:
@@ -30,12 +86,7 @@ class Zip1Op(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "zip1",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "zip1", overloads=("result",), attributes=_MEMORY_NONE)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
@@ -43,43 +94,17 @@ class Zip1Op(rt.Op):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
+        if (element := _match_full_vector(lhs)) is None:
             raise rt.MismatchError(
                 "lhs",
                 lhs,
-                "the element type of lhs to be an integer or floating-point type",
+                "a full scalable vector of (i8, i16, i32, i64, half, bfloat, float or double)",
             )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "lhs",
                 lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        if lhs.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8, i16, i32, i64, half, bfloat, float or double",
+                "a full scalable vector of (i8, i16, i32, i64, half, bfloat, float or double)",
             )
         rt.expect("rhs", rhs, lhs, "the type of lhs")
         return lhs
@@ -91,7 +116,8 @@ class Zip2Op(rt.Op):
     `lhs` gives the even lanes.
 
     Operands:
-        lhs: a full scalable vector of LaneElement
+        lhs: a full scalable vector of (i8, i16, i32, i64, half, bfloat, float or
+            double)
         rhs: the type of lhs
 
     Results:
@@ -99,59 +125,12 @@ class Zip2Op(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "zip2",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "zip2", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(Zip1Op._check)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not rt.is_number(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs.element) != 0 and 128 % rt.bit_width(lhs.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs},
-                "that 128 is a multiple of the width of the element type of lhs",
-            )
-        if lhs.count != 128 // rt.bit_width(lhs.element):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the length of lhs to be 128 / the width of the element type of lhs ({})",
-                128 // rt.bit_width(lhs.element),
-            )
-        if lhs.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        return lhs
 
 
 class PtrueC8Op(rt.Op):
@@ -164,11 +143,7 @@ class PtrueC8Op(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "ptrue.c8",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "ptrue.c8", attributes=_MEMORY_NONE)
 
     result = rt.Result()
 
@@ -192,11 +167,7 @@ class WhileltC8Op(rt.Op):
     """
 
     __match_args__ = ("start", "end", "count")
-    _spec = rt.Spec(
-        DIALECT,
-        "whilelt.c8",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "whilelt.c8", attributes=_MEMORY_NONE)
 
     start = rt.Operand(0, rt.VALUE)
     end = rt.Operand(1, rt.VALUE)
@@ -222,17 +193,10 @@ class PtrueC16Op(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "ptrue.c16",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "ptrue.c16", attributes=_MEMORY_NONE)
+    _check = staticmethod(PtrueC8Op._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check() -> ir.Type:
-        return rt.TargetType("aarch64.svcount")
 
 
 class WhileltC16Op(rt.Op):
@@ -250,24 +214,13 @@ class WhileltC16Op(rt.Op):
     """
 
     __match_args__ = ("start", "end", "count")
-    _spec = rt.Spec(
-        DIALECT,
-        "whilelt.c16",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "whilelt.c16", attributes=_MEMORY_NONE)
+    _check = staticmethod(WhileltC8Op._check)
 
     start = rt.Operand(0, rt.VALUE)
     end = rt.Operand(1, rt.VALUE)
     count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
-
-    @staticmethod
-    def _check(start: ir.Type, end: ir.Type, count: int) -> ir.Type:
-        rt.expect("start", start, rt.I64)
-        rt.expect("end", end, rt.I64)
-        if count not in (2, 4):
-            raise rt.MismatchError("count", count, "2 or 4")
-        return rt.TargetType("aarch64.svcount")
 
 
 class PtrueC32Op(rt.Op):
@@ -280,17 +233,10 @@ class PtrueC32Op(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "ptrue.c32",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "ptrue.c32", attributes=_MEMORY_NONE)
+    _check = staticmethod(PtrueC8Op._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check() -> ir.Type:
-        return rt.TargetType("aarch64.svcount")
 
 
 class WhileltC32Op(rt.Op):
@@ -308,24 +254,13 @@ class WhileltC32Op(rt.Op):
     """
 
     __match_args__ = ("start", "end", "count")
-    _spec = rt.Spec(
-        DIALECT,
-        "whilelt.c32",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "whilelt.c32", attributes=_MEMORY_NONE)
+    _check = staticmethod(WhileltC8Op._check)
 
     start = rt.Operand(0, rt.VALUE)
     end = rt.Operand(1, rt.VALUE)
     count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
-
-    @staticmethod
-    def _check(start: ir.Type, end: ir.Type, count: int) -> ir.Type:
-        rt.expect("start", start, rt.I64)
-        rt.expect("end", end, rt.I64)
-        if count not in (2, 4):
-            raise rt.MismatchError("count", count, "2 or 4")
-        return rt.TargetType("aarch64.svcount")
 
 
 class PtrueC64Op(rt.Op):
@@ -338,17 +273,10 @@ class PtrueC64Op(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "ptrue.c64",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "ptrue.c64", attributes=_MEMORY_NONE)
+    _check = staticmethod(PtrueC8Op._check)
 
     result = rt.Result()
-
-    @staticmethod
-    def _check() -> ir.Type:
-        return rt.TargetType("aarch64.svcount")
 
 
 class WhileltC64Op(rt.Op):
@@ -366,24 +294,13 @@ class WhileltC64Op(rt.Op):
     """
 
     __match_args__ = ("start", "end", "count")
-    _spec = rt.Spec(
-        DIALECT,
-        "whilelt.c64",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "whilelt.c64", attributes=_MEMORY_NONE)
+    _check = staticmethod(WhileltC8Op._check)
 
     start = rt.Operand(0, rt.VALUE)
     end = rt.Operand(1, rt.VALUE)
     count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
-
-    @staticmethod
-    def _check(start: ir.Type, end: ir.Type, count: int) -> ir.Type:
-        rt.expect("start", start, rt.I64)
-        rt.expect("end", end, rt.I64)
-        if count not in (2, 4):
-            raise rt.MismatchError("count", count, "2 or 4")
-        return rt.TargetType("aarch64.svcount")
 
 
 class Ld1PnX2Op(rt.Op):
@@ -409,7 +326,7 @@ class Ld1PnX2Op(rt.Op):
         "ld1.pn.x2",
         overloads=("result0",),
         explicit_result=True,
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READ,
     )
 
     mask = rt.Operand(0, rt.VALUE)
@@ -423,63 +340,24 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError("result_type", result_type, "a struct of 2 members")
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
         rt.expect("address", address, rt.PTR)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that result0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
+                {"result_type": result_type},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -501,10 +379,7 @@ class St1PnX2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "mask", "address")
     _spec = rt.Spec(
-        DIALECT,
-        "st1.pn.x2",
-        overloads=("vector0",),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        DIALECT, "st1.pn.x2", overloads=("vector0",), attributes=_MEMORY_ARGMEM_WRITE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -514,59 +389,21 @@ class St1PnX2Op(rt.Op):
 
     @staticmethod
     def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        mask: ir.Type,
-        address: ir.Type,
+        vector0: ir.Type, vector1: ir.Type, mask: ir.Type, address: ir.Type
     ) -> ir.Type:
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
-            )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
-            raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
-            )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
         rt.expect("address", address, rt.PTR)
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
 
@@ -589,12 +426,7 @@ class ZipX2Op(rt.Op):
     """
 
     __match_args__ = ("vector0", "vector1")
-    _spec = rt.Spec(
-        DIALECT,
-        "zip.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "zip.x2", overloads=("result0",), attributes=_MEMORY_NONE)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -603,65 +435,33 @@ class ZipX2Op(rt.Op):
 
     @staticmethod
     def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-            ],
-        )
+        return ir.LiteralStructType([result0, result1])
 
 
 class AddSingleX2Op(rt.Op):
@@ -684,10 +484,7 @@ class AddSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "add.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "add.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
 
     lhs0 = rt.Operand(0, rt.VALUE)
@@ -698,51 +495,33 @@ class AddSingleX2Op(rt.Op):
 
     @staticmethod
     def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if not _is_lane_integer(element):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
+                "lhs0", {"element": element}, "that element is i8, i16, i32 or i64"
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        return ir.LiteralStructType([result0, result1])
 
 
 class SminSingleX2Op(rt.Op):
@@ -765,65 +544,15 @@ class SminSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "smin.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "smin.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SminX2Op(rt.Op):
@@ -846,12 +575,7 @@ class SminX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "smin.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smin.x2", overloads=("result0",), attributes=_MEMORY_NONE)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -862,56 +586,39 @@ class SminX2Op(rt.Op):
 
     @staticmethod
     def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if not _is_lane_integer(element):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
+                "lhs0", {"element": element}, "that element is i8, i16, i32 or i64"
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        return ir.LiteralStructType([result0, result1])
 
 
 class UminSingleX2Op(rt.Op):
@@ -934,65 +641,15 @@ class UminSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "umin.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "umin.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UminX2Op(rt.Op):
@@ -1015,12 +672,8 @@ class UminX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "umin.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umin.x2", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1028,59 +681,6 @@ class UminX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FminSingleX2Op(rt.Op):
@@ -1103,10 +703,7 @@ class FminSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "fmin.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fmin.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
 
     lhs0 = rt.Operand(0, rt.VALUE)
@@ -1117,51 +714,33 @@ class FminSingleX2Op(rt.Op):
 
     @staticmethod
     def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
+        if not _is_lane_float(element):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
+                "lhs0", {"element": element}, "that element is half, float or double"
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        return ir.LiteralStructType([result0, result1])
 
 
 class FminX2Op(rt.Op):
@@ -1184,12 +763,7 @@ class FminX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "fmin.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fmin.x2", overloads=("result0",), attributes=_MEMORY_NONE)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1200,56 +774,39 @@ class FminX2Op(rt.Op):
 
     @staticmethod
     def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
+        if not _is_lane_float(element):
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
+                "lhs0", {"element": element}, "that element is half, float or double"
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        return ir.LiteralStructType([result0, result1])
 
 
 class SmaxSingleX2Op(rt.Op):
@@ -1272,65 +829,15 @@ class SmaxSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "smax.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "smax.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SmaxX2Op(rt.Op):
@@ -1353,12 +860,8 @@ class SmaxX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "smax.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smax.x2", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1366,59 +869,6 @@ class SmaxX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UmaxSingleX2Op(rt.Op):
@@ -1441,65 +891,15 @@ class UmaxSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "umax.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "umax.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UmaxX2Op(rt.Op):
@@ -1522,12 +922,8 @@ class UmaxX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "umax.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umax.x2", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1535,59 +931,6 @@ class UmaxX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FmaxSingleX2Op(rt.Op):
@@ -1610,65 +953,15 @@ class FmaxSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "fmax.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fmax.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(FminSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FmaxX2Op(rt.Op):
@@ -1691,12 +984,8 @@ class FmaxX2Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
-    _spec = rt.Spec(
-        DIALECT,
-        "fmax.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fmax.x2", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(FminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1704,59 +993,6 @@ class FmaxX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SrshlSingleX2Op(rt.Op):
@@ -1779,65 +1015,15 @@ class SrshlSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "srshl.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "srshl.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SrshlX2Op(rt.Op):
@@ -1861,11 +1047,9 @@ class SrshlX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
     _spec = rt.Spec(
-        DIALECT,
-        "srshl.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "srshl.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(SminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -1873,59 +1057,6 @@ class SrshlX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FcvtzsX2Op(rt.Op):
@@ -1947,10 +1078,7 @@ class FcvtzsX2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1")
     _spec = rt.Spec(
-        DIALECT,
-        "fcvtzs.x2",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fcvtzs.x2", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -1962,9 +1090,15 @@ class FcvtzsX2Op(rt.Op):
     def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
         rt.expect("vector0", vector0, rt.ScalableVectorType(rt.F32, 4))
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.F32, 4))
-        return ir.LiteralStructType(
-            [rt.ScalableVectorType(rt.I32, 4), rt.ScalableVectorType(rt.I32, 4)],
-        )
+        if (result0 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result0 can be a full scalable vector of {}", rt.I32
+            )
+        if (result1 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result1 can be a full scalable vector of {}", rt.I32
+            )
+        return ir.LiteralStructType([result0, result1])
 
 
 class ScvtfX2Op(rt.Op):
@@ -1986,10 +1120,7 @@ class ScvtfX2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1")
     _spec = rt.Spec(
-        DIALECT,
-        "scvtf.x2",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "scvtf.x2", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -2001,9 +1132,15 @@ class ScvtfX2Op(rt.Op):
     def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
         rt.expect("vector0", vector0, rt.ScalableVectorType(rt.I32, 4))
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.I32, 4))
-        return ir.LiteralStructType(
-            [rt.ScalableVectorType(rt.F32, 4), rt.ScalableVectorType(rt.F32, 4)],
-        )
+        if (result0 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result0 can be a full scalable vector of {}", rt.F32
+            )
+        if (result1 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result1 can be a full scalable vector of {}", rt.F32
+            )
+        return ir.LiteralStructType([result0, result1])
 
 
 class UrshlSingleX2Op(rt.Op):
@@ -2026,65 +1163,15 @@ class UrshlSingleX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "urshl.single.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "urshl.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UrshlX2Op(rt.Op):
@@ -2108,11 +1195,9 @@ class UrshlX2Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "rhs0", "rhs1")
     _spec = rt.Spec(
-        DIALECT,
-        "urshl.x2",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "urshl.x2", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(SminX2Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -2120,59 +1205,6 @@ class UrshlX2Op(rt.Op):
     rhs1 = rt.Operand(3, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(lhs0: ir.Type, lhs1: ir.Type, rhs0: ir.Type, rhs1: ir.Type) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FcvtzuX2Op(rt.Op):
@@ -2194,24 +1226,14 @@ class FcvtzuX2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1")
     _spec = rt.Spec(
-        DIALECT,
-        "fcvtzu.x2",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fcvtzu.x2", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(FcvtzsX2Op._check)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
-        rt.expect("vector0", vector0, rt.ScalableVectorType(rt.F32, 4))
-        rt.expect("vector1", vector1, rt.ScalableVectorType(rt.F32, 4))
-        return ir.LiteralStructType(
-            [rt.ScalableVectorType(rt.I32, 4), rt.ScalableVectorType(rt.I32, 4)],
-        )
 
 
 class UcvtfX2Op(rt.Op):
@@ -2233,24 +1255,14 @@ class UcvtfX2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1")
     _spec = rt.Spec(
-        DIALECT,
-        "ucvtf.x2",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "ucvtf.x2", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(ScvtfX2Op._check)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-    @staticmethod
-    def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
-        rt.expect("vector0", vector0, rt.ScalableVectorType(rt.I32, 4))
-        rt.expect("vector1", vector1, rt.ScalableVectorType(rt.I32, 4))
-        return ir.LiteralStructType(
-            [rt.ScalableVectorType(rt.F32, 4), rt.ScalableVectorType(rt.F32, 4)],
-        )
 
 
 class Ld1PnX4Op(rt.Op):
@@ -2278,7 +1290,7 @@ class Ld1PnX4Op(rt.Op):
         "ld1.pn.x4",
         overloads=("result0",),
         explicit_result=True,
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READ,
     )
 
     mask = rt.Operand(0, rt.VALUE)
@@ -2294,89 +1306,38 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError("result_type", result_type, "a struct of 4 members")
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
         rt.expect("address", address, rt.PTR)
-        if not isinstance(result_type.elements[0], rt.ScalableVectorType):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "member 1 of result_type to be a scalable vector",
-            )
-        if not rt.is_number(result_type.elements[0].element):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(result_type.elements[0].element) != 0
-            and 128 % rt.bit_width(result_type.elements[0].element) == 0
-        ):
+        if (element := _match_full_vector(result_type.elements[0])) is None:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that 128 is a multiple of the width of the element type of member 1 of result_type",
+                "that result0 can be a full scalable vector",
             )
-        if result_type.elements[0].count != 128 // rt.bit_width(
-            result_type.elements[0].element,
-        ):
+        if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "the length of member 1 of result_type to be 128 / the width of the element type of member 1 of result_type ({})",
-                128 // rt.bit_width(result_type.elements[0].element),
+                {"result_type": result_type},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[1] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if _match_full_vector(result_type.elements[2]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 2 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
+                {"result_type": result_type},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[2] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if _match_full_vector(result_type.elements[3]) != element:
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 3 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
+                {"result_type": result_type},
+                "that result3 can be a full scalable vector of {}",
+                element,
             )
-        if result_type.elements[3] != rt.ScalableVectorType(
-            result_type.elements[0].element,
-            128 // rt.bit_width(result_type.elements[0].element),
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "result_type",
-                result_type,
-                "member 4 of result_type to be a scalable vector of (128 / the width of the element type of member 1 of result_type) x the element type of member 1 of result_type ({})",
-                rt.ScalableVectorType(
-                    result_type.elements[0].element,
-                    128 // rt.bit_width(result_type.elements[0].element),
-                ),
-            )
-        if result_type.elements[0].element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "result_type",
-                result_type,
-                "the element type of member 1 of result_type to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result_type
 
@@ -2400,10 +1361,7 @@ class St1PnX4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3", "mask", "address")
     _spec = rt.Spec(
-        DIALECT,
-        "st1.pn.x4",
-        overloads=("vector0",),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        DIALECT, "st1.pn.x4", overloads=("vector0",), attributes=_MEMORY_ARGMEM_WRITE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -2422,70 +1380,27 @@ class St1PnX4Op(rt.Op):
         mask: ir.Type,
         address: ir.Type,
     ) -> ir.Type:
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if _match_full_vector(vector2) != element:
             raise rt.MismatchError(
-                "vector0",
-                {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "vector2", vector2, "a full scalable vector of {}", element
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if _match_full_vector(vector3) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                "vector3", vector3, "a full scalable vector of {}", element
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
         rt.expect("mask", mask, rt.TargetType("aarch64.svcount"))
         rt.expect("address", address, rt.PTR)
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_lane_element(element):
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return rt.VOID
 
@@ -2512,12 +1427,7 @@ class ZipX4Op(rt.Op):
     """
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
-    _spec = rt.Spec(
-        DIALECT,
-        "zip.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "zip.x4", overloads=("result0",), attributes=_MEMORY_NONE)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -2530,94 +1440,57 @@ class ZipX4Op(rt.Op):
 
     @staticmethod
     def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
+        vector0: ir.Type, vector1: ir.Type, vector2: ir.Type, vector3: ir.Type
     ) -> ir.Type:
-        if not isinstance(vector0, rt.ScalableVectorType):
-            raise rt.MismatchError("vector0", vector0, "a scalable vector")
-        if not rt.is_number(vector0.element):
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
             raise rt.MismatchError(
-                "vector0",
-                vector0,
-                "the element type of vector0 to be an integer or floating-point type",
+                "vector1", vector1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(vector0.element) != 0
-            and 128 % rt.bit_width(vector0.element) == 0
-        ):
+        if _match_full_vector(vector2) != element:
+            raise rt.MismatchError(
+                "vector2", vector2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector3) != element:
+            raise rt.MismatchError(
+                "vector3", vector3, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that 128 is a multiple of the width of the element type of vector0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if vector0.count != 128 // rt.bit_width(vector0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the length of vector0 to be 128 / the width of the element type of vector0 ({})",
-                128 // rt.bit_width(vector0.element),
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "vector1",
-            vector1,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector2",
-            vector2,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        rt.expect(
-            "vector3",
-            vector3,
-            rt.ScalableVectorType(
-                vector0.element,
-                128 // rt.bit_width(vector0.element),
-            ),
-        )
-        if vector0.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
-                vector0,
-                "the element type of vector0 to be i8, i16, i32, i64, half, bfloat, float or double",
+                {"vector0": vector0},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-                rt.ScalableVectorType(
-                    vector0.element,
-                    128 // rt.bit_width(vector0.element),
-                ),
-            ],
-        )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_element(element):
+            raise rt.MismatchError(
+                "vector0",
+                {"element": element},
+                "that element is i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class AddSingleX4Op(rt.Op):
@@ -2644,10 +1517,7 @@ class AddSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "add.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "add.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
 
     lhs0 = rt.Operand(0, rt.VALUE)
@@ -2662,69 +1532,57 @@ class AddSingleX4Op(rt.Op):
 
     @staticmethod
     def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
+        lhs0: ir.Type, lhs1: ir.Type, lhs2: ir.Type, lhs3: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
+            raise rt.MismatchError(
+                "lhs2", lhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(lhs3) != element:
+            raise rt.MismatchError(
+                "lhs3", lhs3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
+                {"lhs0": lhs0},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "lhs0",
+                {"lhs0": lhs0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_integer(element):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is i8, i16, i32 or i64"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class SminSingleX4Op(rt.Op):
@@ -2751,11 +1609,9 @@ class SminSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "smin.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "smin.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -2766,72 +1622,6 @@ class SminSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SminX4Op(rt.Op):
@@ -2860,12 +1650,7 @@ class SminX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "smin.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smin.x4", overloads=("result0",), attributes=_MEMORY_NONE)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -2891,78 +1676,69 @@ class SminX4Op(rt.Op):
         rhs2: ir.Type,
         rhs3: ir.Type,
     ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
+            raise rt.MismatchError(
+                "lhs2", lhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(lhs3) != element:
+            raise rt.MismatchError(
+                "lhs3", lhs3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
+        if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
+                {"lhs0": lhs0},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "lhs0",
+                {"lhs0": lhs0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_integer(element):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is i8, i16, i32 or i64"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class UminSingleX4Op(rt.Op):
@@ -2989,11 +1765,9 @@ class UminSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "umin.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "umin.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3004,72 +1778,6 @@ class UminSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UminX4Op(rt.Op):
@@ -3098,12 +1806,8 @@ class UminX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "umin.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umin.x4", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3117,90 +1821,6 @@ class UminX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FminSingleX4Op(rt.Op):
@@ -3227,10 +1847,7 @@ class FminSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "fmin.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fmin.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
 
     lhs0 = rt.Operand(0, rt.VALUE)
@@ -3245,69 +1862,57 @@ class FminSingleX4Op(rt.Op):
 
     @staticmethod
     def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
+        lhs0: ir.Type, lhs1: ir.Type, lhs2: ir.Type, lhs3: ir.Type, rhs: ir.Type
     ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
+            raise rt.MismatchError(
+                "lhs2", lhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(lhs3) != element:
+            raise rt.MismatchError(
+                "lhs3", lhs3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs) != element:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", element)
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
+        if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
+                {"lhs0": lhs0},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "lhs0",
+                {"lhs0": lhs0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_float(element):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is half, float or double"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class FminX4Op(rt.Op):
@@ -3336,12 +1941,7 @@ class FminX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "fmin.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fmin.x4", overloads=("result0",), attributes=_MEMORY_NONE)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3367,78 +1967,69 @@ class FminX4Op(rt.Op):
         rhs2: ir.Type,
         rhs3: ir.Type,
     ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
+        if (element := _match_full_vector(lhs0)) is None:
+            raise rt.MismatchError("lhs0", lhs0, "a full scalable vector")
+        if _match_full_vector(lhs1) != element:
             raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
+                "lhs1", lhs1, "a full scalable vector of {}", element
             )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
+        if _match_full_vector(lhs2) != element:
+            raise rt.MismatchError(
+                "lhs2", lhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(lhs3) != element:
+            raise rt.MismatchError(
+                "lhs3", lhs3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs0) != element:
+            raise rt.MismatchError(
+                "rhs0", rhs0, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs1) != element:
+            raise rt.MismatchError(
+                "rhs1", rhs1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs2) != element:
+            raise rt.MismatchError(
+                "rhs2", rhs2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(rhs3) != element:
+            raise rt.MismatchError(
+                "rhs3", rhs3, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
+                "that result0 can be a full scalable vector of {}",
+                element,
             )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
+        if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
+                {"lhs0": lhs0},
+                "that result1 can be a full scalable vector of {}",
+                element,
             )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
+        if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
+                {"lhs0": lhs0},
+                "that result2 can be a full scalable vector of {}",
+                element,
             )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "lhs0",
+                {"lhs0": lhs0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_float(element):
+            raise rt.MismatchError(
+                "lhs0", {"element": element}, "that element is half, float or double"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class SmaxSingleX4Op(rt.Op):
@@ -3465,11 +2056,9 @@ class SmaxSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "smax.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "smax.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3480,72 +2069,6 @@ class SmaxSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SmaxX4Op(rt.Op):
@@ -3574,12 +2097,8 @@ class SmaxX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "smax.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smax.x4", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3593,90 +2112,6 @@ class SmaxX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UmaxSingleX4Op(rt.Op):
@@ -3703,11 +2138,9 @@ class UmaxSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "umax.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "umax.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3718,72 +2151,6 @@ class UmaxSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UmaxX4Op(rt.Op):
@@ -3812,12 +2179,8 @@ class UmaxX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "umax.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umax.x4", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3831,90 +2194,6 @@ class UmaxX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FmaxSingleX4Op(rt.Op):
@@ -3941,11 +2220,9 @@ class FmaxSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "fmax.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fmax.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(FminSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -3956,72 +2233,6 @@ class FmaxSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FmaxX4Op(rt.Op):
@@ -4050,12 +2261,8 @@ class FmaxX4Op(rt.Op):
     """
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
-    _spec = rt.Spec(
-        DIALECT,
-        "fmax.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fmax.x4", overloads=("result0",), attributes=_MEMORY_NONE)
+    _check = staticmethod(FminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -4069,90 +2276,6 @@ class FmaxX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.F16, rt.F32, rt.F64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be half, float or double",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SrshlSingleX4Op(rt.Op):
@@ -4179,11 +2302,9 @@ class SrshlSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "srshl.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "srshl.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -4194,72 +2315,6 @@ class SrshlSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class SrshlX4Op(rt.Op):
@@ -4289,11 +2344,9 @@ class SrshlX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
     _spec = rt.Spec(
-        DIALECT,
-        "srshl.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "srshl.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(SminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -4307,90 +2360,6 @@ class SrshlX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FcvtzsX4Op(rt.Op):
@@ -4416,10 +2385,7 @@ class FcvtzsX4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
     _spec = rt.Spec(
-        DIALECT,
-        "fcvtzs.x4",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fcvtzs.x4", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -4433,23 +2399,29 @@ class FcvtzsX4Op(rt.Op):
 
     @staticmethod
     def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
+        vector0: ir.Type, vector1: ir.Type, vector2: ir.Type, vector3: ir.Type
     ) -> ir.Type:
         rt.expect("vector0", vector0, rt.ScalableVectorType(rt.F32, 4))
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.F32, 4))
         rt.expect("vector2", vector2, rt.ScalableVectorType(rt.F32, 4))
         rt.expect("vector3", vector3, rt.ScalableVectorType(rt.F32, 4))
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-            ],
-        )
+        if (result0 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result0 can be a full scalable vector of {}", rt.I32
+            )
+        if (result1 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result1 can be a full scalable vector of {}", rt.I32
+            )
+        if (result2 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result2 can be a full scalable vector of {}", rt.I32
+            )
+        if (result3 := _make_full_vector(rt.I32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result3 can be a full scalable vector of {}", rt.I32
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class ScvtfX4Op(rt.Op):
@@ -4475,10 +2447,7 @@ class ScvtfX4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
     _spec = rt.Spec(
-        DIALECT,
-        "scvtf.x4",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "scvtf.x4", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -4492,23 +2461,29 @@ class ScvtfX4Op(rt.Op):
 
     @staticmethod
     def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
+        vector0: ir.Type, vector1: ir.Type, vector2: ir.Type, vector3: ir.Type
     ) -> ir.Type:
         rt.expect("vector0", vector0, rt.ScalableVectorType(rt.I32, 4))
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.I32, 4))
         rt.expect("vector2", vector2, rt.ScalableVectorType(rt.I32, 4))
         rt.expect("vector3", vector3, rt.ScalableVectorType(rt.I32, 4))
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-            ],
-        )
+        if (result0 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result0 can be a full scalable vector of {}", rt.F32
+            )
+        if (result1 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result1 can be a full scalable vector of {}", rt.F32
+            )
+        if (result2 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result2 can be a full scalable vector of {}", rt.F32
+            )
+        if (result3 := _make_full_vector(rt.F32)) is None:
+            raise rt.MismatchError(
+                None, {}, "that result3 can be a full scalable vector of {}", rt.F32
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
 
 
 class UrshlSingleX4Op(rt.Op):
@@ -4535,11 +2510,9 @@ class UrshlSingleX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "urshl.single.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "urshl.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(AddSingleX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -4550,72 +2523,6 @@ class UrshlSingleX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs",
-            rhs,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class UrshlX4Op(rt.Op):
@@ -4645,11 +2552,9 @@ class UrshlX4Op(rt.Op):
 
     __match_args__ = ("lhs0", "lhs1", "lhs2", "lhs3", "rhs0", "rhs1", "rhs2", "rhs3")
     _spec = rt.Spec(
-        DIALECT,
-        "urshl.x4",
-        overloads=("result0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "urshl.x4", overloads=("result0",), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(SminX4Op._check)
 
     lhs0 = rt.Operand(0, rt.VALUE)
     lhs1 = rt.Operand(1, rt.VALUE)
@@ -4663,90 +2568,6 @@ class UrshlX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        lhs0: ir.Type,
-        lhs1: ir.Type,
-        lhs2: ir.Type,
-        lhs3: ir.Type,
-        rhs0: ir.Type,
-        rhs1: ir.Type,
-        rhs2: ir.Type,
-        rhs3: ir.Type,
-    ) -> ir.Type:
-        if not isinstance(lhs0, rt.ScalableVectorType):
-            raise rt.MismatchError("lhs0", lhs0, "a scalable vector")
-        if not rt.is_number(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be an integer or floating-point type",
-            )
-        if not (
-            rt.bit_width(lhs0.element) != 0 and 128 % rt.bit_width(lhs0.element) == 0
-        ):
-            raise rt.MismatchError(
-                "lhs0",
-                {"lhs0": lhs0},
-                "that 128 is a multiple of the width of the element type of lhs0",
-            )
-        if lhs0.count != 128 // rt.bit_width(lhs0.element):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the length of lhs0 to be 128 / the width of the element type of lhs0 ({})",
-                128 // rt.bit_width(lhs0.element),
-            )
-        rt.expect(
-            "lhs1",
-            lhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs2",
-            lhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "lhs3",
-            lhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs0",
-            rhs0,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs1",
-            rhs1,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs2",
-            rhs2,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        rt.expect(
-            "rhs3",
-            rhs3,
-            rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-        )
-        if lhs0.element not in (rt.I8, rt.I16, rt.I32, rt.I64):
-            raise rt.MismatchError(
-                "lhs0",
-                lhs0,
-                "the element type of lhs0 to be i8, i16, i32 or i64",
-            )
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-                rt.ScalableVectorType(lhs0.element, 128 // rt.bit_width(lhs0.element)),
-            ],
-        )
 
 
 class FcvtzuX4Op(rt.Op):
@@ -4772,11 +2593,9 @@ class FcvtzuX4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
     _spec = rt.Spec(
-        DIALECT,
-        "fcvtzu.x4",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "fcvtzu.x4", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(FcvtzsX4Op._check)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -4786,26 +2605,6 @@ class FcvtzuX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("vector0", vector0, rt.ScalableVectorType(rt.F32, 4))
-        rt.expect("vector1", vector1, rt.ScalableVectorType(rt.F32, 4))
-        rt.expect("vector2", vector2, rt.ScalableVectorType(rt.F32, 4))
-        rt.expect("vector3", vector3, rt.ScalableVectorType(rt.F32, 4))
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-                rt.ScalableVectorType(rt.I32, 4),
-            ],
-        )
 
 
 class UcvtfX4Op(rt.Op):
@@ -4831,11 +2630,9 @@ class UcvtfX4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
     _spec = rt.Spec(
-        DIALECT,
-        "ucvtf.x4",
-        overloads=("result0", "vector0"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "ucvtf.x4", overloads=("result0", "vector0"), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(ScvtfX4Op._check)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -4845,26 +2642,6 @@ class UcvtfX4Op(rt.Op):
     result1 = rt.ResultPart(1)
     result2 = rt.ResultPart(2)
     result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
-    ) -> ir.Type:
-        rt.expect("vector0", vector0, rt.ScalableVectorType(rt.I32, 4))
-        rt.expect("vector1", vector1, rt.ScalableVectorType(rt.I32, 4))
-        rt.expect("vector2", vector2, rt.ScalableVectorType(rt.I32, 4))
-        rt.expect("vector3", vector3, rt.ScalableVectorType(rt.I32, 4))
-        return ir.LiteralStructType(
-            [
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-                rt.ScalableVectorType(rt.F32, 4),
-            ],
-        )
 
 
 class FcvtX2Op(rt.Op):
@@ -4881,12 +2658,7 @@ class FcvtX2Op(rt.Op):
     """
 
     __match_args__ = ("vector0", "vector1")
-    _spec = rt.Spec(
-        DIALECT,
-        "fcvt.x2",
-        overloads=("vector0",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fcvt.x2", overloads=("vector0",), attributes=_MEMORY_NONE)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -4913,11 +2685,7 @@ class BfcvtX2Op(rt.Op):
     """
 
     __match_args__ = ("vector0", "vector1")
-    _spec = rt.Spec(
-        DIALECT,
-        "bfcvt.x2",
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "bfcvt.x2", attributes=_MEMORY_NONE)
 
     vector0 = rt.Operand(0, rt.VALUE)
     vector1 = rt.Operand(1, rt.VALUE)
@@ -4946,12 +2714,7 @@ class Builder(rt.Builder):
         return self._build(PtrueC8Op, name)
 
     def whilelt_c8(
-        self,
-        start: ir.Value,
-        end: ir.Value,
-        count: int,
-        *,
-        name: str = "",
+        self, start: ir.Value, end: ir.Value, count: int, *, name: str = ""
     ) -> WhileltC8Op:
         """make a counter for the first 8-bit lanes of `count` vectors"""
         return self._build(WhileltC8Op, name, start, end, count)
@@ -4961,12 +2724,7 @@ class Builder(rt.Builder):
         return self._build(PtrueC16Op, name)
 
     def whilelt_c16(
-        self,
-        start: ir.Value,
-        end: ir.Value,
-        count: int,
-        *,
-        name: str = "",
+        self, start: ir.Value, end: ir.Value, count: int, *, name: str = ""
     ) -> WhileltC16Op:
         """make a counter for the first 16-bit lanes of `count` vectors"""
         return self._build(WhileltC16Op, name, start, end, count)
@@ -4976,12 +2734,7 @@ class Builder(rt.Builder):
         return self._build(PtrueC32Op, name)
 
     def whilelt_c32(
-        self,
-        start: ir.Value,
-        end: ir.Value,
-        count: int,
-        *,
-        name: str = "",
+        self, start: ir.Value, end: ir.Value, count: int, *, name: str = ""
     ) -> WhileltC32Op:
         """make a counter for the first 32-bit lanes of `count` vectors"""
         return self._build(WhileltC32Op, name, start, end, count)
@@ -4991,23 +2744,13 @@ class Builder(rt.Builder):
         return self._build(PtrueC64Op, name)
 
     def whilelt_c64(
-        self,
-        start: ir.Value,
-        end: ir.Value,
-        count: int,
-        *,
-        name: str = "",
+        self, start: ir.Value, end: ir.Value, count: int, *, name: str = ""
     ) -> WhileltC64Op:
         """make a counter for the first 64-bit lanes of `count` vectors"""
         return self._build(WhileltC64Op, name, start, end, count)
 
     def ld1_pn_x2(
-        self,
-        result_type: ir.Type,
-        mask: ir.Value,
-        address: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, mask: ir.Value, address: ir.Value, *, name: str = ""
     ) -> Ld1PnX2Op:
         """load 2 consecutive vectors"""
         return self._build(Ld1PnX2Op, name, result_type, mask, address)
@@ -5025,33 +2768,19 @@ class Builder(rt.Builder):
         return self._build(St1PnX2Op, name, vector0, vector1, mask, address)
 
     def zip_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> ZipX2Op:
         """interleave 2 vectors"""
         return self._build(ZipX2Op, name, vector0, vector1)
 
     def add_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> AddSingleX2Op:
         """add integers"""
         return self._build(AddSingleX2Op, name, lhs0, lhs1, rhs)
 
     def smin_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> SminSingleX2Op:
         """take the lesser of two signed integers"""
         return self._build(SminSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5069,12 +2798,7 @@ class Builder(rt.Builder):
         return self._build(SminX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def umin_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> UminSingleX2Op:
         """take the lesser of two unsigned integers"""
         return self._build(UminSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5092,12 +2816,7 @@ class Builder(rt.Builder):
         return self._build(UminX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def fmin_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> FminSingleX2Op:
         """take the lesser of two floats"""
         return self._build(FminSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5115,12 +2834,7 @@ class Builder(rt.Builder):
         return self._build(FminX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def smax_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> SmaxSingleX2Op:
         """take the greater of two signed integers"""
         return self._build(SmaxSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5138,12 +2852,7 @@ class Builder(rt.Builder):
         return self._build(SmaxX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def umax_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> UmaxSingleX2Op:
         """take the greater of two unsigned integers"""
         return self._build(UmaxSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5161,12 +2870,7 @@ class Builder(rt.Builder):
         return self._build(UmaxX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def fmax_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> FmaxSingleX2Op:
         """take the greater of two floats"""
         return self._build(FmaxSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5184,12 +2888,7 @@ class Builder(rt.Builder):
         return self._build(FmaxX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def srshl_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> SrshlSingleX2Op:
         """shift signed integers left, or right with rounding"""
         return self._build(SrshlSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5207,32 +2906,19 @@ class Builder(rt.Builder):
         return self._build(SrshlX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def fcvtzs_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> FcvtzsX2Op:
         """convert `float` to signed `i32`"""
         return self._build(FcvtzsX2Op, name, vector0, vector1)
 
     def scvtf_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> ScvtfX2Op:
         """convert signed `i32` to `float`"""
         return self._build(ScvtfX2Op, name, vector0, vector1)
 
     def urshl_single_x2(
-        self,
-        lhs0: ir.Value,
-        lhs1: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> UrshlSingleX2Op:
         """shift unsigned integers left, or right with rounding"""
         return self._build(UrshlSingleX2Op, name, lhs0, lhs1, rhs)
@@ -5250,32 +2936,19 @@ class Builder(rt.Builder):
         return self._build(UrshlX2Op, name, lhs0, lhs1, rhs0, rhs1)
 
     def fcvtzu_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> FcvtzuX2Op:
         """convert `float` to unsigned `i32`"""
         return self._build(FcvtzuX2Op, name, vector0, vector1)
 
     def ucvtf_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> UcvtfX2Op:
         """convert unsigned `i32` to `float`"""
         return self._build(UcvtfX2Op, name, vector0, vector1)
 
     def ld1_pn_x4(
-        self,
-        result_type: ir.Type,
-        mask: ir.Value,
-        address: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, mask: ir.Value, address: ir.Value, *, name: str = ""
     ) -> Ld1PnX4Op:
         """load 4 consecutive vectors"""
         return self._build(Ld1PnX4Op, name, result_type, mask, address)
@@ -5293,14 +2966,7 @@ class Builder(rt.Builder):
     ) -> St1PnX4Op:
         """store 4 consecutive vectors"""
         return self._build(
-            St1PnX4Op,
-            name,
-            vector0,
-            vector1,
-            vector2,
-            vector3,
-            mask,
-            address,
+            St1PnX4Op, name, vector0, vector1, vector2, vector3, mask, address
         )
 
     def zip_x4(
@@ -5356,16 +3022,7 @@ class Builder(rt.Builder):
     ) -> SminX4Op:
         """take the lesser of two signed integers"""
         return self._build(
-            SminX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SminX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umin_single_x4(
@@ -5396,16 +3053,7 @@ class Builder(rt.Builder):
     ) -> UminX4Op:
         """take the lesser of two unsigned integers"""
         return self._build(
-            UminX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UminX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmin_single_x4(
@@ -5436,16 +3084,7 @@ class Builder(rt.Builder):
     ) -> FminX4Op:
         """take the lesser of two floats"""
         return self._build(
-            FminX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FminX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def smax_single_x4(
@@ -5476,16 +3115,7 @@ class Builder(rt.Builder):
     ) -> SmaxX4Op:
         """take the greater of two signed integers"""
         return self._build(
-            SmaxX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SmaxX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def umax_single_x4(
@@ -5516,16 +3146,7 @@ class Builder(rt.Builder):
     ) -> UmaxX4Op:
         """take the greater of two unsigned integers"""
         return self._build(
-            UmaxX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UmaxX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fmax_single_x4(
@@ -5556,16 +3177,7 @@ class Builder(rt.Builder):
     ) -> FmaxX4Op:
         """take the greater of two floats"""
         return self._build(
-            FmaxX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            FmaxX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def srshl_single_x4(
@@ -5596,16 +3208,7 @@ class Builder(rt.Builder):
     ) -> SrshlX4Op:
         """shift signed integers left, or right with rounding"""
         return self._build(
-            SrshlX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            SrshlX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fcvtzs_x4(
@@ -5660,16 +3263,7 @@ class Builder(rt.Builder):
     ) -> UrshlX4Op:
         """shift unsigned integers left, or right with rounding"""
         return self._build(
-            UrshlX4Op,
-            name,
-            lhs0,
-            lhs1,
-            lhs2,
-            lhs3,
-            rhs0,
-            rhs1,
-            rhs2,
-            rhs3,
+            UrshlX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
     def fcvtzu_x4(
@@ -5697,21 +3291,13 @@ class Builder(rt.Builder):
         return self._build(UcvtfX4Op, name, vector0, vector1, vector2, vector3)
 
     def fcvt_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> FcvtX2Op:
         """narrow two vectors to `half`"""
         return self._build(FcvtX2Op, name, vector0, vector1)
 
     def bfcvt_x2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> BfcvtX2Op:
         """narrow two vectors to `bfloat`"""
         return self._build(BfcvtX2Op, name, vector0, vector1)

@@ -8,9 +8,43 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("llvm")
+
+
+_MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_READ = ("memory(argmem: read)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_WRITE = ("memory(argmem: write)", "nounwind", "willreturn")
+_MEMORY_INACCESSIBLEMEM_WRITE = (
+    "memory(inaccessiblemem: write)",
+    "noreturn",
+    "nounwind",
+)
+_MEMORY_READWRITE = ("memory(readwrite)", "nounwind")
+_MEMORY_READWRITE_2 = ("memory(readwrite)", "nounwind", "willreturn")
+
+
+def _is_fits_at(part: ir.Type, whole: ir.Type, index: int) -> bool:
+    """FitsAt: a vector that fits into $whole at lane $index, a multiple of its length."""
+    return (
+        isinstance(part, ir.VectorType)
+        and isinstance(whole, ir.VectorType)
+        and rt.is_scalable(whole) >= rt.is_scalable(part)
+        and index % part.count == 0
+        and index // part.count >= 0
+        and (
+            rt.is_scalable(whole) > rt.is_scalable(part)
+            or index + part.count <= whole.count
+        )
+    )
+
+
+def _match_scalar_or_vector(subject: ir.Type) -> ir.Type | None:
+    """ScalarOrVector. Gives $scalar_type."""
+    scalar_type: ir.Type
+    scalar_type = subject.element if isinstance(subject, ir.VectorType) else subject
+    return scalar_type
 
 
 class VscaleOp(rt.Op):
@@ -28,7 +62,7 @@ class VscaleOp(rt.Op):
         "vscale",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     result = rt.Result()
@@ -55,7 +89,7 @@ class StepvectorOp(rt.Op):
         "stepvector",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     result = rt.Result()
@@ -66,9 +100,7 @@ class StepvectorOp(rt.Op):
             raise rt.MismatchError("result", result, "a vector")
         if not isinstance(result.element, ir.IntType):
             raise rt.MismatchError(
-                "result",
-                result,
-                "the element type of result to be an integer",
+                "result", result, "the element type of result to be an integer"
             )
         if result.element.width < 8:
             raise rt.MismatchError(
@@ -98,7 +130,7 @@ class ActiveLaneMaskOp(rt.Op):
         "get.active.lane.mask",
         overloads=("result", "start"),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     start = rt.Operand(0, rt.VALUE)
@@ -114,9 +146,7 @@ class ActiveLaneMaskOp(rt.Op):
             raise rt.MismatchError("result", result, "a vector")
         if result.element != rt.I1:
             raise rt.MismatchError(
-                "result",
-                result,
-                "the element type of result to be i1",
+                "result", result, "the element type of result to be i1"
             )
         return result
 
@@ -140,7 +170,7 @@ class MaskedLoadOp(rt.Op):
         DIALECT,
         "masked.load",
         overloads=("result", "address"),
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READ,
     )
 
     address = rt.Operand(0, rt.VALUE)
@@ -191,7 +221,7 @@ class MaskedStoreOp(rt.Op):
         DIALECT,
         "masked.store",
         overloads=("vector", "address"),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_WRITE,
     )
 
     vector = rt.Operand(0, rt.VALUE)
@@ -221,8 +251,8 @@ class VectorExtractOp(rt.Op):
         result: a vector of $element
 
     Requires:
-        $result is a vector that fits into $vector at lane $index, a multiple of its
-            length
+        result is a vector that fits into the type of vector at lane $index, a multiple
+            of its length
     """
 
     __match_args__ = ("vector", "index")
@@ -231,7 +261,7 @@ class VectorExtractOp(rt.Op):
         "vector.extract",
         overloads=("result", "vector"),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     vector = rt.Operand(0, rt.VALUE)
@@ -251,32 +281,12 @@ class VectorExtractOp(rt.Op):
                 "the element type of result to be the element type of vector ({})",
                 vector.element,
             )
-        if rt.is_scalable(vector) < rt.is_scalable(result):
+        if not _is_fits_at(result, vector, index):
             raise rt.MismatchError(
-                "vector",
-                {"vector": vector, "result": result},
-                "that the scalability of vector is at least the scalability of result",
-            )
-        if not (result.count != 0 and index % result.count == 0):
-            raise rt.MismatchError(
-                "index",
-                {"result": result, "index": index},
-                "that index is a multiple of the length of result",
-            )
-        if index // result.count < 0:
-            raise rt.MismatchError(
-                "index",
-                {"index": index, "result": result},
-                "that index / the length of result is at least 0",
-            )
-        if not (
-            rt.is_scalable(vector) > rt.is_scalable(result)
-            or index + result.count <= vector.count
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector, "result": result, "index": index},
-                "that the scalability of vector is more than the scalability of result or index + the length of result is at most the length of vector",
+                "result",
+                {"result": result, "vector": vector, "index": index},
+                "that result is a vector that fits into the type of vector at lane {}, a multiple of its length",
+                index,
             )
         return result
 
@@ -295,16 +305,13 @@ class VectorInsertOp(rt.Op):
         result: the type of vector
 
     Requires:
-        $part is a vector that fits into $vector at lane $index, a multiple of its
-            length
+        part is a vector that fits into the type of vector at lane $index, a multiple of
+            its length
     """
 
     __match_args__ = ("vector", "part", "index")
     _spec = rt.Spec(
-        DIALECT,
-        "vector.insert",
-        overloads=("result", "part"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "vector.insert", overloads=("result", "part"), attributes=_MEMORY_NONE
     )
 
     vector = rt.Operand(0, rt.VALUE)
@@ -325,32 +332,12 @@ class VectorInsertOp(rt.Op):
                 "the element type of part to be the element type of vector ({})",
                 vector.element,
             )
-        if rt.is_scalable(vector) < rt.is_scalable(part):
+        if not _is_fits_at(part, vector, index):
             raise rt.MismatchError(
-                "vector",
-                {"vector": vector, "part": part},
-                "that the scalability of vector is at least the scalability of part",
-            )
-        if not (part.count != 0 and index % part.count == 0):
-            raise rt.MismatchError(
-                "index",
-                {"part": part, "index": index},
-                "that index is a multiple of the length of part",
-            )
-        if index // part.count < 0:
-            raise rt.MismatchError(
-                "index",
-                {"index": index, "part": part},
-                "that index / the length of part is at least 0",
-            )
-        if not (
-            rt.is_scalable(vector) > rt.is_scalable(part)
-            or index + part.count <= vector.count
-        ):
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector, "part": part, "index": index},
-                "that the scalability of vector is more than the scalability of part or index + the length of part is at most the length of vector",
+                "part",
+                {"part": part, "vector": vector, "index": index},
+                "that part is a vector that fits into the type of vector at lane {}, a multiple of its length",
+                index,
             )
         return vector
 
@@ -370,10 +357,7 @@ class Interleave2Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1")
     _spec = rt.Spec(
-        DIALECT,
-        "vector.interleave2",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "vector.interleave2", overloads=("result",), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -405,10 +389,7 @@ class Interleave4Op(rt.Op):
 
     __match_args__ = ("vector0", "vector1", "vector2", "vector3")
     _spec = rt.Spec(
-        DIALECT,
-        "vector.interleave4",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "vector.interleave4", overloads=("result",), attributes=_MEMORY_NONE
     )
 
     vector0 = rt.Operand(0, rt.VALUE)
@@ -419,10 +400,7 @@ class Interleave4Op(rt.Op):
 
     @staticmethod
     def _check(
-        vector0: ir.Type,
-        vector1: ir.Type,
-        vector2: ir.Type,
-        vector3: ir.Type,
+        vector0: ir.Type, vector1: ir.Type, vector2: ir.Type, vector3: ir.Type
     ) -> ir.Type:
         if not isinstance(vector0, ir.VectorType):
             raise rt.MismatchError("vector0", vector0, "a vector")
@@ -446,12 +424,7 @@ class SminOp(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "smin",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smin", overloads=("result",), attributes=_MEMORY_NONE)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
@@ -459,16 +432,15 @@ class SminOp(rt.Op):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
+        if (scalar_type := _match_scalar_or_vector(lhs)) is None:
+            raise rt.MismatchError(
+                "lhs", lhs, "a vector if it is a vector, or else anything"
+            )
+        if not isinstance(scalar_type, ir.IntType):
+            raise rt.MismatchError(
+                "lhs", {"scalar_type": scalar_type}, "that scalar_type is an integer"
+            )
         rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if isinstance(lhs, ir.VectorType):
-            if not isinstance(lhs.element, ir.IntType):
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be an integer",
-                )
-        elif not isinstance(lhs, ir.IntType):
-            raise rt.MismatchError("lhs", lhs, "an integer")
         return lhs
 
 
@@ -486,30 +458,12 @@ class SmaxOp(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "smax",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "smax", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminOp._check)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if isinstance(lhs, ir.VectorType):
-            if not isinstance(lhs.element, ir.IntType):
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be an integer",
-                )
-        elif not isinstance(lhs, ir.IntType):
-            raise rt.MismatchError("lhs", lhs, "an integer")
-        return lhs
 
 
 class UminOp(rt.Op):
@@ -526,30 +480,12 @@ class UminOp(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "umin",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umin", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminOp._check)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if isinstance(lhs, ir.VectorType):
-            if not isinstance(lhs.element, ir.IntType):
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be an integer",
-                )
-        elif not isinstance(lhs, ir.IntType):
-            raise rt.MismatchError("lhs", lhs, "an integer")
-        return lhs
 
 
 class UmaxOp(rt.Op):
@@ -566,30 +502,12 @@ class UmaxOp(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs")
-    _spec = rt.Spec(
-        DIALECT,
-        "umax",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "umax", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(SminOp._check)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        if isinstance(lhs, ir.VectorType):
-            if not isinstance(lhs.element, ir.IntType):
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be an integer",
-                )
-        elif not isinstance(lhs, ir.IntType):
-            raise rt.MismatchError("lhs", lhs, "an integer")
-        return lhs
 
 
 class FmaOp(rt.Op):
@@ -608,12 +526,7 @@ class FmaOp(rt.Op):
     """
 
     __match_args__ = ("lhs", "rhs", "addend")
-    _spec = rt.Spec(
-        DIALECT,
-        "fma",
-        overloads=("result",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
-    )
+    _spec = rt.Spec(DIALECT, "fma", overloads=("result",), attributes=_MEMORY_NONE)
 
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
@@ -622,17 +535,18 @@ class FmaOp(rt.Op):
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type, addend: ir.Type) -> ir.Type:
+        if (scalar_type := _match_scalar_or_vector(lhs)) is None:
+            raise rt.MismatchError(
+                "lhs", lhs, "a vector if it is a vector, or else anything"
+            )
+        if not rt.is_float(scalar_type):
+            raise rt.MismatchError(
+                "lhs",
+                {"scalar_type": scalar_type},
+                "that scalar_type is a floating-point type",
+            )
         rt.expect("rhs", rhs, lhs, "the type of lhs")
         rt.expect("addend", addend, lhs, "the type of lhs")
-        if isinstance(lhs, ir.VectorType):
-            if not rt.is_float(lhs.element):
-                raise rt.MismatchError(
-                    "lhs",
-                    lhs,
-                    "the element type of lhs to be a floating-point type",
-                )
-        elif not rt.is_float(lhs):
-            raise rt.MismatchError("lhs", lhs, "a floating-point type")
         return lhs
 
 
@@ -643,11 +557,7 @@ class TrapOp(rt.Op):
     """
 
     __match_args__ = ()
-    _spec = rt.Spec(
-        DIALECT,
-        "trap",
-        attributes=("memory(inaccessiblemem: write)", "noreturn", "nounwind"),
-    )
+    _spec = rt.Spec(DIALECT, "trap", attributes=_MEMORY_INACCESSIBLEMEM_WRITE)
 
     @staticmethod
     def _check() -> ir.Type:
@@ -677,7 +587,7 @@ class FptosiSatOp(rt.Op):
         "fptosi.sat",
         overloads=("result", "value"),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     value = rt.Operand(0, rt.VALUE)
@@ -697,9 +607,7 @@ class FptosiSatOp(rt.Op):
         if isinstance(result, ir.VectorType):
             if not isinstance(result.element, ir.IntType):
                 raise rt.MismatchError(
-                    "result",
-                    result,
-                    "the element type of result to be an integer",
+                    "result", result, "the element type of result to be an integer"
                 )
         elif not isinstance(result, ir.IntType):
             raise rt.MismatchError("result", result, "an integer")
@@ -748,52 +656,12 @@ class FptouiSatOp(rt.Op):
         "fptoui.sat",
         overloads=("result", "value"),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
+    _check = staticmethod(FptosiSatOp._check)
 
     value = rt.Operand(0, rt.VALUE)
     result = rt.Result()
-
-    @staticmethod
-    def _check(result: ir.Type, value: ir.Type) -> ir.Type:
-        if isinstance(value, ir.VectorType):
-            if not rt.is_float(value.element):
-                raise rt.MismatchError(
-                    "value",
-                    value,
-                    "the element type of value to be a floating-point type",
-                )
-        elif not rt.is_float(value):
-            raise rt.MismatchError("value", value, "a floating-point type")
-        if isinstance(result, ir.VectorType):
-            if not isinstance(result.element, ir.IntType):
-                raise rt.MismatchError(
-                    "result",
-                    result,
-                    "the element type of result to be an integer",
-                )
-        elif not isinstance(result, ir.IntType):
-            raise rt.MismatchError("result", result, "an integer")
-        if isinstance(value, ir.VectorType):
-            if not isinstance(result, ir.VectorType):
-                raise rt.MismatchError("result", result, "a vector")
-            if rt.is_scalable(result) != rt.is_scalable(value):
-                raise rt.MismatchError(
-                    "result",
-                    result,
-                    "the scalability of result to be the scalability of value ({})",
-                    rt.is_scalable(value),
-                )
-            if result.count != value.count:
-                raise rt.MismatchError(
-                    "result",
-                    result,
-                    "the length of result to be the length of value ({})",
-                    value.count,
-                )
-        elif not isinstance(result, ir.IntType):
-            raise rt.MismatchError("result", result, "an integer")
-        return result
 
 
 class ReadVolatileRegisterOp(rt.Op):
@@ -818,7 +686,7 @@ class ReadVolatileRegisterOp(rt.Op):
         "read_volatile_register",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(readwrite)", "nounwind"),
+        attributes=_MEMORY_READWRITE,
     )
 
     register = rt.Operand(0, rt.VALUE)
@@ -847,7 +715,7 @@ class StackSaveOp(rt.Op):
         "stacksave",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_READWRITE_2,
     )
 
     result = rt.Result()
@@ -870,10 +738,7 @@ class StackRestoreOp(rt.Op):
 
     __match_args__ = ("mark",)
     _spec = rt.Spec(
-        DIALECT,
-        "stackrestore",
-        overloads=("mark",),
-        attributes=("memory(readwrite)", "nounwind", "willreturn"),
+        DIALECT, "stackrestore", overloads=("mark",), attributes=_MEMORY_READWRITE_2
     )
 
     mark = rt.Operand(0, rt.VALUE)
@@ -897,66 +762,37 @@ class Builder(rt.Builder):
         return self._build(StepvectorOp, name, result_type)
 
     def get_active_lane_mask(
-        self,
-        result_type: ir.Type,
-        start: ir.Value,
-        end: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, start: ir.Value, end: ir.Value, *, name: str = ""
     ) -> ActiveLaneMaskOp:
         """make a mask for the first lanes"""
         return self._build(ActiveLaneMaskOp, name, result_type, start, end)
 
     def masked_load(
-        self,
-        address: ir.Value,
-        mask: ir.Value,
-        inactive: ir.Value,
-        *,
-        name: str = "",
+        self, address: ir.Value, mask: ir.Value, inactive: ir.Value, *, name: str = ""
     ) -> MaskedLoadOp:
         """load the active lanes of a vector"""
         return self._build(MaskedLoadOp, name, address, mask, inactive)
 
     def masked_store(
-        self,
-        vector: ir.Value,
-        address: ir.Value,
-        mask: ir.Value,
-        *,
-        name: str = "",
+        self, vector: ir.Value, address: ir.Value, mask: ir.Value, *, name: str = ""
     ) -> MaskedStoreOp:
         """store the active lanes of a vector"""
         return self._build(MaskedStoreOp, name, vector, address, mask)
 
     def vector_extract(
-        self,
-        result_type: ir.Type,
-        vector: ir.Value,
-        index: int,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, vector: ir.Value, index: int, *, name: str = ""
     ) -> VectorExtractOp:
         """take a part of a vector"""
         return self._build(VectorExtractOp, name, result_type, vector, index)
 
     def vector_insert(
-        self,
-        vector: ir.Value,
-        part: ir.Value,
-        index: int,
-        *,
-        name: str = "",
+        self, vector: ir.Value, part: ir.Value, index: int, *, name: str = ""
     ) -> VectorInsertOp:
         """replace a part of a vector"""
         return self._build(VectorInsertOp, name, vector, part, index)
 
     def vector_interleave2(
-        self,
-        vector0: ir.Value,
-        vector1: ir.Value,
-        *,
-        name: str = "",
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
     ) -> Interleave2Op:
         """interleave 2 vectors into a longer one"""
         return self._build(Interleave2Op, name, vector0, vector1)
@@ -990,12 +826,7 @@ class Builder(rt.Builder):
         return self._build(UmaxOp, name, lhs, rhs)
 
     def fma(
-        self,
-        lhs: ir.Value,
-        rhs: ir.Value,
-        addend: ir.Value,
-        *,
-        name: str = "",
+        self, lhs: ir.Value, rhs: ir.Value, addend: ir.Value, *, name: str = ""
     ) -> FmaOp:
         """multiply and add"""
         return self._build(FmaOp, name, lhs, rhs, addend)
@@ -1005,31 +836,19 @@ class Builder(rt.Builder):
         return self._build(TrapOp, name)
 
     def fptosi_sat(
-        self,
-        result_type: ir.Type,
-        value: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, value: ir.Value, *, name: str = ""
     ) -> FptosiSatOp:
         """convert floats to signed integers"""
         return self._build(FptosiSatOp, name, result_type, value)
 
     def fptoui_sat(
-        self,
-        result_type: ir.Type,
-        value: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, value: ir.Value, *, name: str = ""
     ) -> FptouiSatOp:
         """convert floats to unsigned integers"""
         return self._build(FptouiSatOp, name, result_type, value)
 
     def read_volatile_register(
-        self,
-        result_type: ir.Type,
-        register: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, register: ir.Value, *, name: str = ""
     ) -> ReadVolatileRegisterOp:
         """read a system register"""
         return self._build(ReadVolatileRegisterOp, name, result_type, register)
@@ -1099,8 +918,7 @@ class Visitor(rt.Visitor):
 
     @rt.hook(ReadVolatileRegisterOp)
     def visit_read_volatile_register(
-        self,
-        op: ReadVolatileRegisterOp,
+        self, op: ReadVolatileRegisterOp
     ) -> rt.Walk | None: ...
 
     @rt.hook(StackSaveOp)

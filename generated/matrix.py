@@ -16,7 +16,7 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("matrix")
 
@@ -34,6 +34,107 @@ class Signedness(enum.IntEnum):
     """only the right factor is signed"""
 
 
+_I8_I16_F16_BF16_F32_F64 = (rt.I8, rt.I16, rt.F16, rt.BF16, rt.F32, rt.F64)
+_MEMORY_ARGMEM_READWRITE = ("memory(argmem: readwrite)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_WRITE = ("memory(argmem: write)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_READWRITE = (
+    "memory(argmem: read, inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
+_MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
+_MEMORY_ARGMEM_READ = ("memory(argmem: read)", "nounwind", "willreturn")
+_I8_I16_I32_I64_F16_BF16_F32_F64 = (
+    rt.I8,
+    rt.I16,
+    rt.I32,
+    rt.I64,
+    rt.F16,
+    rt.BF16,
+    rt.F32,
+    rt.F64,
+)
+_F16_BF16_F32 = (rt.F16, rt.BF16, rt.F32)
+
+
+def _is_matrix_element(subject: ir.Type) -> bool:
+    """MatrixElement."""
+    return subject in _I8_I16_I32_I64_F16_BF16_F32_F64
+
+
+def _is_whole_tiles(subject: int, element: ir.Type) -> bool:
+    """WholeTiles: a count of $element that fills a whole number of 128-bit units."""
+    return (
+        subject >= 1
+        and rt.is_number(element)
+        and (subject * rt.bit_width(element)) % 128 == 0
+        and (subject * rt.bit_width(element)) // 128 >= 1
+    )
+
+
+def _is_signedness_for(subject: int, factor: ir.Type) -> bool:
+    """SignednessFor."""
+    return isinstance(factor, ir.IntType) or subject == 0
+
+
+def _match_vector2_d_type(subject: ir.Type) -> tuple[ir.Type, int, int] | None:
+    """Vector2DType: a matrix.vector of $element, with $rows rows and $columns columns.
+    Gives $element, $rows, $columns.
+    """
+    if not (
+        rt.is_target(subject, "matrix.vector", 1, 2)
+        and _is_matrix_element(subject.types[0])
+        and _is_whole_tiles(subject.ints[0], subject.types[0])
+        and _is_whole_tiles(subject.ints[1], subject.types[0])
+    ):
+        return None
+    return (subject.types[0], subject.ints[0], subject.ints[1])
+
+
+def _is_one_tile(subject: ir.Type) -> bool:
+    """OneTile: a matrix.vector of exactly one tile."""
+    if (found := _match_vector2_d_type(subject)) is None:
+        return False
+    element, side, side_ = found
+    return (
+        side_ == side
+        and rt.is_number(element)
+        and 128 % rt.bit_width(element) == 0
+        and side == 128 // rt.bit_width(element)
+    )
+
+
+def _make_vector2_d_type(element: ir.Type, rows: int, columns: int) -> ir.Type | None:
+    """Vector2DType: a matrix.vector of $element, with $rows rows and $columns columns.
+    Makes one.
+    """
+    if not (
+        0 <= rows <= 4294967295
+        and 0 <= columns <= 4294967295
+        and _is_matrix_element(element)
+        and _is_whole_tiles(rows, element)
+        and _is_whole_tiles(columns, element)
+    ):
+        return None
+    return rt.TargetType("matrix.vector", [element], [rows, columns])
+
+
+def _make_matrix_sum_of(factor: ir.Type) -> ir.Type | None:
+    """MatrixSumOf. Makes one."""
+    subject: ir.Type
+    if factor in _F16_BF16_F32:
+        subject = rt.F32
+    elif factor == rt.F64:
+        subject = rt.F64
+    elif factor == rt.I8:
+        subject = rt.I32
+    elif factor == rt.I16:
+        subject = rt.I64
+    else:
+        return None
+    return subject
+
+
 class Vector2DType(rt.DialectType, name="matrix.vector"):
     """a vector of `vscale * rows` by `vscale * columns` elements
 
@@ -42,10 +143,10 @@ class Vector2DType(rt.DialectType, name="matrix.vector"):
 
     Parameters:
         element: a type: i8, i16, i32, i64, half, bfloat, float or double
-        rows: an unsigned 32-bit constant, at least 1, where (rows * the width of
-            element) / 128 is at least 1
-        columns: an unsigned 32-bit constant, at least 1, where (columns * the width of
-            element) / 128 is at least 1
+        rows: an unsigned 32-bit constant, a count of the type of element that fills a
+            whole number of 128-bit units
+        columns: an unsigned 32-bit constant, a count of the type of element that fills
+            a whole number of 128-bit units
     """
 
     __match_args__ = ("element", "rows", "columns")
@@ -59,54 +160,21 @@ class Vector2DType(rt.DialectType, name="matrix.vector"):
 
     @staticmethod
     def _check(element: ir.Type, rows: int, columns: int) -> None:
-        if element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_matrix_element(element):
             raise rt.MismatchError(
-                "element",
-                element,
-                "i8, i16, i32, i64, half, bfloat, float or double",
+                "element", element, "i8, i16, i32, i64, half, bfloat, float or double"
             )
-        if rows < 1:
-            raise rt.MismatchError("rows", rows, "at least 1")
-        if not rt.is_number(element):
-            raise rt.MismatchError(
-                "element",
-                element,
-                "an integer or floating-point type",
-            )
-        if (rows * rt.bit_width(element)) % 128 != 0:
+        if not _is_whole_tiles(rows, element):
             raise rt.MismatchError(
                 "rows",
-                {"rows": rows, "element": element},
-                "that rows * the width of element is a multiple of 128",
+                rows,
+                "a count of the type of element that fills a whole number of 128-bit units",
             )
-        if (rows * rt.bit_width(element)) // 128 < 1:
-            raise rt.MismatchError(
-                "rows",
-                {"rows": rows, "element": element},
-                "that (rows * the width of element) / 128 is at least 1",
-            )
-        if columns < 1:
-            raise rt.MismatchError("columns", columns, "at least 1")
-        if (columns * rt.bit_width(element)) % 128 != 0:
+        if not _is_whole_tiles(columns, element):
             raise rt.MismatchError(
                 "columns",
-                {"columns": columns, "element": element},
-                "that columns * the width of element is a multiple of 128",
-            )
-        if (columns * rt.bit_width(element)) // 128 < 1:
-            raise rt.MismatchError(
-                "columns",
-                {"columns": columns, "element": element},
-                "that (columns * the width of element) / 128 is at least 1",
+                columns,
+                "a count of the type of element that fills a whole number of 128-bit units",
             )
 
 
@@ -155,10 +223,7 @@ class MatmulOp(rt.Op):
         "signedness",
     )
     _spec = rt.Spec(
-        DIALECT,
-        "matmul",
-        overloads=("factor",),
-        attributes=("memory(argmem: readwrite)", "nounwind", "willreturn"),
+        DIALECT, "matmul", overloads=("factor",), attributes=_MEMORY_ARGMEM_READWRITE
     )
 
     factor = rt.Operand(0, rt.TYPE)
@@ -189,11 +254,9 @@ class MatmulOp(rt.Op):
         accumulate: bool,
         signedness: Signedness,
     ) -> ir.Type:
-        if factor not in (rt.I8, rt.I16, rt.F16, rt.BF16, rt.F32, rt.F64):
+        if factor not in _I8_I16_F16_BF16_F32_F64:
             raise rt.MismatchError(
-                "factor",
-                factor,
-                "i8, i16, half, bfloat, float or double",
+                "factor", factor, "i8, i16, half, bfloat, float or double"
             )
         rt.expect("m", m, rt.I64)
         rt.expect("n", n, rt.I64)
@@ -204,11 +267,11 @@ class MatmulOp(rt.Op):
         rt.expect("b_stride", b_stride, rt.I64)
         rt.expect("c", c, rt.PTR)
         rt.expect("c_stride", c_stride, rt.I64)
-        if not (isinstance(factor, ir.IntType) or signedness == Signedness.Signed):
+        if not _is_signedness_for(signedness, factor):
             raise rt.MismatchError(
-                "factor",
-                {"factor": factor, "signedness": signedness},
-                "that factor is an integer or signedness is Signed",
+                "signedness",
+                {"signedness": signedness, "factor": factor},
+                "that signedness is anything, where factor is an integer or signedness is Signed",
             )
         return rt.VOID
 
@@ -245,7 +308,7 @@ class TransposeOp(rt.Op):
         DIALECT,
         "transpose",
         overloads=("element",),
-        attributes=("memory(argmem: readwrite)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READWRITE,
     )
 
     element = rt.Operand(0, rt.TYPE)
@@ -266,20 +329,9 @@ class TransposeOp(rt.Op):
         destination: ir.Type,
         destination_stride: ir.Type,
     ) -> ir.Type:
-        if element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_matrix_element(element):
             raise rt.MismatchError(
-                "element",
-                element,
-                "i8, i16, i32, i64, half, bfloat, float or double",
+                "element", element, "i8, i16, i32, i64, half, bfloat, float or double"
             )
         rt.expect("source", source, rt.PTR)
         rt.expect("source_stride", source_stride, rt.I64)
@@ -309,10 +361,7 @@ class FillOp(rt.Op):
 
     __match_args__ = ("value", "destination", "stride", "rows", "columns")
     _spec = rt.Spec(
-        DIALECT,
-        "fill",
-        overloads=("value",),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        DIALECT, "fill", overloads=("value",), attributes=_MEMORY_ARGMEM_WRITE
     )
 
     value = rt.Operand(0, rt.VALUE)
@@ -329,20 +378,9 @@ class FillOp(rt.Op):
         rows: ir.Type,
         columns: ir.Type,
     ) -> ir.Type:
-        if value not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_matrix_element(value):
             raise rt.MismatchError(
-                "value",
-                value,
-                "i8, i16, i32, i64, half, bfloat, float or double",
+                "value", value, "i8, i16, i32, i64, half, bfloat, float or double"
             )
         rt.expect("destination", destination, rt.PTR)
         rt.expect("stride", stride, rt.I64)
@@ -373,11 +411,7 @@ class PrintOp(rt.Op):
         DIALECT,
         "print",
         overloads=("element",),
-        attributes=(
-            "memory(argmem: read, inaccessiblemem: readwrite)",
-            "nounwind",
-            "willreturn",
-        ),
+        attributes=_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_READWRITE,
     )
 
     element = rt.Operand(0, rt.TYPE)
@@ -394,20 +428,9 @@ class PrintOp(rt.Op):
         rows: ir.Type,
         columns: ir.Type,
     ) -> ir.Type:
-        if element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if not _is_matrix_element(element):
             raise rt.MismatchError(
-                "element",
-                element,
-                "i8, i16, i32, i64, half, bfloat, float or double",
+                "element", element, "i8, i16, i32, i64, half, bfloat, float or double"
             )
         rt.expect("source", source, rt.PTR)
         rt.expect("stride", stride, rt.I64)
@@ -440,10 +463,7 @@ class PackOp(rt.Op):
 
     __match_args__ = ("factor", "source", "stride", "rows", "columns", "destination")
     _spec = rt.Spec(
-        DIALECT,
-        "pack",
-        overloads=("factor",),
-        attributes=("memory(argmem: readwrite)", "nounwind", "willreturn"),
+        DIALECT, "pack", overloads=("factor",), attributes=_MEMORY_ARGMEM_READWRITE
     )
 
     factor = rt.Operand(0, rt.TYPE)
@@ -462,11 +482,9 @@ class PackOp(rt.Op):
         columns: ir.Type,
         destination: ir.Type,
     ) -> ir.Type:
-        if factor not in (rt.I8, rt.I16, rt.F16, rt.BF16, rt.F32, rt.F64):
+        if factor not in _I8_I16_F16_BF16_F32_F64:
             raise rt.MismatchError(
-                "factor",
-                factor,
-                "i8, i16, half, bfloat, float or double",
+                "factor", factor, "i8, i16, half, bfloat, float or double"
             )
         rt.expect("source", source, rt.PTR)
         rt.expect("stride", stride, rt.I64)
@@ -489,7 +507,8 @@ class SplatOp(rt.Op):
         value: $element
 
     Results:
-        result: a matrix.vector of $element, with any rows and any columns
+        result: a matrix.vector of $element, with any number of rows and any number of
+            columns
     """
 
     __match_args__ = ("value",)
@@ -498,76 +517,23 @@ class SplatOp(rt.Op):
         "splat",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        attributes=_MEMORY_NONE,
     )
 
     value = rt.Operand(0, rt.VALUE)
     result = rt.Result()
+    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @staticmethod
     def _check(result: ir.Type, value: ir.Type) -> ir.Type:
-        if not rt.is_target(result, "matrix.vector", 1, 2):
-            raise rt.MismatchError("result", result, 'a "matrix.vector"')
-        if result.types[0] != value:
+        if (found := _match_vector2_d_type(result)) is None:
             raise rt.MismatchError(
                 "result",
                 result,
-                "parameter 1 of result to be the type of value ({})",
-                value,
+                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
             )
-        if value not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "value",
-                value,
-                "i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if result.ints[0] < 1:
-            raise rt.MismatchError(
-                "result",
-                result,
-                "parameter 2 of result to be at least 1",
-            )
-        if not rt.is_number(value):
-            raise rt.MismatchError("value", value, "an integer or floating-point type")
-        if (result.ints[0] * rt.bit_width(value)) % 128 != 0:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "value": value},
-                "that parameter 2 of result * the width of value is a multiple of 128",
-            )
-        if (result.ints[0] * rt.bit_width(value)) // 128 < 1:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "value": value},
-                "that (parameter 2 of result * the width of value) / 128 is at least 1",
-            )
-        if result.ints[1] < 1:
-            raise rt.MismatchError(
-                "result",
-                result,
-                "parameter 3 of result to be at least 1",
-            )
-        if (result.ints[1] * rt.bit_width(value)) % 128 != 0:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "value": value},
-                "that parameter 3 of result * the width of value is a multiple of 128",
-            )
-        if (result.ints[1] * rt.bit_width(value)) // 128 < 1:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "value": value},
-                "that (parameter 3 of result * the width of value) / 128 is at least 1",
-            )
+        element, _, _ = found
+        rt.expect("value", value, element)
         return result
 
 
@@ -589,7 +555,8 @@ class ReadOp(rt.Op):
         padding: $element
 
     Results:
-        result: a matrix.vector of $element, with any rows and any columns
+        result: a matrix.vector of $element, with any number of rows and any number of
+            columns
     """
 
     __match_args__ = ("source", "stride", "rows", "columns", "padding")
@@ -598,7 +565,7 @@ class ReadOp(rt.Op):
         "read",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READ,
     )
 
     source = rt.Operand(0, rt.VALUE)
@@ -607,6 +574,7 @@ class ReadOp(rt.Op):
     columns = rt.Operand(3, rt.VALUE)
     padding = rt.Operand(4, rt.VALUE)
     result = rt.Result()
+    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @staticmethod
     def _check(
@@ -621,72 +589,14 @@ class ReadOp(rt.Op):
         rt.expect("stride", stride, rt.I64)
         rt.expect("rows", rows, rt.I64)
         rt.expect("columns", columns, rt.I64)
-        if not rt.is_target(result, "matrix.vector", 1, 2):
-            raise rt.MismatchError("result", result, 'a "matrix.vector"')
-        if result.types[0] != padding:
+        if (found := _match_vector2_d_type(result)) is None:
             raise rt.MismatchError(
                 "result",
                 result,
-                "parameter 1 of result to be the type of padding ({})",
-                padding,
+                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
             )
-        if padding not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "padding",
-                padding,
-                "i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if result.ints[0] < 1:
-            raise rt.MismatchError(
-                "result",
-                result,
-                "parameter 2 of result to be at least 1",
-            )
-        if not rt.is_number(padding):
-            raise rt.MismatchError(
-                "padding",
-                padding,
-                "an integer or floating-point type",
-            )
-        if (result.ints[0] * rt.bit_width(padding)) % 128 != 0:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "padding": padding},
-                "that parameter 2 of result * the width of padding is a multiple of 128",
-            )
-        if (result.ints[0] * rt.bit_width(padding)) // 128 < 1:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "padding": padding},
-                "that (parameter 2 of result * the width of padding) / 128 is at least 1",
-            )
-        if result.ints[1] < 1:
-            raise rt.MismatchError(
-                "result",
-                result,
-                "parameter 3 of result to be at least 1",
-            )
-        if (result.ints[1] * rt.bit_width(padding)) % 128 != 0:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "padding": padding},
-                "that parameter 3 of result * the width of padding is a multiple of 128",
-            )
-        if (result.ints[1] * rt.bit_width(padding)) // 128 < 1:
-            raise rt.MismatchError(
-                "result",
-                {"result": result, "padding": padding},
-                "that (parameter 3 of result * the width of padding) / 128 is at least 1",
-            )
+        element, _, _ = found
+        rt.expect("padding", padding, element)
         return result
 
 
@@ -701,7 +611,7 @@ class WriteOp(rt.Op):
     ```
 
     Operands:
-        vector: a matrix.vector of any, with any rows and any columns
+        vector: a matrix.vector, with any number of rows and any number of columns
         destination: ptr
         stride: i64
         rows: i64
@@ -710,10 +620,7 @@ class WriteOp(rt.Op):
 
     __match_args__ = ("vector", "destination", "stride", "rows", "columns")
     _spec = rt.Spec(
-        DIALECT,
-        "write",
-        overloads=("vector",),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        DIALECT, "write", overloads=("vector",), attributes=_MEMORY_ARGMEM_WRITE
     )
 
     vector = rt.Operand(0, rt.VALUE)
@@ -730,65 +637,8 @@ class WriteOp(rt.Op):
         rows: ir.Type,
         columns: ir.Type,
     ) -> ir.Type:
-        if not rt.is_target(vector, "matrix.vector", 1, 2):
-            raise rt.MismatchError("vector", vector, 'a "matrix.vector"')
-        if vector.types[0] not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if vector.ints[0] < 1:
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 2 of vector to be at least 1",
-            )
-        if not rt.is_number(vector.types[0]):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 1 of vector to be an integer or floating-point type",
-            )
-        if (vector.ints[0] * rt.bit_width(vector.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that parameter 2 of vector * the width of parameter 1 of vector is a multiple of 128",
-            )
-        if (vector.ints[0] * rt.bit_width(vector.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that (parameter 2 of vector * the width of parameter 1 of vector) / 128 is at least 1",
-            )
-        if vector.ints[1] < 1:
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 3 of vector to be at least 1",
-            )
-        if (vector.ints[1] * rt.bit_width(vector.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that parameter 3 of vector * the width of parameter 1 of vector is a multiple of 128",
-            )
-        if (vector.ints[1] * rt.bit_width(vector.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that (parameter 3 of vector * the width of parameter 1 of vector) / 128 is at least 1",
-            )
+        if _match_vector2_d_type(vector) is None:
+            raise rt.MismatchError("vector", vector, "accepted by Vector2DType")
         rt.expect("destination", destination, rt.PTR)
         rt.expect("stride", stride, rt.I64)
         rt.expect("rows", rows, rt.I64)
@@ -811,9 +661,9 @@ class ReadRowOp(rt.Op):
         count: i64
 
     Results:
-        result: a scalable vector of $num_elements x $element, where $element is i8,
-            i16, i32, i64, half, bfloat, float or double and $num_elements is at least 1
-            and ($num_elements * the width of $element) / 128 is at least 1
+        result: a scalable vector of a count of $element that fills a whole number of
+            128-bit units x $element, where $element is i8, i16, i32, i64, half, bfloat,
+            float or double
     """
 
     __match_args__ = ("source", "count")
@@ -822,7 +672,7 @@ class ReadRowOp(rt.Op):
         "read.row",
         overloads=("result",),
         explicit_result=True,
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        attributes=_MEMORY_ARGMEM_READ,
     )
 
     source = rt.Operand(0, rt.VALUE)
@@ -834,45 +684,22 @@ class ReadRowOp(rt.Op):
         rt.expect("source", source, rt.PTR)
         rt.expect("count", count, rt.I64)
         if not isinstance(result, rt.ScalableVectorType):
-            raise rt.MismatchError("result", result, "a scalable vector")
-        if result.element not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the element type of result to be i8, i16, i32, i64, half, bfloat, float or double",
+                "a scalable vector of a count of $element that fills a whole number of 128-bit units x $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if result.count < 1:
+        if not _is_matrix_element(result.element):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the length of result to be at least 1",
+                "a scalable vector of a count of $element that fills a whole number of 128-bit units x $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
-        if not rt.is_number(result.element):
+        if not _is_whole_tiles(result.count, result.element):
             raise rt.MismatchError(
                 "result",
                 result,
-                "the element type of result to be an integer or floating-point type",
-            )
-        if (result.count * rt.bit_width(result.element)) % 128 != 0:
-            raise rt.MismatchError(
-                "result",
-                {"result": result},
-                "that the length of result * the width of the element type of result is a multiple of 128",
-            )
-        if (result.count * rt.bit_width(result.element)) // 128 < 1:
-            raise rt.MismatchError(
-                "result",
-                {"result": result},
-                "that (the length of result * the width of the element type of result) / 128 is at least 1",
+                "a scalable vector of a count of $element that fills a whole number of 128-bit units x $element, where $element is i8, i16, i32, i64, half, bfloat, float or double",
             )
         return result
 
@@ -899,10 +726,7 @@ class ReadSliceOp(rt.Op):
 
     __match_args__ = ("tile", "index", "source", "count")
     _spec = rt.Spec(
-        DIALECT,
-        "read.slice",
-        overloads=("result",),
-        attributes=("memory(argmem: read)", "nounwind", "willreturn"),
+        DIALECT, "read.slice", overloads=("result",), attributes=_MEMORY_ARGMEM_READ
     )
 
     tile = rt.Operand(0, rt.VALUE)
@@ -910,73 +734,14 @@ class ReadSliceOp(rt.Op):
     source = rt.Operand(2, rt.VALUE)
     count = rt.Operand(3, rt.VALUE)
     result = rt.Result()
+    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @staticmethod
     def _check(
-        tile: ir.Type,
-        index: ir.Type,
-        source: ir.Type,
-        count: ir.Type,
+        tile: ir.Type, index: ir.Type, source: ir.Type, count: ir.Type
     ) -> ir.Type:
-        if not rt.is_target(tile, "matrix.vector", 1, 2):
-            raise rt.MismatchError("tile", tile, 'a "matrix.vector"')
-        if tile.ints[1] != tile.ints[0]:
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 3 of tile to be parameter 2 of tile ({})",
-                tile.ints[0],
-            )
-        if tile.types[0] not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if tile.ints[0] < 1:
-            raise rt.MismatchError("tile", tile, "parameter 2 of tile to be at least 1")
-        if not rt.is_number(tile.types[0]):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 1 of tile to be an integer or floating-point type",
-            )
-        if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that parameter 2 of tile * the width of parameter 1 of tile is a multiple of 128",
-            )
-        if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that (parameter 2 of tile * the width of parameter 1 of tile) / 128 is at least 1",
-            )
-        if not (
-            rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
-        ):
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that 128 is a multiple of the width of parameter 1 of tile",
-            )
-        if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 2 of tile to be 128 / the width of parameter 1 of tile ({})",
-                128 // rt.bit_width(tile.types[0]),
-            )
+        if not _is_one_tile(tile):
+            raise rt.MismatchError("tile", tile, "a matrix.vector of exactly one tile")
         rt.expect("index", index, rt.I32)
         rt.expect("source", source, rt.PTR)
         rt.expect("count", count, rt.I64)
@@ -1001,10 +766,7 @@ class WriteSliceOp(rt.Op):
 
     __match_args__ = ("tile", "index", "destination", "count")
     _spec = rt.Spec(
-        DIALECT,
-        "write.slice",
-        overloads=("tile",),
-        attributes=("memory(argmem: write)", "nounwind", "willreturn"),
+        DIALECT, "write.slice", overloads=("tile",), attributes=_MEMORY_ARGMEM_WRITE
     )
 
     tile = rt.Operand(0, rt.VALUE)
@@ -1014,70 +776,10 @@ class WriteSliceOp(rt.Op):
 
     @staticmethod
     def _check(
-        tile: ir.Type,
-        index: ir.Type,
-        destination: ir.Type,
-        count: ir.Type,
+        tile: ir.Type, index: ir.Type, destination: ir.Type, count: ir.Type
     ) -> ir.Type:
-        if not rt.is_target(tile, "matrix.vector", 1, 2):
-            raise rt.MismatchError("tile", tile, 'a "matrix.vector"')
-        if tile.ints[1] != tile.ints[0]:
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 3 of tile to be parameter 2 of tile ({})",
-                tile.ints[0],
-            )
-        if tile.types[0] not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 1 of tile to be i8, i16, i32, i64, half, bfloat, float or double",
-            )
-        if tile.ints[0] < 1:
-            raise rt.MismatchError("tile", tile, "parameter 2 of tile to be at least 1")
-        if not rt.is_number(tile.types[0]):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 1 of tile to be an integer or floating-point type",
-            )
-        if (tile.ints[0] * rt.bit_width(tile.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that parameter 2 of tile * the width of parameter 1 of tile is a multiple of 128",
-            )
-        if (tile.ints[0] * rt.bit_width(tile.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that (parameter 2 of tile * the width of parameter 1 of tile) / 128 is at least 1",
-            )
-        if not (
-            rt.bit_width(tile.types[0]) != 0 and 128 % rt.bit_width(tile.types[0]) == 0
-        ):
-            raise rt.MismatchError(
-                "tile",
-                {"tile": tile},
-                "that 128 is a multiple of the width of parameter 1 of tile",
-            )
-        if tile.ints[0] != 128 // rt.bit_width(tile.types[0]):
-            raise rt.MismatchError(
-                "tile",
-                tile,
-                "parameter 2 of tile to be 128 / the width of parameter 1 of tile ({})",
-                128 // rt.bit_width(tile.types[0]),
-            )
+        if not _is_one_tile(tile):
+            raise rt.MismatchError("tile", tile, "a matrix.vector of exactly one tile")
         rt.expect("index", index, rt.I32)
         rt.expect("destination", destination, rt.PTR)
         rt.expect("count", count, rt.I64)
@@ -1102,81 +804,29 @@ class TransposedOp(rt.Op):
 
     __match_args__ = ("vector",)
     _spec = rt.Spec(
-        DIALECT,
-        "transposed",
-        overloads=("vector",),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "transposed", overloads=("vector",), attributes=_MEMORY_NONE
     )
 
     vector = rt.Operand(0, rt.VALUE)
     result = rt.Result()
+    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @staticmethod
     def _check(vector: ir.Type) -> ir.Type:
-        if not rt.is_target(vector, "matrix.vector", 1, 2):
-            raise rt.MismatchError("vector", vector, 'a "matrix.vector"')
-        if vector.types[0] not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if (found := _match_vector2_d_type(vector)) is None:
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "parameter 1 of vector to be i8, i16, i32, i64, half, bfloat, float or double",
+                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
             )
-        if vector.ints[0] < 1:
+        element, rows, columns = found
+        if (result := _make_vector2_d_type(element, columns, rows)) is None:
             raise rt.MismatchError(
                 "vector",
-                vector,
-                "parameter 2 of vector to be at least 1",
+                {"element": element, "columns": columns, "rows": rows},
+                "that result can be accepted by Vector2DType with element, columns and rows",
             )
-        if not rt.is_number(vector.types[0]):
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 1 of vector to be an integer or floating-point type",
-            )
-        if (vector.ints[0] * rt.bit_width(vector.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that parameter 2 of vector * the width of parameter 1 of vector is a multiple of 128",
-            )
-        if (vector.ints[0] * rt.bit_width(vector.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that (parameter 2 of vector * the width of parameter 1 of vector) / 128 is at least 1",
-            )
-        if vector.ints[1] < 1:
-            raise rt.MismatchError(
-                "vector",
-                vector,
-                "parameter 3 of vector to be at least 1",
-            )
-        if (vector.ints[1] * rt.bit_width(vector.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that parameter 3 of vector * the width of parameter 1 of vector is a multiple of 128",
-            )
-        if (vector.ints[1] * rt.bit_width(vector.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "vector",
-                {"vector": vector},
-                "that (parameter 3 of vector * the width of parameter 1 of vector) / 128 is at least 1",
-            )
-        return rt.TargetType(
-            "matrix.vector",
-            [vector.types[0]],
-            [vector.ints[1], vector.ints[0]],
-        )
+        return result
 
 
 class OuterProductOp(rt.Op):
@@ -1210,10 +860,7 @@ class OuterProductOp(rt.Op):
 
     __match_args__ = ("accumulator", "lhs", "rhs", "signedness")
     _spec = rt.Spec(
-        DIALECT,
-        "outer.product",
-        overloads=("result", "lhs"),
-        attributes=("memory(none)", "nounwind", "willreturn"),
+        DIALECT, "outer.product", overloads=("result", "lhs"), attributes=_MEMORY_NONE
     )
 
     accumulator = rt.Operand(0, rt.VALUE)
@@ -1221,152 +868,67 @@ class OuterProductOp(rt.Op):
     rhs = rt.Operand(2, rt.VALUE)
     signedness = rt.Operand(3, rt.EnumKind(Signedness))
     result = rt.Result()
+    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
 
     @staticmethod
     def _check(
-        accumulator: ir.Type,
-        lhs: ir.Type,
-        rhs: ir.Type,
-        signedness: Signedness,
+        accumulator: ir.Type, lhs: ir.Type, rhs: ir.Type, signedness: Signedness
     ) -> ir.Type:
-        if not rt.is_target(accumulator, "matrix.vector", 1, 2):
-            raise rt.MismatchError("accumulator", accumulator, 'a "matrix.vector"')
-        if accumulator.types[0] not in (
-            rt.I8,
-            rt.I16,
-            rt.I32,
-            rt.I64,
-            rt.F16,
-            rt.BF16,
-            rt.F32,
-            rt.F64,
-        ):
+        if (found := _match_vector2_d_type(accumulator)) is None:
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "parameter 1 of accumulator to be i8, i16, i32, i64, half, bfloat, float or double",
+                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
             )
-        if accumulator.ints[0] < 1:
-            raise rt.MismatchError(
-                "accumulator",
-                accumulator,
-                "parameter 2 of accumulator to be at least 1",
-            )
-        if not rt.is_number(accumulator.types[0]):
-            raise rt.MismatchError(
-                "accumulator",
-                accumulator,
-                "parameter 1 of accumulator to be an integer or floating-point type",
-            )
-        if (accumulator.ints[0] * rt.bit_width(accumulator.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "accumulator",
-                {"accumulator": accumulator},
-                "that parameter 2 of accumulator * the width of parameter 1 of accumulator is a multiple of 128",
-            )
-        if (accumulator.ints[0] * rt.bit_width(accumulator.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "accumulator",
-                {"accumulator": accumulator},
-                "that (parameter 2 of accumulator * the width of parameter 1 of accumulator) / 128 is at least 1",
-            )
-        if accumulator.ints[1] < 1:
-            raise rt.MismatchError(
-                "accumulator",
-                accumulator,
-                "parameter 3 of accumulator to be at least 1",
-            )
-        if (accumulator.ints[1] * rt.bit_width(accumulator.types[0])) % 128 != 0:
-            raise rt.MismatchError(
-                "accumulator",
-                {"accumulator": accumulator},
-                "that parameter 3 of accumulator * the width of parameter 1 of accumulator is a multiple of 128",
-            )
-        if (accumulator.ints[1] * rt.bit_width(accumulator.types[0])) // 128 < 1:
-            raise rt.MismatchError(
-                "accumulator",
-                {"accumulator": accumulator},
-                "that (parameter 3 of accumulator * the width of parameter 1 of accumulator) / 128 is at least 1",
-            )
+        sum, rows, columns = found
         if not isinstance(lhs, rt.ScalableVectorType):
             raise rt.MismatchError("lhs", lhs, "a scalable vector")
-        if not (accumulator.ints[0] != 0 and lhs.count % accumulator.ints[0] == 0):
+        if not (rows != 0 and lhs.count % rows == 0):
             raise rt.MismatchError(
                 "lhs",
-                {"accumulator": accumulator, "lhs": lhs},
-                "that the length of lhs is a multiple of parameter 2 of accumulator",
+                {"rows": rows, "lhs": lhs},
+                "that the length of lhs is a multiple of rows",
             )
         rt.expect(
             "rhs",
             rhs,
-            rt.ScalableVectorType(
-                lhs.element,
-                accumulator.ints[1] * (lhs.count // accumulator.ints[0]),
-            ),
+            rt.ScalableVectorType(lhs.element, columns * (lhs.count // rows)),
         )
+        if _make_matrix_sum_of(lhs.element) != sum:
+            raise rt.MismatchError(
+                "lhs",
+                {"sum": sum, "lhs": lhs},
+                "that sum is accepted by MatrixSumOf with the element type of lhs",
+            )
+        if not rt.is_number(sum):
+            raise rt.MismatchError(
+                "accumulator",
+                {"sum": sum},
+                "that sum is an integer or floating-point type",
+            )
         if not rt.is_number(lhs.element):
             raise rt.MismatchError(
                 "lhs",
                 lhs,
                 "the element type of lhs to be an integer or floating-point type",
             )
-        if not (
-            rt.bit_width(lhs.element) != 0
-            and rt.bit_width(accumulator.types[0]) % rt.bit_width(lhs.element) == 0
-        ):
+        if not (rt.bit_width(sum) % rt.bit_width(lhs.element) == 0):
             raise rt.MismatchError(
                 "lhs",
-                {"lhs": lhs, "accumulator": accumulator},
-                "that the width of parameter 1 of accumulator is a multiple of the width of the element type of lhs",
+                {"lhs": lhs, "sum": sum},
+                "that the width of sum is a multiple of the width of the element type of lhs",
             )
-        if (
-            lhs.count // accumulator.ints[0]
-            != rt.bit_width(accumulator.types[0]) // rt.bit_width(lhs.element)
-        ):  # fmt: skip
+        if lhs.count // rows != rt.bit_width(sum) // rt.bit_width(lhs.element):
             raise rt.MismatchError(
                 "lhs",
-                {"lhs": lhs, "accumulator": accumulator},
-                "that the length of lhs / parameter 2 of accumulator is the width of parameter 1 of accumulator / the width of the element type of lhs",
+                {"lhs": lhs, "rows": rows, "sum": sum},
+                "that the length of lhs / rows is the width of sum / the width of the element type of lhs",
             )
-        if not (isinstance(lhs.element, ir.IntType) or signedness == Signedness.Signed):
+        if not _is_signedness_for(signedness, lhs.element):
             raise rt.MismatchError(
-                "lhs",
-                {"lhs": lhs, "signedness": signedness},
-                "that the element type of lhs is an integer or signedness is Signed",
-            )
-        if lhs.element in (rt.F16, rt.BF16, rt.F32):
-            if accumulator.types[0] != rt.F32:
-                raise rt.MismatchError(
-                    "accumulator",
-                    accumulator,
-                    "parameter 1 of accumulator to be float",
-                )
-        elif lhs.element == rt.F64:
-            if accumulator.types[0] != rt.F64:
-                raise rt.MismatchError(
-                    "accumulator",
-                    accumulator,
-                    "parameter 1 of accumulator to be double",
-                )
-        elif lhs.element == rt.I8:
-            if accumulator.types[0] != rt.I32:
-                raise rt.MismatchError(
-                    "accumulator",
-                    accumulator,
-                    "parameter 1 of accumulator to be i32",
-                )
-        elif lhs.element == rt.I16:
-            if accumulator.types[0] != rt.I64:
-                raise rt.MismatchError(
-                    "accumulator",
-                    accumulator,
-                    "parameter 1 of accumulator to be i64",
-                )
-        else:
-            raise rt.MismatchError(
-                "lhs",
-                lhs,
-                "the element type of lhs to be half, bfloat, float, double, i8 or i16",
+                "signedness",
+                {"signedness": signedness, "lhs": lhs},
+                "that signedness is anything, where the element type of lhs is an integer or signedness is Signed",
             )
         return accumulator
 
@@ -1473,22 +1035,11 @@ class Builder(rt.Builder):
     ) -> PackOp:
         """lay one band of a matrix out as the left factors of outer products"""
         return self._build(
-            PackOp,
-            name,
-            factor,
-            source,
-            stride,
-            rows,
-            columns,
-            destination,
+            PackOp, name, factor, source, stride, rows, columns, destination
         )
 
     def splat(
-        self,
-        result_type: ir.Type,
-        value: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, value: ir.Value, *, name: str = ""
     ) -> SplatOp:
         """a 2-D vector with one value everywhere"""
         return self._build(SplatOp, name, result_type, value)
@@ -1506,14 +1057,7 @@ class Builder(rt.Builder):
     ) -> ReadOp:
         """read a 2-D vector from a matrix"""
         return self._build(
-            ReadOp,
-            name,
-            result_type,
-            source,
-            stride,
-            rows,
-            columns,
-            padding,
+            ReadOp, name, result_type, source, stride, rows, columns, padding
         )
 
     def write(
@@ -1530,12 +1074,7 @@ class Builder(rt.Builder):
         return self._build(WriteOp, name, vector, destination, stride, rows, columns)
 
     def read_row(
-        self,
-        result_type: ir.Type,
-        source: ir.Value,
-        count: ir.Value,
-        *,
-        name: str = "",
+        self, result_type: ir.Type, source: ir.Value, count: ir.Value, *, name: str = ""
     ) -> ReadRowOp:
         """read a 1-D vector, padded with zeros"""
         return self._build(ReadRowOp, name, result_type, source, count)

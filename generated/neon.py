@@ -11,9 +11,19 @@ from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
 
-rt.require_abi(1)
+rt.require_abi(2)
 
 DIALECT = rt.Dialect("llvm.aarch64.neon")
+
+
+_MEMORY_NONE = (
+    "memory(none)",
+    "nocallback",
+    "nofree",
+    "nosync",
+    "nounwind",
+    "willreturn",
+)
 
 
 class SdotOp(rt.Op):
@@ -33,17 +43,7 @@ class SdotOp(rt.Op):
 
     __match_args__ = ("sums", "lhs", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "sdot",
-        overloads=("result", "lhs"),
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "sdot", overloads=("result", "lhs"), attributes=_MEMORY_NONE
     )
 
     sums = rt.Operand(0, rt.VALUE)
@@ -81,58 +81,27 @@ class UdotOp(rt.Op):
 
     __match_args__ = ("sums", "lhs", "rhs")
     _spec = rt.Spec(
-        DIALECT,
-        "udot",
-        overloads=("result", "lhs"),
-        attributes=(
-            "memory(none)",
-            "nocallback",
-            "nofree",
-            "nosync",
-            "nounwind",
-            "willreturn",
-        ),
+        DIALECT, "udot", overloads=("result", "lhs"), attributes=_MEMORY_NONE
     )
+    _check = staticmethod(SdotOp._check)
 
     sums = rt.Operand(0, rt.VALUE)
     lhs = rt.Operand(1, rt.VALUE)
     rhs = rt.Operand(2, rt.VALUE)
     result = rt.Result()
 
-    @staticmethod
-    def _check(sums: ir.Type, lhs: ir.Type, rhs: ir.Type) -> ir.Type:
-        if not rt.is_fixed_vector(sums):
-            raise rt.MismatchError("sums", sums, "a fixed vector")
-        if sums.element != rt.I32:
-            raise rt.MismatchError("sums", sums, "the element type of sums to be i32")
-        if sums.count not in (2, 4):
-            raise rt.MismatchError("sums", sums, "the length of sums to be 2 or 4")
-        rt.expect("lhs", lhs, ir.VectorType(rt.I8, sums.count * 4))
-        rt.expect("rhs", rhs, lhs, "the type of lhs")
-        return sums
-
 
 class Builder(rt.Builder):
     """Checks operands, and inserts ops where an `IRBuilder` stands."""
 
     def sdot(
-        self,
-        sums: ir.Value,
-        lhs: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, sums: ir.Value, lhs: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> SdotOp:
         """add dot products of signed bytes to 32-bit sums"""
         return self._build(SdotOp, name, sums, lhs, rhs)
 
     def udot(
-        self,
-        sums: ir.Value,
-        lhs: ir.Value,
-        rhs: ir.Value,
-        *,
-        name: str = "",
+        self, sums: ir.Value, lhs: ir.Value, rhs: ir.Value, *, name: str = ""
     ) -> UdotOp:
         """add dot products of unsigned bytes to 32-bit sums"""
         return self._build(UdotOp, name, sums, lhs, rhs)

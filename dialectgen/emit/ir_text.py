@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import assert_never
 
+from dialectgen.mangling import Suffix
 from dialectgen.model.attributes import (
     ArrayAttribute,
     Attribute,
@@ -15,31 +16,19 @@ from dialectgen.model.attributes import (
 )
 from dialectgen.model.constraints.examples import RETURNED
 from dialectgen.model.constraints.terms import (
-    ARRAY,
-    FLOAT_WIDTHS,
-    INTEGER,
-    POINTER,
-    VECTOR,
     VOID,
     Shape,
     Sort,
     Term,
     Var,
     llvm_text,
+    mangled,
     target,
 )
 from dialectgen.model.dialect import DialectType, MetadataStruct, Op, Operand, Role
 
 Values = Mapping[Var, Term]
 
-_IN_NAMES = {
-    **{name: f"f{width}" for name, width in FLOAT_WIDTHS.items()},
-    "bfloat": "bf16",
-    "ppc_fp128": "ppcf128",
-    "x86_amx": "x86amx",
-    "void": "isVoid",
-    "metadata": "Metadata",
-}
 _PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
 
 
@@ -125,27 +114,10 @@ def _named(sigil: str, name: str) -> str:
 def _callee_name(op: Op, values: Values) -> str:
     returned = values[RETURNED]
     if op.callee.result_suffix:
-        return f"{op.name}__{_mangled(returned)}"
+        return Suffix.RESULT.after(op.name, [mangled(returned)])
     types = {each.name: _type_of(each, values) for each in op.fixed_operands}
     results: tuple[Term, ...] = (returned,)
     if len(op.results) > 1 and isinstance(returned, Shape):
         results = returned.parts
     types.update(zip((each.name for each in op.results), results, strict=False))
-    return ".".join([op.name, *(_mangled(types[n]) for n in op.callee.overloads)])
-
-
-def _mangled(term: Term) -> str:
-    if not isinstance(term, Shape):
-        return str(term)
-    head, parts = term.head, [_mangled(part) for part in term.parts]
-    if head in (INTEGER, POINTER):
-        return head.name[0] + parts[0]
-    if head == VECTOR:
-        return f"{'nxv' if term.parts[2] else 'v'}{parts[1]}{parts[0]}"
-    if head == ARRAY:
-        return f"a{parts[1]}{parts[0]}"
-    if head.name == "struct":
-        return f"sl_{''.join(parts)}s"
-    if head.target_name is not None:
-        return f"t{'_'.join([head.target_name, *parts])}t"
-    return _IN_NAMES.get(head.name, head.name)
+    return Suffix.TYPES.after(op.name, [mangled(types[n]) for n in op.callee.overloads])

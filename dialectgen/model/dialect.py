@@ -8,18 +8,16 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
-from dialectgen.diagnostics import Diagnostic, Source, Span
+from dialectgen.diagnostics import Diagnostic, Span
 from dialectgen.model.attributes import Attribute, AttributeValue, EnumAttribute
 from dialectgen.model.constraints.formulas import (
     TRUE,
     Formula,
 )
-from dialectgen.model.constraints.plans import Clause, Plan
+from dialectgen.model.constraints.plans import NOWHERE, Clause, Plan
 from dialectgen.model.constraints.terms import Sort, Var
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.tablegen import Record, Records
-
-_NOWHERE = Span(Source("", ""), 0, 0)
 
 
 class Definition(NamedTuple):
@@ -93,6 +91,8 @@ class Operand(NamedTuple):
     default: AttributeValue | None = None
     words: str = ""
     """The constraint as its predicate describes itself, if it does."""
+    outline: Formula | None = None
+    """The constraint with the predicates that it names left as they are."""
 
     @property
     def variable(self) -> Var:
@@ -118,7 +118,7 @@ class Operand(NamedTuple):
 def _bare(
     name: str, python_name: str, role: Role, attribute: Attribute | None
 ) -> Operand:
-    return Operand(name, python_name, role, _NOWHERE, TRUE, attribute)
+    return Operand(name, python_name, role, NOWHERE, TRUE, attribute)
 
 
 class DialectType(NamedTuple):

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from dialectgen.diagnostics import Span
-from dialectgen.model.dialect import Model
+from dialectgen.diagnostics import Source, Span
+from dialectgen.model.dialect import Dialect, Model, definitions_of
 from dialectgen.tablegen import Record, RecordClass
 from dialectgen.tablegen.files import SHIPPED_DEFS
 
@@ -49,3 +49,21 @@ class Places:
             return False
         is_near = any(map(file.is_relative_to, self._folders))
         return is_near and not self.is_shipped(span)
+
+
+def home_of(dialect: Dialect) -> Source:
+    """The innermost file that holds or includes the dialect with its types, ops and passes."""
+    members = definitions_of(dialect.types, dialect.ops, dialect.passes)
+    records = (each.record for each in members)
+    sources = {(each.span, *each.instantiated_at)[-1].source for each in records}
+    chains = [_includers(each) for each in sources]
+    own = _includers(dialect.definition.span.source)
+    return next(
+        (each for each in own if all(each in chain for chain in chains)), own[0]
+    )
+
+
+def _includers(source: Source) -> list[Source]:
+    """From the file itself to the root."""
+    above = source.included_at
+    return [source, *(_includers(above.source) if above else ())]

@@ -121,7 +121,7 @@ __all__ = [
     "vector",
 ]
 
-_NEWEST_ABI = 1
+_NEWEST_ABI = 2
 
 # A definition may take these builtins' names for its own.
 length = len

@@ -51,7 +51,7 @@ def show(value: object) -> str:
         )
     if isinstance(value, dict):
         return ", ".join(f"{name} = {show(item)}" for name, item in value.items())
-    return str(value)
+    return "none" if value is None else str(value)
 
 
 def describe_argument(value: object) -> str:

@@ -267,7 +267,7 @@ def test_text_survives_in_the_docstring(p):
 
 
 def test_a_predicate_can_describe_itself(p):
-    assert "a: two of F32" in p.Two.__doc__
+    assert "a: two of float" in p.Two.__doc__
 
 
 def test_cpp_is_translated_or_supplied(model, p, builder):

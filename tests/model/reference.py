@@ -32,7 +32,9 @@ SHAPES = {
     "box": ("BoxType", "tn"),
 }
 BOX = """
-def BoxType : DialectType<D, "box"> { let typeArguments = (args AttrI32:$n, type:$t); }
+def BoxType : DialectType<D, "box"> {
+  let typeArguments = (args (AttrI32 (le 1000)):$n, type:$t);
+}
 """
 
 
@@ -90,7 +92,13 @@ class Inventor:
         return pick(options)
 
 
-def tablegen(constraint):
+def tablegen(constraint, name_parts=None):
+    """`name_parts` may give other text for a part, from the part and its text."""
+    text = _spelt(constraint, name_parts)
+    return name_parts(constraint, text) if name_parts else text
+
+
+def _spelt(constraint, name_parts):
     operator, *parts = constraint
     if operator in ("any", "float"):
         return {"any": "any", "float": "AnyFloat"}[operator]
@@ -101,7 +109,7 @@ def tablegen(constraint):
     if operator == "box":
         parts.reverse()
     written = [
-        tablegen(p)
+        tablegen(p, name_parts)
         if isinstance(p, tuple)
         else f"${p}"
         if isinstance(p, str)

@@ -1,6 +1,7 @@
 """Builders and verifiers of random ops agree with a plain reading of their constraints."""
 
 import os
+import re
 from collections import Counter
 from itertools import product
 from random import Random
@@ -18,7 +19,7 @@ from tests.support.dialects import import_model, model_of
 from tests.support.linters import assert_clean
 
 HEAD = 'def D : Dialect { let name = "d"; }' + reference.BOX
-OPS = int(os.environ.get("DIALECTGEN_RANDOM_OPS", "60"))
+OPS = int(os.environ.get("DIALECTGEN_RANDOM_OPS", "80"))
 
 
 class RandomOp(NamedTuple):
@@ -28,9 +29,26 @@ class RandomOp(NamedTuple):
 
     @property
     def text(self):
-        k, a, b, r = (reference.tablegen(self.constraints[name]) for name in "kabr")
+        random, predicates = Random(self.index), []
+
+        def named(part, text):
+            """Half of the ops have some of their constraints in predicates of their own."""
+            if self.index % 4 < 2 or part[0] == "$" or random.random() < 0.5:
+                return text
+            name = f"P{self.index}_{len(predicates)}"
+            used = dict.fromkeys(re.findall(r"\$\w+", text))
+            parameters = "".join(f", any:{each}" for each in used)
+            words = f', Described<"a {name} of {" ".join(used)}">' * random.randrange(2)
+            predicates.append(
+                f"def {name} : TgPredicate<(args any:$self{parameters}), "
+                f"(eq $self, {text})>{words};\n"
+            )
+            return f"({name} {', '.join(used)})"
+
+        k, a, b, r = (reference.tablegen(self.constraints[n], named) for n in "kabr")
         style = ", IntrinsicNames" if self.index % 2 else ""
-        return f"""def Op{self.index} : Op<D, "op{self.index}", []>{style} {{
+        return f"""{"".join(predicates)}
+        def Op{self.index} : Op<D, "op{self.index}", []>{style} {{
           let arguments = (ins (AttrI8 {k}):$k, {a}:$a, {b}:$b);
           let results = (outs {r}:$r);
           let defaultBuilderHasExplicitResultType = {int(self.explicit)};
@@ -155,4 +173,6 @@ def test_what_is_called_unsatisfiable_is(invented):
 
 
 def test_the_output_is_clean(invented, tmp_path):
-    assert_clean(emit_python(invented[2]), tmp_path)
+    files = emit_python(invented[2])
+    assert all(f"def _{verb}_p" in files["d.py"] for verb in ("is", "match", "make"))
+    assert_clean(files, tmp_path)

@@ -12,7 +12,7 @@ from dialectgen.emit.ir_text import call_text
 from dialectgen.emit.markdown.class_diagram import class_diagram
 from dialectgen.emit.markdown.escaping import code, fenced, inline, prose
 from dialectgen.emit.python.attributes import key_type
-from dialectgen.emit.python.layout import Bracket, Statement, lay_out
+from dialectgen.emit.python.line_breaks import broken_call
 from dialectgen.emit.python.passes import option_type
 from dialectgen.emit.python.views import builder_parameters
 from dialectgen.model.constraints.examples import Verifier, examples
@@ -122,7 +122,7 @@ class ReferenceView:
         ]
         method = f"{self._module}.Builder.{op.method}"
         signature = _signature(
-            method, builder_parameters(op, names_flags=False), op.definition.python_name
+            method, builder_parameters(op), op.definition.python_name
         )
         listings = [*self._example(op), signature]
         return self._entry(op.name, op.definition, _table(everything), facts, listings)
@@ -245,6 +245,5 @@ def _reference(definition: Definition) -> str:
 
 
 def _signature(name: str, parameters: Sequence[str], returns: str = "") -> str:
-    called = Bracket(f"{name}(", tuple(parameters))
-    statement = Statement("", called, returns and f" -> {returns}")
-    return fenced(lay_out(statement, 0), "python")
+    arrow = returns and f" -> {returns}"
+    return fenced(broken_call(f"{name}({', '.join(parameters)})", arrow), "python")

@@ -1,149 +1,78 @@
-"""A plan as the statements of a `_check` function, each failure with its message."""
+"""A plan as the steps of a `_check` function, each failure with its message."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from dialectgen.emit.python.expressions import Expressions, logic, merged, simplified
-from dialectgen.emit.python.layout import (
-    Chain,
-    Node,
-    Statement,
-    call,
-    dictionary,
-    literal,
-)
+from dialectgen.emit.python.expressions import Expressions, simplified
+from dialectgen.emit.python.layout import Node, dictionary
+from dialectgen.emit.python.shared import Shared
+from dialectgen.emit.python.steps import Expect, Refuse, Return, Step, StepWriter
 from dialectgen.model.constraints.formulas import (
-    FALSE,
-    TRUE,
+    Applied,
     Equal,
     Formula,
-    any_of,
-    foreign_atoms,
-    negation,
+    applications,
+    substitute_in,
     variables_in,
 )
-from dialectgen.model.constraints.plans import (
-    Assign,
-    Branch,
-    Clause,
-    Plan,
-    Require,
-    Step,
-)
+from dialectgen.model.constraints.plans import Clause, Plan, Require
 from dialectgen.model.constraints.terms import Part, Sort, Term, Var, is_constant
-from dialectgen.model.constraints.words import Wording, named_in, subject_of
-from dialectgen.model.dialect import Operand
+from dialectgen.model.constraints.words import Wording, filled, subject_of
+from dialectgen.model.dialect import Operand, Role
 
 
-class CheckWriter:
-    """`written` keeps single checks for the writers of other ops, which repeat them.
-
-    Without `user_predicates`, every check that calls a user's function is left out.
-    """
-
+class CheckWriter(StepWriter):
     def __init__(
         self,
         plan: Plan,
         operands: Sequence[Operand],
-        written: dict[object, Statement],
+        shared: Shared,
         *,
         user_predicates: bool = True,
     ) -> None:
-        self._plan = plan
+        self._plan = plan = plan.outline or plan
         self._operands = operands
-        self._written = written
-        self._user_predicates = user_predicates
-        self.expressions = Expressions(operands)
         self._origins: dict[Var, Var | None] = {}
-        self._declared: set[Var] = set()
-        self.functions: set[str] = set()
-
-    def checks(self) -> list[Statement]:
-        return list(self._statements(self._plan.steps, TRUE))
-
-    def result(self) -> Statement:
-        return Statement("return ", self.expressions.value(self._plan.result))
-
-    def _statements(
-        self, steps: Iterable[Step], entered: Formula
-    ) -> Iterator[Statement]:
-        """`entered` is why these steps run, which a certain failure among them blames."""
-        for step in _merge_steps(steps):
-            if isinstance(step, Assign):
-                name = self.expressions.name(step.variable)
-                self._origins.setdefault(step.variable, self._root(step.value))
-                yield Statement(f"{name} = ", self.expressions.value(step.value))
-            elif isinstance(step, Branch):
-                yield from self._branch(step)
-            elif step.condition == FALSE:
-                yield self._raise(negation(entered), step.clause)
-            elif self._can_call(step.condition):
-                yield self._shared(step)
-
-    def _can_call(self, condition: Formula) -> bool:
-        functions = [a.function for a in foreign_atoms(condition) if a.function]
-        if self._user_predicates:
-            self.functions.update(functions)
-        return self._user_predicates or not functions
-
-    def _branch(self, branch: Branch) -> Iterator[Statement]:
-        for variable, sort in branch.outputs:
-            if variable not in self._declared:
-                self._declared.add(variable)
-                annotation = {Sort.TYPE: "ir.Type", Sort.NUMBER: "int"}.get(
-                    sort, "object"
-                )
-                yield Statement(f"{self.expressions.name(variable)}: {annotation}")
-        missed = negation(any_of(test for test, _ in branch.arms))
-        arms = [
-            (self._test(test), tuple(self._statements(steps, test)))
-            for test, steps in _merge_arms(branch.arms)
-        ]
-        otherwise = tuple(self._statements(branch.otherwise, missed))
-        if choice := _as_conditional_expression(arms, otherwise):
-            yield choice
-            return
-        if _is_one_if(otherwise):
-            arms.append((otherwise[0].node, otherwise[0].body))
-            otherwise = ()
-        while not otherwise and _is_one_if(arms[-1][1]):
-            test, (inner,) = arms.pop()
-            arms.append((logic("and", [test, inner.node]), inner.body))
-        for index, (test, body) in enumerate(arms):
-            yield Statement(
-                "elif " if index else "if ", test, ":", body or (Statement("pass"),)
-            )
-        if otherwise:
-            yield Statement("else:", body=otherwise)
-
-    def _test(self, test: Formula) -> Node:
-        return self.expressions.condition(test) if self._can_call(test) else "True"
-
-    def _shared(self, step: Require) -> Statement:
-        if not all(each in self._plan.inputs for each in variables_in(step.condition)):
-            return self._require(step)
-        key = (
-            step.condition,
-            step.clause.subject,
-            named_in(step.condition, self._operands),
+        shared.learn_names(plan.constants)
+        expressions = Expressions(operands, shared)
+        super().__init__(
+            plan.steps, expressions, [plan.result], user_predicates=user_predicates
         )
-        if key not in self._written:
-            self._written[key] = self._require(step)
-        return self._written[key]
 
-    def _require(self, step: Require) -> Statement:
+    def result(self) -> Return:
+        return Return(self.expressions.value(self._plan.result))
+
+    def _assigned(self, variable: Var, origin: Term) -> str:
+        self._origins.setdefault(variable, self._origin(origin))
+        return super()._assigned(variable, origin)
+
+    def _origin(self, term: Term) -> Var | None:
+        """The input that `term` comes from."""
+        while isinstance(term, Part):
+            term = term.whole
+        return self._root(term) or (
+            self._origins.get(term) if isinstance(term, Var) else None
+        )
+
+    def _root(self, term: Term | None) -> Var | None:
+        """The input that `term` is, or is a part of."""
+        while isinstance(term, Part):
+            term = term.whole
+        return term if isinstance(term, Var) and term in self._plan.inputs else None
+
+    def _require(self, step: Require) -> Step:
         condition = self._facing_input(step.condition)
-        if isinstance(condition, Equal) and condition.left in self._plan.inputs:
-            subject, expected = condition.left, condition.right
-            assert isinstance(subject, Var)
-            name = self.expressions.name(subject)
-            arguments = [literal(name), name, self.expressions.value(expected, subject)]
-            if isinstance(expected, Part) or expected in self._plan.inputs:
-                arguments.append(literal(Wording(self._operands).term(expected)))
-            return Statement("", call("rt.expect", *arguments))
-        failure = self.expressions.failure(condition)
-        return Statement("if ", failure, ":", (self._raise(condition, step.clause),))
+        if not (isinstance(condition, Equal) and condition.left in self._plan.inputs):
+            return super()._require(replace(step, condition=condition))
+        subject, expected, why = condition.left, condition.right, ""
+        assert isinstance(subject, Var)
+        if step.clause.words and step.clause.subject == subject:
+            return super()._require(replace(step, condition=condition))
+        if isinstance(expected, Part) or expected in self._plan.inputs:
+            why = Wording(self._operands).term(expected)
+        value = self.expressions.value(expected, subject)
+        return Expect(self.expressions.name(subject), value, why)
 
     def _facing_input(self, condition: Formula) -> Formula:
         """An equality with what the caller gave on its left, so that it gets the blame."""
@@ -153,79 +82,97 @@ class CheckWriter:
                 return Equal(right, left)
         return condition
 
-    def _root(self, term: Term | None) -> Var | None:
-        """The input that `term` is, or is a part of."""
-        while isinstance(term, Part):
-            term = term.whole
-        return term if isinstance(term, Var) and term in self._plan.inputs else None
-
-    def _raise(self, condition: Formula, clause: Clause) -> Statement:
-        return Statement(
-            "raise ", call("rt.MismatchError", *self._message(condition, clause))
+    def _failure(self, step: Require) -> Refuse:
+        clause, condition = step.clause, step.condition
+        is_type = isinstance(condition, Applied) and condition.predicate.is_type
+        if clause.words and not is_type:
+            return self._in_authors_words(step)
+        anything = {each: Var(f"%{each.name}") for each in step.outputs}
+        condition = substitute_in(condition, lambda each: anything.get(each, each))
+        named = [v for v in variables_in(condition) if v not in anything.values()]
+        return self._in_our_words(
+            simplified(condition), clause, [*dict.fromkeys(named)]
         )
 
-    def _message(self, condition: Formula, clause: Clause) -> list[Node]:
-        """The operand to blame, what it was, and what it should have been."""
-        condition = simplified(condition)
+    def _in_authors_words(self, step: Require) -> Refuse:
+        """Each variable in them is shown by its value, if another clause gave it one."""
+        clause, name_of = step.clause, self.expressions.name
+        known = {each.name: term for each, term in step.context}
+        mentioned = re.findall(r"\$(\w+)", clause.words)
+        given: dict[str, str | None] = {
+            name: "{}" if name in known else None
+            for name in mentioned
+            if name in known or mentioned.count(name) == 1
+        }
+        numbers = {
+            argument.name
+            for each in applications(clause.outline or clause.formula)
+            for argument, parameter in zip(
+                each.arguments, each.predicate.parameters, strict=False
+            )
+            if isinstance(argument, Var)
+            and (parameter, Sort.NUMBER) in each.predicate.sorts
+        }
+        words = filled(clause.words, given, numbers)
+        values = tuple(
+            self.expressions.value(known[n]) for n in mentioned if n in known
+        )
+        if (subject := self._root(clause.subject)) is not None:
+            if only := self._only_subject(step, subject):
+                words, values = f"{words} ({{}})", (*values, only)
+            return Refuse(name_of(subject), name_of(subject), words, values)
+        named = [each for each, _ in step.context if each in self._plan.inputs]
+        origins = (self._origin(term) for _, term in step.context)
+        blamed = next(filter(None, origins), None)
+        if not named and blamed:
+            named = [blamed]
+        if clause.subject is not None:
+            words = f"{self._result_name(clause.subject)} can be {words}"
+        return Refuse(
+            name_of(blamed) if blamed else None,
+            self._got(named),
+            f"that {words}",
+            values,
+        )
+
+    def _only_subject(self, step: Require, subject: Var) -> Node | None:
+        match step:
+            case Require(Applied(_, (first, *_)) as applied, _, ()) if first == subject:
+                return self.expressions.only_subject(applied)
+        return None
+
+    def _result_name(self, variable: Var) -> str:
+        results = (each for each in self._operands if each.role is Role.RESULT)
+        return next((o.python_name for o in results if o.variable == variable), "it")
+
+    def _in_our_words(
+        self, condition: Formula, clause: Clause, named: Sequence[Var]
+    ) -> Refuse:
         name_of, subject = self.expressions.name, subject_of(condition)
-        root, named = self._root(subject), list(dict.fromkeys(variables_in(condition)))
+        root = self._root(subject)
         wording = Wording(self._operands, {each: name_of(each) for each in named})
         phrase = None if subject is None else wording.phrase(subject, condition)
         if root is not None and subject is not None and phrase is not None:
-            shown: list[Node] = []
+            shown: tuple[Node, ...] = ()
             if isinstance(condition, Equal) and not is_constant(condition.right):
-                phrase, shown = (
-                    f"{phrase} ({{}})",
-                    [self.expressions.value(condition.right)],
-                )
+                phrase = f"{phrase} ({{}})"
+                shown = (self.expressions.value(condition.right),)
             if subject != root:
                 phrase = f"{wording.term(subject)} to be {phrase}"
             if shown or named == [root]:
-                return [literal(name_of(root)), name_of(root), literal(phrase), *shown]
+                return Refuse(name_of(root), name_of(root), phrase, shown)
         inputs = [each for each in named if each in self._plan.inputs]
         blamed = clause.subject
         if blamed not in (inputs or self._plan.inputs):
             origins = (self._origins.get(each) for each in named)
             blamed = root or next(filter(None, (*inputs, *origins)), None)
-        got = dictionary((name_of(each), name_of(each)) for each in named)
-        operand = "None" if blamed is None else literal(name_of(blamed))
-        return [operand, got, literal(f"that {wording.sentence(condition)}")]
-
-
-def _as_conditional_expression(
-    arms: Sequence[tuple[Node, Sequence[Statement]]], otherwise: Sequence[Statement]
-) -> Statement | None:
-    match arms, otherwise:
-        case [(test, [then])], [other] if (
-            then.prefix == other.prefix and then.prefix.endswith("= ")
-        ):
-            return Statement(
-                then.prefix, Chain(("if", "else"), (then.node, test, other.node))
+        words = f"that {wording.sentence(condition)}"
+        if isinstance(condition, Applied) and subject not in named and phrase:
+            words = (
+                f"that {self._result_name(clause.subject or Var(''))} can be {phrase}"
             )
-    return None
+        return Refuse(name_of(blamed) if blamed else None, self._got(named), words)
 
-
-def _is_one_if(body: Sequence[Statement]) -> bool:
-    return len(body) == 1 and body[0].prefix == "if "
-
-
-def _merge_arms(
-    arms: Iterable[tuple[Formula, tuple[Step, ...]]],
-) -> Iterator[tuple[Formula, tuple[Step, ...]]]:
-    for body, alike in groupby(arms, key=itemgetter(1)):
-        yield any_of(test for test, _ in alike), body
-
-
-def _merge_steps(steps: Iterable[Step]) -> list[Step]:
-    result: list[Step] = []
-    for step in steps:
-        last = result[-1] if result else None
-        both = None
-        if isinstance(last, Require) and isinstance(step, Require):
-            both = merged(last.condition, step.condition)
-        if both is None:
-            result.append(step)
-        else:
-            assert isinstance(last, Require)
-            result[-1] = Require(both, last.clause)
-    return result
+    def _got(self, named: Sequence[Var]) -> Node:
+        names = map(self.expressions.name, named)
+        return dictionary((name, name) for name in names)

@@ -17,12 +17,14 @@ from dialectgen.emit.python.layout import (
     prefixed,
     tuple_of,
 )
+from dialectgen.emit.python.shared import Shared
 from dialectgen.model import names
 from dialectgen.model.attributes import BoolAttribute
 from dialectgen.model.constraints.deduction import RESULT_TYPE
 from dialectgen.model.constraints.formulas import (
     All,
     AnyOf,
+    Applied,
     Compare,
     Equal,
     Foreign,
@@ -32,6 +34,7 @@ from dialectgen.model.constraints.formulas import (
     all_of,
     negation,
 )
+from dialectgen.model.constraints.outlining import given_to_test
 from dialectgen.model.constraints.terms import (
     ARRAY,
     INTEGER,
@@ -44,9 +47,11 @@ from dialectgen.model.constraints.terms import (
     Term,
     Var,
     integer,
+    is_constant,
     keyword_type,
     pointer,
 )
+from dialectgen.model.constraints.validity import is_size
 from dialectgen.model.dialect import Operand
 
 _CONSTANTS: dict[Term, str] = {
@@ -82,6 +87,7 @@ _ATTRIBUTES = {
     VECTOR: ("element", "count"),
     ARRAY: ("element", "count"),
 }
+_RENAMED = {"": "chosen", "self": "subject"}
 
 
 def predicate_alias(function: str) -> str:
@@ -104,13 +110,16 @@ def merged(first: Formula, second: Formula) -> Formula | None:
 class Expressions:
     """Writes expressions for one function, whose parameters are `operands`."""
 
-    def __init__(self, operands: Iterable[Operand]) -> None:
+    def __init__(
+        self, operands: Iterable[Operand], shared: Shared | None = None
+    ) -> None:
+        self._shared = shared
         self._operands = {operand.variable: operand for operand in operands}
         self._names = {v: operand.python_name for v, operand in self._operands.items()}
 
     def name(self, variable: Var) -> str:
         if variable not in self._names:
-            name = names.operand_name(variable.hint or "chosen")
+            name = names.operand_name(_RENAMED.get(variable.hint, variable.hint))
             if variable == RESULT_TYPE:
                 name = "result_type"
             while name in self._names.values():
@@ -131,7 +140,8 @@ class Expressions:
                 return call(operation.python, *map(self.value, parts))
             case Computed(operation, parts):
                 return chain(operation.python, [self._operand(part) for part in parts])
-        return _CONSTANTS.get(term) or self._shape(term)
+        node = _CONSTANTS.get(term) or self._shape(term)
+        return self._shared.named_type(term, node) if self._shared else node
 
     def _number(self, number: int, like: Term | None) -> Node:
         operand = self._operands.get(like) if isinstance(like, Var) else None
@@ -192,7 +202,7 @@ class Expressions:
                 return self.failure(member)
             case Compare("divides", divisor, number):
                 divides = self._remainder(number, divisor, "==")
-                if isinstance(divisor, int) and divisor:
+                if is_size(divisor) or (isinstance(divisor, int) and divisor):
                     return divides
                 return chain("and", [chain("!=", [self.value(divisor), "0"]), divides])
             case Compare(relation, left, right):
@@ -204,6 +214,8 @@ class Expressions:
             case Foreign(_, arguments, function):
                 assert function is not None
                 return call(predicate_alias(function), *map(self.value, arguments))
+            case Applied():
+                return self._applied(formula, holds=True)
             case All((Compare(">=", subject, low), Compare("<=", other, high))) if (
                 subject == other
             ):
@@ -226,6 +238,8 @@ class Expressions:
         match formula:
             case Equal(left, right):
                 return self._equality(left, right, holds=False)
+            case Applied():
+                return self._applied(formula, holds=False)
             case Not() | Compare("<" | "<=" | ">" | ">="):
                 return self.condition(negation(formula))
             case Compare("divides", int(divisor), number) if divisor:
@@ -234,6 +248,42 @@ class Expressions:
         if isinstance(node, Chain) and node.operators == ("in",):
             return chain("not in", node.operands)
         return prefixed("not ", node)
+
+    def deduction(self, applied: Applied, outputs: Sequence[Var]) -> Node:
+        """A call that gives the `outputs` among the arguments, or None."""
+        places = enumerate(applied.arguments)
+        return self._call(
+            applied, tuple(n for n, each in places if each not in outputs)
+        )
+
+    def _call(self, applied: Applied, given: tuple[int, ...]) -> Node:
+        assert self._shared is not None
+        function = self._shared.function(applied.predicate, given)
+        return call(function, *(self._argument(applied, n) for n in given))
+
+    def _argument(self, applied: Applied, index: int) -> Node:
+        assert self._shared is not None
+        predicate, term = applied.predicate, applied.arguments[index]
+        if not isinstance(term, int):
+            return self.value(term)
+        inside = Expressions(self._shared.enum_parameters(predicate))
+        return inside.value(term, predicate.parameters[index])
+
+    def only_subject(self, applied: Applied) -> Node | None:
+        """A call that gives the one subject that a test accepts, if that is how it tests."""
+        given = given_to_test(applied.predicate)
+        return None if 0 in given else self._call(applied, given)
+
+    def _applied(self, applied: Applied, *, holds: bool) -> Node:
+        given, count = given_to_test(applied.predicate), len(applied.arguments)
+        found = self._call(applied, given)
+        if len(given) == len(applied.predicate.parameters):
+            return prefixed("" if holds else "not ", found)
+        values = [self._argument(applied, n) for n in range(count) if n not in given]
+        if not values:
+            return chain("is not" if holds else "is", [found, "None"])
+        expected = tuple_of(values) if values[1:] else values[0]
+        return chain("==" if holds else "!=", [found, expected])
 
     def _equality(self, left: Term, right: Term, *, holds: bool) -> Node:
         if isinstance(left, int | Shape) and not isinstance(right, int | Shape):
@@ -270,13 +320,22 @@ class Expressions:
         for group in groups.values():
             if len(group) > 1 and isinstance(group[0], Equal):
                 subject = group[0].left
-                values = (
-                    self.value(m.right, subject) for m in group if isinstance(m, Equal)
+                terms = [m.right for m in group if isinstance(m, Equal)]
+                nodes.append(
+                    chain("in", [self.value(subject), self._set(terms, subject)])
                 )
-                nodes.append(chain("in", [self.value(subject), tuple_of(values)]))
             else:
                 nodes.append(self.condition(group[0]))
         return nodes
+
+    def _set(self, members: Sequence[Term], like: Term) -> Node:
+        values = [self.value(each, like) for each in members]
+        are_types = all(
+            isinstance(each, Shape) and is_constant(each) for each in members
+        )
+        if self._shared and are_types and len(members) > 2:
+            return self._shared.type_set(members, values)
+        return tuple_of(values)
 
 
 def logic(operator: str, nodes: Sequence[Node]) -> Node:

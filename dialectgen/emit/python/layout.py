@@ -1,8 +1,4 @@
-"""Lays Python out as `ruff format` would, so that output needs no formatter.
-
-It knows only the few forms that generated code has. A bracket that does not fit gets
-one item a line and a trailing comma, which formatters leave as it is.
-"""
+"""Python expressions, strings and docstrings, as text for the templates."""
 
 from __future__ import annotations
 
@@ -12,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-WIDTH = 88
-INDENT = "    "
+from dialectgen.emit.python.line_breaks import INDENT, WIDTH
 
 
 class Bracket(NamedTuple):
@@ -81,7 +76,7 @@ def prefixed(prefix: str, node: Node) -> Node:
     return Group(node, prefix)
 
 
-def literal(value: str | int) -> str:
+def literal(value: str | int | None) -> str:
     if not isinstance(value, str):
         return repr(value)
     text = value.encode("unicode_escape").decode("ascii")
@@ -104,73 +99,12 @@ def flat(node: Node) -> str:
 def lay_out(code: Statement | Iterable[Statement], depth: int) -> str:
     """Statements as text, `depth` levels in."""
     statements = [code] if isinstance(code, Statement) else code
-    return "\n".join([_laid_out(statement, depth) for statement in statements])
-
-
-@lru_cache(maxsize=4096)
-def _laid_out(statement: Statement, depth: int) -> str:
-    prefix, node, suffix, body = statement
-    lines = _statement(INDENT * depth, prefix, node, suffix)
-    if body:
-        lines.append(lay_out(body, depth + 1))
+    lines = []
+    for prefix, node, suffix, body in statements:
+        lines.append(INDENT * depth + prefix + flat(node) + suffix)
+        if body:
+            lines.append(lay_out(body, depth + 1))
     return "\n".join(lines)
-
-
-def _statement(indent: str, prefix: str, node: Node, suffix: str) -> list[str]:
-    """Outside brackets, a line can only break inside some."""
-    line = indent + prefix + flat(node) + suffix
-    if len(line) <= WIDTH:
-        return [line]
-    if isinstance(node, str):
-        if node and len(indent + INDENT + node) <= WIDTH:
-            node = Group(node)
-    elif isinstance(node, Chain):
-        return _chain_statement(indent, prefix, node, suffix)
-    return _lines(indent, prefix, node, suffix)
-
-
-def _chain_statement(indent: str, prefix: str, node: Chain, suffix: str) -> list[str]:
-    if len(node.operators) == 1:
-        head, last = _up_to_last_bracket(prefix, node)
-        if not isinstance(last, str):
-            lines = _lines(indent, head, last, suffix)
-            if len(lines[0]) <= WIDTH:
-                return lines
-        if not isinstance(last, str) or flat(node).startswith(("(", "not (")):
-            # Here ruff would rather break whichever inner bracket it can.
-            suffix += "  # fmt: skip"
-    return _lines(indent, prefix, Group(node), suffix)
-
-
-def _up_to_last_bracket(head: str, node: Node) -> tuple[str, str | Bracket | Group]:
-    while isinstance(node, Chain):
-        for operand, operator in zip(node.operands, node.operators, strict=False):
-            head += f"{flat(operand)} {operator} "
-        node = node.operands[-1]
-    return head, node
-
-
-def _lines(indent: str, prefix: str, node: Node, suffix: str) -> list[str]:
-    line = indent + prefix + flat(node) + suffix
-    if len(line) <= WIDTH or isinstance(node, str):
-        return [line]
-    inner = indent + INDENT
-    if isinstance(node, Bracket):
-        if not node.items:
-            return [line]
-        items = [each for item in node.items for each in _lines(inner, "", item, ",")]
-        return [indent + prefix + node.opening, *items, indent + node.closing + suffix]
-    if isinstance(node, Group):
-        inside = _lines(inner, "", node.inner, "")
-        return [f"{indent}{prefix}{node.prefix}(", *inside, f"{indent}){suffix}"]
-    return _broken_chain(indent, prefix, node, suffix)
-
-
-def _broken_chain(indent: str, prefix: str, node: Chain, suffix: str) -> list[str]:
-    prefixes = (prefix, *(f"{operator} " for operator in node.operators))
-    suffixes = ("",) * len(node.operators) + (suffix,)
-    parts = zip(prefixes, node.operands, suffixes, strict=True)
-    return [line for part in parts for line in _lines(indent, *part)]
 
 
 @lru_cache(maxsize=1024)
@@ -188,6 +122,7 @@ def wrapped(text: str, depth: int, hanging: str = "") -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def docstring(text: str, depth: int) -> str:
     """A docstring that holds `text`, whatever is in it."""
     lines = [_escaped(line.rstrip()) for line in inspect.cleandoc(text).split("\n")]

@@ -1,48 +1,34 @@
-"""The base class of a declared pass, as the template lays it out."""
+"""The facts about a declared pass that its template needs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dialectgen.emit.python.layout import Bracket, Statement, call, literal, prefixed
+from dialectgen.emit.python.docstrings import doc_of
+from dialectgen.emit.python.layout import literal
 from dialectgen.model.dialect import EnumCase, Pass, PassOption
 
 
+class OptionView(NamedTuple):
+    name: str
+    type: str
+    default: str
+    summary: str
+
+
 class PassView(NamedTuple):
-    header: Statement
+    model: Pass
+    name: str
     doc: str
-    fields: Sequence[Statement]
-    constructor: Statement | None
-    """It only gives type checkers the options."""
+    options: Sequence[OptionView]
 
 
 def pass_view(declared: Pass) -> PassView:
-    definition, options = declared.definition, declared.options
-    base = "rewrite.Pipeline" if declared.is_pipeline else "rewrite.Pass"
-    paragraphs = (
-        definition.summary or f"The pass `{declared.name}`.",
-        definition.description,
-    )
-    fields = [
-        _text("name", declared.name),
-        _text("summary", definition.summary),
-        *(
-            Statement(
-                f"{each.python_name} = ",
-                call("rewrite.Option", _default(each), literal(each.summary)),
-            )
-            for each in options
-        ),
+    options = [
+        OptionView(each.python_name, option_type(each), _default(each), each.summary)
+        for each in declared.options
     ]
-    return PassView(
-        Statement("class ", call(definition.python_name, base), ":"),
-        "\n\n".join(filter(None, paragraphs)),
-        fields,
-        _constructor(options) if options else None,
-    )
-
-
-def _text(field: str, text: str) -> Statement:
-    return Statement(f"{field} = ", literal(text))
+    doc = doc_of(declared.definition, f"The pass `{declared.name}`.")
+    return PassView(declared, declared.definition.python_name, doc, options)
 
 
 def _default(option: PassOption) -> str:
@@ -56,12 +42,3 @@ def option_type(option: PassOption) -> str:
     if option.enum:
         return option.enum.definition.python_name
     return type(option.default).__name__
-
-
-def _constructor(options: Sequence[PassOption]) -> Statement:
-    typed = (f"{o.python_name}: {option_type(o)} = {_default(o)}" for o in options)
-    given = (prefixed(f"{each.python_name}=", each.python_name) for each in options)
-    body = Statement("", call("super().__init__", *given))
-    return Statement(
-        "def ", Bracket("__init__(", ("self", "*", *typed)), " -> None:", (body,)
-    )

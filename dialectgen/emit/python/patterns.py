@@ -1,16 +1,14 @@
 """A declarative pattern as a function for `apply_patterns`."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from dialectgen.emit.python import steps
 from dialectgen.emit.python.attributes import attribute_value, key_type, runtime_kind
-from dialectgen.emit.python.checks import CheckWriter
 from dialectgen.emit.python.expressions import Expressions
 from dialectgen.emit.python.layout import (
-    INDENT,
-    WIDTH,
     Bracket,
     Chain,
     Node,
@@ -22,9 +20,9 @@ from dialectgen.emit.python.layout import (
 )
 from dialectgen.model import names
 from dialectgen.model.attributes import AttributeValue, EnumAttribute
-from dialectgen.model.constraints.formulas import Equal, Formula
-from dialectgen.model.constraints.plans import Clause, Plan, Require, Step
-from dialectgen.model.constraints.terms import VOID, Sort, Term, Var
+from dialectgen.model.constraints.formulas import Equal
+from dialectgen.model.constraints.plans import Require, Step
+from dialectgen.model.constraints.terms import Sort, Term, Var
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.patterns.nodes import (
     Built,
@@ -106,18 +104,21 @@ class _Locals(Expressions):
         return name
 
 
-class _Guards(CheckWriter):
-    """A check that fails makes the pattern give up."""
-
-    def __init__(self, steps: Iterable[Step], names: _Locals) -> None:
-        super().__init__(Plan((), tuple(steps), VOID), (), {})
-        self.expressions = names
-
-    def _require(self, step: Require) -> Statement:
-        return _give_up_if(self.expressions.failure(step.condition))
-
-    def _raise(self, condition: Formula, clause: Clause) -> Statement:
-        return _GIVE_UP[0]
+def _statements(guards: Iterable[steps.Step]) -> Iterator[Statement]:
+    for step in guards:
+        match step:
+            case steps.Declare(name, type_):
+                yield Statement(f"{name}: {type_}")
+            case steps.Assign(name, value):
+                yield Statement(f"{name} = ", value)
+            case steps.Choose(arms, otherwise):
+                for index, (test, body) in enumerate(arms):
+                    inner = tuple(_statements(body)) or (Statement("pass"),)
+                    yield Statement("elif " if index else "if ", test, ":", inner)
+                if otherwise:
+                    yield Statement("else:", body=tuple(_statements(otherwise)))
+            case _:
+                yield from _GIVE_UP
 
 
 class PatternWriter:
@@ -133,9 +134,9 @@ class PatternWriter:
     def view(self) -> PatternView:
         pattern = self._pattern
         definition, root = pattern.definition, self._class(pattern.source.use)
-        guards = _Guards(self._without_literals(), self._names)
+        guards = steps.StepWriter(self._without_literals(), self._names)
         rest = [
-            *_joined([*self._sameness(), *guards.checks()]),
+            *_joined([*self._sameness(), *_statements(guards.steps())]),
             *self._use_counts(),
             *self._rewrite(),
         ]
@@ -184,7 +185,7 @@ class PatternWriter:
 
     def _without_literals(self) -> list[Step]:
         """The steps, less those that the `case` can say by itself."""
-        steps = []
+        kept = []
         for step in self._pattern.steps:
             match step:
                 case Require(Equal(Var() as subject, int(number))) if (
@@ -192,8 +193,8 @@ class PatternWriter:
                 ):
                     self._literals[subject] = self._names.value(number, subject)
                 case _:
-                    steps.append(step)
-        return steps
+                    kept.append(step)
+        return kept
 
     def _case(self, node: Matched) -> Node:
         if isinstance(node, MatchedOp):
@@ -325,14 +326,6 @@ class PatternWriter:
             ]
         method = f"{self._qualified(node.use, 'Builder')}(rw).{op.method}"
         return call(method, *self._result_type(node), *arguments)
-
-
-def import_from(package: str, modules: Sequence[str]) -> Statement:
-    """An import that is one level in."""
-    line = f"from {package} import {', '.join(modules)}"
-    if len(INDENT + line) <= WIDTH:
-        return Statement(line)
-    return Statement(f"from {package} import ", Bracket("(", tuple(modules)))
 
 
 def _written(operand: Operand, value: AttributeValue) -> Node:

@@ -1,47 +1,32 @@
-"""Types as they are spelt in the names of overloaded functions."""
+"""llvmlite's types as they are spelt in the names of overloaded functions."""
 
 from llvmlite import ir
 
 from dialectgen.ir.core.types import ScalableVectorType, TargetType
-
-_KEYWORDS = {
-    "half": "f16",
-    "bfloat": "bf16",
-    "float": "f32",
-    "double": "f64",
-    "x86_fp80": "f80",
-    "fp128": "f128",
-    "ppc_fp128": "ppcf128",
-    "x86_amx": "x86amx",
-    "void": "isVoid",
-    "metadata": "Metadata",
-}
+from dialectgen.mangling import spell
 
 
 def mangle(type_: ir.Type) -> str:
     """LLVM's spelling of a type in a name. Raises ValueError for `token` and `label`."""
     match type_:
         case ir.IntType():
-            return f"i{type_.width}"
-        case ScalableVectorType():
-            return f"nxv{type_.count}{mangle(type_.element)}"
+            return spell("integer", type_.width)
         case ir.VectorType():
-            return f"v{type_.count}{mangle(type_.element)}"
+            scalable = int(isinstance(type_, ScalableVectorType))
+            return spell("vector", mangle(type_.element), type_.count, scalable)
         case ir.PointerType():
-            return f"p{type_.addrspace}"
+            return spell("pointer", type_.addrspace)
         case ir.ArrayType():
-            return f"a{type_.count}{mangle(type_.element)}"
+            return spell("array", mangle(type_.element), type_.count)
         case ir.LiteralStructType():
-            return f"sl_{''.join(map(mangle, type_.elements))}s"
+            return spell("struct", *map(mangle, type_.elements))
         case ir.IdentifiedStructType():
             # llvmlite gives every struct a name; a number stands for LLVM's lack of one.
-            return "s_s" if type_.name.isdecimal() else f"s_{type_.name}s"
+            return spell("named struct", "" if type_.name.isdecimal() else type_.name)
         case ir.FunctionType():
-            parts = "".join(map(mangle, (type_.return_type, *type_.args)))
-            return f"f_{parts}{'vararg' if type_.var_arg else ''}f"
+            parts = map(mangle, (type_.return_type, *type_.args))
+            return spell("function", *parts, "vararg" * type_.var_arg)
         case TargetType():
-            parameters = (*map(mangle, type_.types), *map(str, type_.ints))
-            return f"t{'_'.join((type_.target_name, *parameters))}t"
-    if str(type_) not in _KEYWORDS:
-        raise ValueError(f"{type_} cannot be part of a name")
-    return _KEYWORDS[str(type_)]
+            parts = map(mangle, type_.types)
+            return spell("target", type_.target_name, *parts, *type_.ints)
+    return spell(str(type_))

@@ -1,6 +1,7 @@
 """Plans a signature's checks and its result type, or says why that cannot be done."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 from dialectgen.diagnostics import Note
@@ -15,6 +16,7 @@ from dialectgen.model.constraints.formulas import (
     has_unread_cpp,
     variables_in,
 )
+from dialectgen.model.constraints.outlining import outline
 from dialectgen.model.constraints.planner import Planner
 from dialectgen.model.constraints.plans import (
     Clause,
@@ -26,7 +28,15 @@ from dialectgen.model.constraints.plans import (
     without_dead_assignments,
 )
 from dialectgen.model.constraints.solver import Search
-from dialectgen.model.constraints.terms import VOID, Sort, Term, Var, struct, variables
+from dialectgen.model.constraints.terms import (
+    VOID,
+    Sort,
+    Term,
+    Var,
+    struct,
+    substitute,
+    variables,
+)
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.read.signature import clauses_of
 
@@ -66,10 +76,12 @@ def plan_checks(
             _refuse_undeduced(result, planner)
     if planner.stuck and not has_cpp:
         _refuse_stuck(planner)
-    if returned not in inputs:
-        returned = _returned([planner.values[result.variable] for result in results])
-    steps = without_dead_assignments(planner.steps, set(variables(returned)))
-    return Plan(tuple(inputs), steps, returned)
+    type_ = substitute(returned, planner.values.__getitem__)
+    steps = without_dead_assignments(planner.steps, set(variables(type_)))
+    plan = Plan(tuple(inputs), steps, type_)
+    if has_cpp:
+        return plan
+    return replace(plan, outline=outline(plan, clauses, returned, sorts))
 
 
 def _returned(results: Sequence[Term]) -> Term:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from dialectgen.model.constraints.interned import Interned
@@ -14,6 +14,7 @@ from dialectgen.model.constraints.terms import (
     POINTER,
     Head,
     Shape,
+    Sort,
     Term,
     Var,
     is_constant,
@@ -57,6 +58,42 @@ class Foreign(Interned):
     evaluates: bool = False
 
 
+class Predicate(Interned):
+    """A predicate that a definition names, over variables of its own."""
+
+    name: str
+    parameters: tuple[Var, ...]
+    sorts: tuple[tuple[Var, Sort], ...]
+    formula: Formula
+    outline: Formula
+    """The same, with the predicates that it names left as they are."""
+    words: str = ""
+    """How it describes itself, with `$name` for a parameter."""
+    is_type: bool = False
+    enums: tuple[tuple[Var, str, tuple[tuple[int, str], ...]], ...] = ()
+    """Each parameter that is an enum, with the Python names of that and of its values."""
+
+    @cached_property
+    def constant(self) -> Term | None:
+        """The one type or number that it allows, if that is all that it says."""
+        match self.parameters, self.formula:
+            case (subject,), Equal(left, right) if left == subject and is_constant(
+                right
+            ):
+                return right
+        return None
+
+
+class Applied(Interned):
+    """A named predicate holds. Only outlines have these.
+
+    With only the first of several arguments, it holds for some value of the others.
+    """
+
+    predicate: Predicate
+    arguments: tuple[Term, ...]
+
+
 class All(Interned):
     members: tuple[Formula, ...]
 
@@ -76,7 +113,7 @@ class Cond(Interned):
     otherwise: Formula
 
 
-Atom: TypeAlias = Equal | Compare | OfFamily | Foreign
+Atom: TypeAlias = Equal | Compare | OfFamily | Foreign | Applied
 Formula: TypeAlias = Atom | All | AnyOf | Not | Cond
 
 TRUE = All(())
@@ -147,12 +184,17 @@ def foreign_atoms(formula: Formula) -> tuple[Foreign, ...]:
     return tuple(atom for atom in atoms(formula) if isinstance(atom, Foreign))
 
 
+@cache
+def applications(formula: Formula) -> tuple[Applied, ...]:
+    return tuple(atom for atom in atoms(formula) if isinstance(atom, Applied))
+
+
 def has_unread_cpp(formula: Formula) -> bool:
     return any(atom.function is None for atom in foreign_atoms(formula))
 
 
 def terms_of(atom: Atom) -> tuple[Term, ...]:
-    if isinstance(atom, Foreign):
+    if isinstance(atom, Foreign | Applied):
         return atom.arguments
     return (atom.subject,) if isinstance(atom, OfFamily) else (atom.left, atom.right)
 
@@ -182,6 +224,8 @@ def substitute_in(formula: Formula, value_of: Callable[[Var], Term]) -> Formula:
             return OfFamily(term(subject), family)
         case Foreign(name, arguments, function, evaluates):
             return Foreign(name, tuple(map(term, arguments)), function, evaluates)
+        case Applied(predicate, arguments):
+            return Applied(predicate, tuple(map(term, arguments)))
         case All(members) | AnyOf(members):
             return type(formula)(tuple(map(inner, members)))
         case Not(member):

@@ -224,7 +224,13 @@ class Planner:
         if not verdict and FALSE not in self._facts:
             condition = condition if verdict is None else FALSE
             self._facts.add(condition)
-            self.steps.append(Require(condition, clause))
+            self.steps.append(self._step(condition, clause))
+
+    def _step(self, condition: Formula, clause: Clause) -> Require:
+        return Require(condition, clause)
+
+    def _subjects(self) -> set[Var | None]:
+        return {clause.subject for clause in self._clauses}
 
     def _test(self, formula: AnyOf | Not, clause: Clause) -> bool:
         if isinstance(formula, Not) and has_unread_cpp(formula):
@@ -272,7 +278,7 @@ class Planner:
 
     def _only_captures(self, test: Formula, tested: Planner) -> bool:
         """Whether a test compares with known things, and gives no unknown one a value."""
-        subjects = {clause.subject for clause in self._clauses}
+        subjects = self._subjects()
         if any(v in subjects and v not in self.values for v in tested.values):
             return False
         known = set(self.values)
@@ -314,7 +320,7 @@ class Planner:
     def _outputs(self, cond: Cond, live: Sequence[Planner]) -> list[Var]:
         """What every arm that can succeed has deduced, and something else needs."""
         inside, everywhere = Counter(variables_in(cond)), self._occurrences()
-        subjects = {clause.subject for clause in self._clauses}
+        subjects = self._subjects()
         return [
             variable
             for variable in inside

@@ -6,18 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from dialectgen.diagnostics import Span
+from dialectgen.diagnostics import Source, Span
 from dialectgen.model.constraints.formulas import (
     FALSE,
     TRUE,
     Equal,
     Formula,
+    OfFamily,
+    Predicate,
     all_of,
     any_of,
     negation,
     variables_in,
 )
-from dialectgen.model.constraints.terms import Sort, Term, Var, variables
+from dialectgen.model.constraints.terms import Head, Shape, Sort, Term, Var, variables
+
+NOWHERE = Span(Source("", ""), 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +29,12 @@ class Clause:
     """One constraint as it was written: on `subject`, or in a `verifier` list."""
 
     formula: Formula
-    span: Span = field(compare=False)
+    span: Span = field(default=NOWHERE, compare=False)
     subject: Var | None = None
     words: str = field(default="", compare=False)
     """As its predicate describes itself, if it does."""
+    outline: Formula | None = None
+    """`formula` with the predicates that it names left as they are, if it names any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +43,10 @@ class Require:
 
     condition: Formula
     clause: Clause = field(compare=False)
+    outputs: tuple[Var, ...] = ()
+    """But for these, which the condition, a named predicate, finds."""
+    context: tuple[tuple[Var, Term], ...] = field(default=(), compare=False)
+    """What other clauses have made of the variables in the clause's words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +74,10 @@ class Plan:
     inputs: tuple[Var, ...]
     steps: tuple[Step, ...]
     result: Term
+    outline: Plan | None = field(default=None, compare=False)
+    """The same checks, as calls to the predicates that the definition names."""
+    constants: tuple[Predicate, ...] = ()
+    """In an outline, the definition's names for types."""
 
 
 def requirements(steps: Sequence[Step]) -> Iterator[Require]:
@@ -73,6 +87,32 @@ def requirements(steps: Sequence[Step]) -> Iterator[Require]:
         elif isinstance(step, Branch):
             for _, body in _arms(step):
                 yield from requirements(body)
+
+
+def result_family(plan: Plan) -> Head | None:
+    """The family that the result's type is always of, if the plan shows one."""
+    return _family(plan.result, plan.steps)
+
+
+def _family(type_: Term, steps: Sequence[Step]) -> Head | None:
+    if isinstance(type_, Shape):
+        return type_.head
+    for index, step in enumerate(steps):
+        found = None
+        match step:
+            case Require(OfFamily(subject, Head() as head)) if subject == type_:
+                found = head
+            case Require(Equal(subject, other)) | Assign(subject, other) if (
+                subject == type_
+            ):
+                found = _family(other, steps[:index])
+            case Branch(outputs=outputs) if (type_, Sort.TYPE) in outputs:
+                bodies = (body for _, body in _arms(step) if passes(body) != FALSE)
+                heads = {_family(type_, (*steps[:index], *body)) for body in bodies}
+                found = heads.pop() if len(heads) == 1 else None
+        if found:
+            return found
+    return None
 
 
 def without_dead_assignments(steps: Sequence[Step], live: set[Var]) -> tuple[Step, ...]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
+from dialectgen.mangling import spell
 from dialectgen.model.constraints.interned import Interned
 
 if TYPE_CHECKING:
@@ -250,3 +252,13 @@ def llvm_text(term: Term) -> str:
         name = f'"{head.target_name}"'
         return f"target({', '.join([name, *parts])})"
     return head.name
+
+
+def mangled(term: Term) -> str:
+    """A constant as a callee's name spells it."""
+    if not isinstance(term, Shape):
+        return str(term)
+    name, parts = term.head.target_name, map(mangled, term.parts)
+    with suppress(ValueError):
+        return spell("target", name, *parts) if name else spell(term.head.name, *parts)
+    return term.head.name

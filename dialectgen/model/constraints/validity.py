@@ -62,12 +62,12 @@ def _well_formed(term: Term) -> Iterator[Formula]:
 def _bounds(number: Term, least: int, most: int) -> Iterator[Formula]:
     if isinstance(number, Part) and least == 0:
         return
-    if isinstance(number, int) or not _is_size(number):
+    if isinstance(number, int) or not is_size(number):
         yield Compare(">=", number, least)
         yield Compare("<=", number, most)
 
 
-def _is_size(number: Term) -> bool:
+def is_size(number: Term) -> bool:
     """Whether `number` is a width or a count, or is scaled from those: so it is positive."""
     match number:
         case int():
@@ -76,6 +76,6 @@ def _is_size(number: Term) -> bool:
             return (head, index) in ((INTEGER, 0), (VECTOR, 1))
         case Computed(operation, parts):
             return operation.is_size or (
-                operation.keeps_sizes and all(map(_is_size, parts))
+                operation.keeps_sizes and all(map(is_size, parts))
             )
     return False

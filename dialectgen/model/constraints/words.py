@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 
 from dialectgen.model.constraints.formulas import (
     FALSE,
     TRUE,
     All,
     AnyOf,
+    Applied,
     Compare,
     Cond,
     Equal,
@@ -17,7 +19,10 @@ from dialectgen.model.constraints.formulas import (
     Formula,
     Not,
     OfFamily,
+    Predicate,
+    applications,
     conjuncts,
+    substitute_in,
     variables_in,
 )
 from dialectgen.model.constraints.plans import Clause
@@ -30,6 +35,7 @@ from dialectgen.model.constraints.terms import (
     Head,
     Part,
     Shape,
+    Sort,
     Term,
     Var,
     is_constant,
@@ -37,6 +43,12 @@ from dialectgen.model.constraints.terms import (
 )
 from dialectgen.model.dialect import Operand, Role
 
+# An aside, such as "($count)" or a closing "of $element", says nothing without its value.
+_PARAMETER = re.compile(
+    r" \(\$(?P<aside>\w+)\)| of \$(?P<last>\w+)(?=$|[,;.)])"
+    r"|\$(?P<brace>\{)?(?P<name>\w+)(?(brace)\})"
+)
+_LONGEST_EXPANSION = 160
 _RELATIONS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
 _FAMILIES = {
     "fixed vector": "a fixed vector",
@@ -74,18 +86,60 @@ def part_name(part: Part) -> str:
 
 def operand_words(operand: Operand, everything: Iterable[Operand]) -> str:
     """All that an operand's definition says of it. `everything` is its signature."""
-    if operand.words and operand.attribute is None:
-        return "a type: " * (operand.role is Role.TYPE) + operand.words
-    alike = operand.bare._replace(constraint=operand.constraint)
-    words = _operand_words(alike, named_in(operand.constraint, everything))
-    if operand.attribute is None or operand.default is None:
+    said, attribute = operand.words, operand.attribute
+    if not said:
+        others = named_in(operand.constraint, everything)
+        said = _words(operand.constraint, operand.variable, (operand.bare, *others))
+    if attribute is None:
+        anything = (
+            "any number of values" if operand.role is Role.VARARGS else "any type"
+        )
+        return "a type: " * (operand.role is Role.TYPE) + said if said else anything
+    words = f"{attribute.words}, {said}" if said else attribute.words
+    if operand.default is None:
         return words
-    return f"{words}; by default {operand.attribute.show(operand.default)}"
+    return f"{words}; by default {attribute.show(operand.default)}"
+
+
+def own_words(
+    outline: Formula, subject: Var | None, everything: Iterable[Operand]
+) -> str:
+    """A constraint in the words of its predicates; empty if none of them has any."""
+    if not _has_words(outline):
+        return ""
+    return _words(outline, subject, named_in(outline, everything))
+
+
+@cache
+def _has_words(outline: Formula) -> bool:
+    named = (each.predicate for each in applications(outline))
+    return any(each.words or _has_words(each.outline) for each in named)
 
 
 @lru_cache(maxsize=1024)
-def _operand_words(operand: Operand, others: tuple[Operand, ...]) -> str:
-    return Wording((operand, *others)).operand(operand)
+def _words(formula: Formula, subject: Var | None, operands: tuple[Operand, ...]) -> str:
+    wording = Wording(operands)
+    return (
+        wording.constraint(subject, formula) if subject else wording.sentence(formula)
+    )
+
+
+def filled(
+    words: str, given: Mapping[str, str | None], numbers: Collection[str] = ()
+) -> str:
+    """`words` with each `$name` that is `given` filled in. None stands for anything."""
+
+    def fill(found: re.Match[str]) -> str:
+        name = found["name"] or found["aside"] or found["last"]
+        if (text := given.get(name, f"${name}")) is not None:
+            return re.sub(r"\$\{?\w+\}?", lambda _: text, found[0])
+        if not found["name"]:
+            return ""
+        if name not in numbers:
+            return "element" if words[: found.start()].endswith("each ") else "any type"
+        return "any number" + " of" * words.startswith(" ", found.end())
+
+    return _PARAMETER.sub(fill, words)
 
 
 def rule_words(clause: Clause, everything: Iterable[Operand]) -> str:
@@ -103,6 +157,7 @@ class Wording:
     """Words for the constraints of a signature with these operands and results.
 
     `names` are for other variables, where the reader can see them under those names.
+    They make it a failure's message, which also says what a dialect's type allows.
     """
 
     def __init__(
@@ -111,18 +166,7 @@ class Wording:
         self._operands = {operand.variable: operand for operand in operands}
         self._about: dict[Var, str] = {}
         self._letters = dict(names or {})
-
-    def operand(self, operand: Operand) -> str:
-        """All that an operand's definition says of it, such as "a fixed vector of i8"."""
-        said = self.constraint(operand.variable, operand.constraint)
-        attribute = operand.attribute
-        if attribute is None:
-            anything = (
-                "any number of values" if operand.role is Role.VARARGS else "any type"
-            )
-            kind = "a type: " if operand.role is Role.TYPE else ""
-            return kind + said if said else anything
-        return f"{attribute.words}, {said}" if said else attribute.words
+        self._is_failure = names is not None
 
     def constraint(self, subject: Term, formula: Formula) -> str:
         """What `formula` says that `subject` is; empty if it says nothing."""
@@ -193,10 +237,9 @@ class Wording:
             case OfFamily(left, family) if left == subject:
                 return _FAMILIES[family] if isinstance(family, str) else _family(family)
             case Foreign(name, (first, *others)) if first == subject:
-                more = (
-                    f" with {listed(map(self.term, others), 'and')}" if others else ""
-                )
-                return f"accepted by {name}{more}"
+                return self._accepted(name, others)
+            case Applied(predicate, (first, *others)) if first == subject:
+                return self._applied(predicate, subject, others)
             case _ if (
                 isinstance(part := subject_of(formula), Part) and part.whole == subject
             ):
@@ -213,6 +256,35 @@ class Wording:
                 if None not in said:
                     return "{} if it is {}, or else {}".format(*said)
         return None
+
+    def _applied(
+        self, predicate: Predicate, subject: Term, others: Sequence[Term]
+    ) -> str:
+        given = dict(zip(predicate.parameters, (subject, *others), strict=False))
+        if predicate.words and not (predicate.is_type and self._is_failure):
+            said: dict[str, str | None] = {p.name: None for p in predicate.parameters}
+            for parameter, term in given.items():
+                operand = self._operands.get(term) if isinstance(term, Var) else None
+                if operand and operand.attribute and not self._is_failure:
+                    said[parameter.name] = f"${operand.name}"
+                elif (words := self._inner(term)) != "anything":
+                    said[parameter.name] = words
+            for parameter, _, cases in predicate.enums:
+                names = (name for value, name in cases if value == given.get(parameter))
+                said[parameter.name] = next(names, said[parameter.name])
+            numbers = [v.name for v, sort in predicate.sorts if sort is Sort.NUMBER]
+            return filled(predicate.words, said, numbers)
+        body = substitute_in(
+            predicate.outline,
+            lambda v: given.get(v, Var(f"%{predicate.name}.{v.name.lstrip('%')}")),
+        )
+        words = self.constraint(subject, body) or "anything"
+        is_long = len(words) > _LONGEST_EXPANSION
+        return self._accepted(predicate.name, others) if is_long else words
+
+    def _accepted(self, name: str, others: Sequence[Term]) -> str:
+        more = f" with {listed(map(self.term, others), 'and')}" if others else ""
+        return f"accepted by {name}{more}"
 
     def _number(self, subject: Term, number: int) -> str:
         operand = self._operands.get(subject) if isinstance(subject, Var) else None
@@ -345,7 +417,13 @@ def subject_of(formula: Formula) -> Term | None:
     match formula:
         case Compare("divides", _, number):
             return number
-        case Equal(left) | Compare(_, left) | OfFamily(left) | Foreign(_, (left, *_)):
+        case (
+            Equal(left)
+            | Compare(_, left)
+            | OfFamily(left)
+            | Foreign(_, (left, *_))
+            | Applied(_, (left, *_))
+        ):
             return left
         case Not(member) | AnyOf((member, *_)) | All((member, *_)):
             return subject_of(member)

@@ -67,18 +67,6 @@ def show(value: Value) -> str:
     return "?" if value is None else str(value)
 
 
-def as_written(entry: Entry) -> str:
-    """A constraint in TableGen's syntax."""
-    value, name, span = entry
-    if name is not None:
-        return f"${name}"
-    if not isinstance(value, Dag):
-        return show(value)
-    return (
-        f"({show(value.operator)} {', '.join(map(as_written, entries(value, span)))})"
-    )
-
-
 def in_full(value: Value, name: str | None = None) -> str:
     """A value in TableGen's syntax, with every name."""
     label = f":${name}" if name else ""

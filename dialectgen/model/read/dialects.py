@@ -147,7 +147,7 @@ class DialectBuilder:
         scope = Scope()
         operand = Operand("type", "type", Role.TYPE, span)
         scope.declare(operand)
-        constraint = self._constraints.on(operand, [Entry(type_, None, span)], scope)
+        constraint, _ = self._constraints.on(operand, [Entry(type_, None, span)], scope)
         found = fixed_type(operand._replace(constraint=constraint), scope.sorts)
         return None if found == VOID else found
 
@@ -228,7 +228,7 @@ class DialectBuilder:
             explicit = bool(record.integer("defaultBuilderHasExplicitResultType"))
         alike = (
             explicit,
-            *((o.bare, o.constraint, repr(o.default)) for o in declared),
+            *((o.bare, o.constraint, o.outline, repr(o.default)) for o in declared),
             *verifier,
         )
         plan = self._plans.get(alike) or self._plans.setdefault(

@@ -40,7 +40,7 @@ _NOT_CONSTRAINTS = {
 }
 
 
-class _Deferred(NamedTuple):
+class Deferred(NamedTuple):
     """An argument that is read anew wherever the predicate's body names it."""
 
     entry: Entry
@@ -50,7 +50,7 @@ class _Deferred(NamedTuple):
 class Context(NamedTuple):
     """Where a dag is being read. Inside a predicate, `bound` holds its parameters."""
 
-    bound: Mapping[str, Term | _Deferred] | None = None
+    bound: Mapping[str, Term | Deferred] | None = None
     expanding: tuple[Record, ...] = ()
     captures: bool = True
     in_verifier: bool = False
@@ -60,6 +60,8 @@ class Expansion:
     """The reading of one constraint, whose variables go in `scope`."""
 
     def __init__(self, catalog: Catalog, scope: Scope, findings: Findings) -> None:
+        self.expanded: dict[Record, None] = {}
+        """The predicates whose bodies it has read."""
         self._catalog = catalog
         self._scope = scope
         self._findings = findings
@@ -77,7 +79,7 @@ class Expansion:
                 message, span, hint="give it to a predicate, as in `(eq $a, $b)`"
             )
         named = self._variable(name, span, context)
-        if isinstance(named, _Deferred):
+        if isinstance(named, Deferred):
             same = self.read(named.entry, position, named.context)
         else:
             self._scope.expect_alike(position, named, span)
@@ -103,7 +105,7 @@ class Expansion:
         finally:
             self._depth -= 1
 
-    def _variable(self, name: str, span: Span, context: Context) -> Term | _Deferred:
+    def _variable(self, name: str, span: Span, context: Context) -> Term | Deferred:
         if context.bound is None:
             return self._scope.use(
                 name, Use(span, context.captures, context.in_verifier)
@@ -167,7 +169,7 @@ class Expansion:
         (value, name, span), (hint, sort, _) = entry, parameter
         if name is not None:
             named = self._variable(name, span, context)
-            if isinstance(named, _Deferred):
+            if isinstance(named, Deferred):
                 term, rest = self._term(named.entry, parameter, needer, named.context)
             else:
                 term, rest = named, TRUE
@@ -217,7 +219,7 @@ class Expansion:
                 raise error(
                     "StructType needs its members, as in `(StructType I32, F32)`", span
                 )
-            arguments: list[Term | _Deferred] = [
+            arguments: list[Term | Deferred] = [
                 self._scope.fresh(p.sort) for p in others
             ]
         elif name == "eq":
@@ -225,7 +227,7 @@ class Expansion:
             return all_of((same, *said))
         else:
             arguments = self._arguments(predicate, others, written, context, said)
-        meaning = self._meaning(predicate, [position, *arguments], span, context)
+        meaning = self.meaning(predicate, [position, *arguments], span, context)
         return all_of((meaning, *said))
 
     def _arguments(
@@ -235,9 +237,8 @@ class Expansion:
         written: Sequence[Entry],
         context: Context,
         said: list[Formula],
-    ) -> list[Term | _Deferred]:
-        arguments: list[Term | _Deferred] = []
-        body = predicate.fields.get("expression")
+    ) -> list[Term | Deferred]:
+        arguments: list[Term | Deferred] = []
         context = context._replace(captures=any(map(predicate.is_a, _CAPTURING)))
         for parameter, entry in zip(parameters, written, strict=True):
             # An `or` cannot capture, so `(ScalarOrFixedVector (or F16, F32))` can only be
@@ -245,9 +246,9 @@ class Expansion:
             if (
                 entry.name is None
                 and isinstance(entry.value, Dag | Record)
-                and _uses(parameter.name, body) == 1
+                and self._defers(predicate, parameter)
             ):
-                arguments.append(_Deferred(entry, context))
+                arguments.append(Deferred(entry, context))
                 continue
             needer = f"'${parameter.name}' of '{show(predicate)}'"
             term, rest = self._term(entry, parameter, needer, context)
@@ -255,14 +256,17 @@ class Expansion:
             said.append(rest)
         return arguments
 
-    def _meaning(
+    def _defers(self, predicate: Record, parameter: Parameter) -> bool:
+        return _uses(parameter.name, predicate.fields.get("expression")) == 1
+
+    def meaning(
         self,
         predicate: Record,
-        arguments: list[Term | _Deferred],
+        arguments: list[Term | Deferred],
         span: Span,
         context: Context,
     ) -> Formula:
-        terms = [each for each in arguments if not isinstance(each, _Deferred)]
+        terms = [each for each in arguments if not isinstance(each, Deferred)]
         if not (predicate.is_a("TgPredicateMixin") or predicate.is_a("DialectType")):
             return primitive(
                 predicate, terms, span, self._catalog, self._scope, self._findings
@@ -271,6 +275,7 @@ class Expansion:
             raise error(
                 f"predicate '{show(predicate)}' is defined in terms of itself", span
             )
+        self.expanded[predicate] = None
         parameters = self._catalog.parameters(predicate)
         bound = {p.name: each for p, each in zip(parameters, arguments, strict=True)}
         if predicate.is_a("Locals"):

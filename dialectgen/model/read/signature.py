@@ -1,13 +1,14 @@
 """Reads the operands, results and constraints of one op, op class or type."""
 
 from collections.abc import Callable, Sequence
-from string import Template
 
 from dialectgen.diagnostics import Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model.attributes import Attribute, AttributeValue
 from dialectgen.model.constraints.formulas import Equal, Formula, all_of
 from dialectgen.model.constraints.plans import Clause
+from dialectgen.model.constraints.terms import Var
+from dialectgen.model.constraints.words import own_words
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
@@ -15,13 +16,11 @@ from dialectgen.model.read.catalog import Catalog
 from dialectgen.model.read.constraints import ConstraintReader
 from dialectgen.model.read.dags import (
     Entry,
-    as_written,
     dags_in,
     entries,
     is_def,
     list_entries,
     show,
-    text_field,
 )
 from dialectgen.model.read.expansion import split_kind
 from dialectgen.model.read.scope import Scope
@@ -102,49 +101,39 @@ class SignatureReader:
         operands = []
         for operand in self.scope.declared.values():
             with self._findings.recovering():
-                said = self._constraints.on(
+                said, outline = self._constraints.on(
                     operand, self._written[operand.name], self.scope
                 )
-                constraint: Formula = all_of((operand.constraint, said))
-                words = self._own_words(self._written[operand.name])
-                operands.append(operand._replace(constraint=constraint, words=words))
+                operands.append(
+                    operand._replace(
+                        constraint=all_of((operand.constraint, said)),
+                        words=self._words(outline, operand.variable),
+                        outline=outline and all_of((operand.constraint, outline)),
+                    )
+                )
         return operands
 
-    def _own_words(self, written: Sequence[Entry]) -> str:
-        return self._described(written[0], skipped=1) if len(written) == 1 else ""
-
-    def _described(self, entry: Entry, skipped: int) -> str:
-        """`skipped` is 1 where the predicate's first argument is implied, and else 0."""
-        value, _, span = entry
-        predicate = value.operator if isinstance(value, Dag) else value
-        if not (isinstance(predicate, Record) and predicate.is_a("Described")):
+    def _words(self, outline: Formula | None, subject: Var | None) -> str:
+        if outline is None:
             return ""
-        names = [each.name for each in self._catalog.parameters(predicate)]
-        given = map(as_written, entries(value, span)) if isinstance(value, Dag) else ()
-        arguments = dict.fromkeys(names, "any")
-        arguments.update(zip(names[skipped:], given, strict=False))
-        words = Template(text_field(predicate, "words")).safe_substitute(arguments)
-        if skipped or not names:
-            return words
-        subject = arguments[names[0]]
-        return f"{'there' if subject == 'any' else subject} is {words}"
+        return own_words(outline, subject, self.scope.declared.values())
 
     def verifier(self, op: Record) -> list[Clause]:
         clauses = []
         for index, entry in enumerate(dags_in(op, "verifier")):
             with self._findings.recovering():
-                clauses.append(
-                    Clause(
-                        self._constraints.verifier_entry(entry, index, self.scope),
-                        entry.span,
-                        words=self._described(entry, skipped=0),
-                    )
+                said, outline = self._constraints.verifier_entry(
+                    entry, index, self.scope
                 )
+                words = self._words(outline, None)
+                clauses.append(Clause(said, entry.span, None, words, outline))
         return clauses
 
 
 def clauses_of(operands: Sequence[Operand]) -> list[Clause]:
-    return [Clause(o.constraint, o.span, o.variable) for o in operands]
+    return [
+        Clause(o.constraint, o.span, o.variable, o.words, o.outline) for o in operands
+    ]
 
 
 def superclass_of(record: Record) -> Record | None:

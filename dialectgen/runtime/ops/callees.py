@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from enum import Enum
 from typing import Generic, TypeVar
 
 from llvmlite import ir
 
 from dialectgen.ir.core.mangling import mangle
+from dialectgen.mangling import Suffix as Suffix  # noqa: PLC0414
+from dialectgen.mangling import are_plain_suffixes
 
 _T = TypeVar("_T")
 
 INTRINSIC_PREFIX = "llvm."
 
 _CACHE_LIMIT = 1 << 14
-_PLAIN_SUFFIXES = re.compile(
-    r"(\.((nx)?v\d+|a\d+)*([ip]\d+|b?f16|f32|f64|f80|(ppc)?f128|x86amx|isVoid|Metadata))+"
-)
-
-
-class Suffix(Enum):
-    """What follows the base name in the name of an op's callee."""
-
-    NONE = "nothing"
-    RESULT = "two underscores and the result's type"
-    TYPES = "a dot and a type for each overloaded result or operand"
 
 
 class CalleeCache(Generic[_T]):
@@ -52,13 +42,13 @@ def is_suffix(text: str, suffix: Suffix, callee: ir.Function) -> bool:
         return not text
     if suffix is Suffix.RESULT:
         return text.startswith("__")
-    if _PLAIN_SUFFIXES.fullmatch(text):
+    if are_plain_suffixes(text):
         return True
     # A struct's or a target type's spelling can hold anything, so the only safe way to
     # tell it from the rest of a mnemonic is to find it in the callee's signature.
     for spelling in sorted(_spellings(callee.ftype), key=len, reverse=True):
         text = re.sub(rf"\.{re.escape(spelling)}(?=\.|$)", ".i1", text)
-    return bool(_PLAIN_SUFFIXES.fullmatch(text))
+    return are_plain_suffixes(text)
 
 
 def _spellings(signature: ir.FunctionType) -> Iterator[str]:

@@ -9,8 +9,9 @@ from llvmlite import ir
 from dialectgen.ir.core.attributes import add_attributes
 from dialectgen.ir.core.calls import add_function
 from dialectgen.ir.core.types import TokenType, with_opaque_pointers
+from dialectgen.mangling import Suffix
 from dialectgen.runtime.errors import MismatchError
-from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX, Suffix
+from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
 from dialectgen.runtime.ops.registry import adopt_type
 from dialectgen.runtime.ops.spec import Spec
 from dialectgen.runtime.state import ModuleCache, module_state

@@ -9,7 +9,8 @@ from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call
 from dialectgen.ir.core.types import TargetType
-from dialectgen.runtime.ops.callees import CalleeCache, Suffix, is_suffix
+from dialectgen.mangling import Suffix
+from dialectgen.runtime.ops.callees import CalleeCache, is_suffix
 
 if TYPE_CHECKING:
     from dialectgen.runtime.ops.dialect_type import DialectType

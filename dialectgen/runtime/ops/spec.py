@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from llvmlite import ir
 
 from dialectgen.ir.core.mangling import mangle
+from dialectgen.mangling import Suffix
 from dialectgen.runtime.errors import MismatchError
-from dialectgen.runtime.ops.callees import Suffix
 from dialectgen.runtime.ops.fields import (
     Field,
     ReadOnlyOperand,
@@ -120,13 +120,15 @@ class Spec:
         if self.suffix is Suffix.NONE:
             return self.name
         if self.suffix is Suffix.RESULT:
-            return f"{self.name}__{_spell(self.results[0], result)}"
+            return self.suffix.after(self.name, [_spell(self.results[0], result)])
         types = {o.name: t for o, t in zip(self.operands, parameters, strict=True)}
         if len(self.results) > 1 and isinstance(result, ir.LiteralStructType):
             types.update(zip(self.results, result.elements, strict=True))
         else:
             types.update(dict.fromkeys(self.results, result))
-        return ".".join((self.name, *(_spell(n, types[n]) for n in self.overloads)))
+        return self.suffix.after(
+            self.name, [_spell(n, types[n]) for n in self.overloads]
+        )
 
     def signature(
         self, result: ir.Type, parameters: Sequence[ir.Type]
