@@ -11,7 +11,8 @@ import pytest
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.target import ExecutionError, Program
-from dialectgen.target.machines import defaults
+from dialectgen.target.machines import cpu
+from dialectgen.target.run.selection import choices
 
 LENGTHS = (128, 256, 512, 1024, 2048)
 SCALARS = ("i1", "i8", "i32", "i64", "half", "bfloat", "float", "double")
@@ -306,14 +307,14 @@ def test_an_undefined_function(engine):
 
 
 def test_native_refuses_a_cpu_without_sme(monkeypatch):
-    monkeypatch.setattr(defaults, "cpu_features", frozenset)
+    monkeypatch.setattr(cpu, "features", frozenset)
     with pytest.raises(DiagnosticError, match="needs a CPU with SME"):
         Program(TEXT, engine="native")
-    assert defaults.choose_engine("auto", None, "").name == "host"
+    assert choices("auto", None, "")[0].name == "host"
 
 
 @pytest.mark.parametrize("features", [{"sme"}, {"sme", "sme2"}])
 def test_auto_takes_what_the_cpu_has(monkeypatch, features):
-    monkeypatch.setattr(defaults, "cpu_features", lambda: features)
-    chosen = defaults.choose_engine("auto", None, "")
+    monkeypatch.setattr(cpu, "features", lambda: features)
+    chosen = choices("auto", None, "")[0]
     assert (chosen.name, chosen.target.name) == ("native", max(features))

@@ -8,10 +8,10 @@ from llvmlite import ir
 from dialectgen.cli.ir_input import module_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report
-from dialectgen.target.codegen.backend import backend
+from dialectgen.ir.llvm.process import start_llvm
 from dialectgen.target.codegen.compiler import EMITS, Emit, check_request, emit_lowered
 from dialectgen.target.codegen.lowering import lower
-from dialectgen.target.machines.targets import TARGETS, find_target
+from dialectgen.target.machines.catalog import TARGETS, find_target
 
 level_option = click.option(
     "-O",
@@ -28,7 +28,7 @@ features_option = click.option(
 
 class Compiling(click.Command):
     def invoke(self, ctx: click.Context) -> object:
-        backend()  # It starts up while the input is read and lowered.
+        start_llvm()
         return super().invoke(ctx)
 
 

@@ -11,8 +11,9 @@ from dialectgen.cli.report import report
 from dialectgen.passes.host.vector_length import VECTOR_LENGTHS
 from dialectgen.target import ExecutionError, Program
 from dialectgen.target.link.entries import find_main
-from dialectgen.target.machines.defaults import ENGINES, EngineName
-from dialectgen.target.machines.targets import TARGETS
+from dialectgen.target.machines.catalog import TARGETS
+from dialectgen.target.machines.targets import EngineName
+from dialectgen.target.run.selection import ENGINES
 
 
 @click.command(cls=Compiling)
@@ -31,7 +32,7 @@ from dialectgen.target.machines.targets import TARGETS
 )
 @click.option(
     "--target",
-    type=click.Choice([name for name, each in TARGETS.items() if each.is_aarch64]),
+    type=click.Choice([name for name, each in TARGETS.items() if each.engines]),
     help="What to lower for.  [default: sme2 if the engine has it, or else sme]",
 )
 @level_option

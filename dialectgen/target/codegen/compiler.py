@@ -15,7 +15,8 @@ from dialectgen.target.link.support import (
     routine_text,
 )
 from dialectgen.target.machines.attributes import record_target
-from dialectgen.target.machines.targets import AARCH64_LINUX, Target, find_target
+from dialectgen.target.machines.catalog import find_target
+from dialectgen.target.machines.targets import AARCH64_LINUX, Target
 
 Emit = Literal["llvm", "asm", "obj", "exe"]
 EMITS: tuple[Emit, ...] = ("llvm", "asm", "obj", "exe")

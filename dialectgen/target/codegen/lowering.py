@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from llvmlite import ir
 
-import dialectgen.passes  # noqa: F401 (registers the pipelines that targets name)
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.ir import (
     add_attributes,
@@ -13,12 +12,12 @@ from dialectgen.ir import (
     string_attribute_value,
     verify_llvm,
 )
+from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
 from dialectgen.passes.sme.attributes import NEW_ZA
 from dialectgen.rewrite import PassManager
 from dialectgen.rewrite.passes.manager import verify_ops
 from dialectgen.runtime import parse_module
 from dialectgen.runtime.ops.registry import op_class_of
-from dialectgen.target.codegen.backend import backend
 from dialectgen.target.codegen.checks import check_module
 from dialectgen.target.machines.attributes import for_function
 from dialectgen.target.machines.targets import Target
@@ -28,7 +27,6 @@ OnWarning = Callable[[Diagnostic], object]
 
 def private_copy(source: ir.Module | str) -> ir.Module:
     """A module that can be edited freely, whose errors still point at the user's text."""
-    backend()
     if isinstance(source, str):
         return parse_module(source)
     try:
@@ -60,7 +58,7 @@ def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> No
     that ZA was to be shared, so guessing one could give wrong answers.
     """
     verify_ops(module)
-    passes = [target.pipeline] if target.pipeline and _has_ops(module) else []
+    passes = target.pipeline() if _has_ops(module) else []
     for warning in PassManager(passes, verify=False).run(module):
         if on_warning:
             on_warning(warning)
@@ -76,9 +74,8 @@ def _has_ops(module: ir.Module) -> bool:
 
 
 def _mend_attributes(function: ir.Function, target: Target) -> None:
-    # LLVM 22 lets a leaf function call `__arm_tpidr2_save` without saving x30.
     if NEW_ZA in function.attributes:
-        add_attributes(function, string_attribute("frame-pointer", "all"))
+        add_attributes(function, KEEP_LINK_REGISTER)
     # A function's own features would replace the target's.
     if string_attribute_value(function, "target-features") is not None:
         features = for_function(target, function).features

@@ -12,13 +12,9 @@ from dialectgen.ir import source_span, verify_llvm
 from dialectgen.ir.core.spelling import with_safe_characters
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
+from dialectgen.ir.llvm.backend import Form, Tuning, UnknownIntrinsicsError, generate
+from dialectgen.ir.llvm.process import LlvmError
 from dialectgen.runtime.ops.registry import active_dialects, direct_callee
-from dialectgen.target.codegen.backend import (
-    BackendError,
-    Form,
-    UnknownIntrinsicsError,
-    generate,
-)
 from dialectgen.target.machines.targets import Target
 
 _FUNCTION = re.compile(r"[Ii]n function:? '?([^\s':]+)")
@@ -32,19 +28,20 @@ def generate_code(
     target: Target,
     form: Form,
     *,
-    level: int = 2,
+    level: int | Tuning = 2,
     linked: Sequence[str] = (),
 ) -> bytes:
     """Compiles `module` together with the IR texts in `linked`."""
     text = with_safe_characters(str(module))
+    tuning = level if isinstance(level, Tuning) else target.tuning(level)
     try:
-        return generate([text, *linked], target, form, level=level)
+        return generate([text, *linked], target.machine, tuning, form)
     except UnknownIntrinsicsError as unknown:
         found = (_unknown_intrinsic(module, name) for name in unknown.args)
         raise DiagnosticError(*found) from None
-    except BackendError as failure:
+    except LlvmError as failure:
         verify_llvm(module)  # Its message is the better one, if it has one.
-        raise _backend_error(module, target, str(failure)) from None
+        raise _backend_error(module, target, str(failure) or "it crashed") from None
 
 
 def calls_in(function: ir.Function) -> Iterator[tuple[ir.Instruction, ir.Function]]:

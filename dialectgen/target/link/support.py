@@ -7,11 +7,12 @@ from pathlib import Path
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
-from dialectgen.target.codegen.backend import generate
+from dialectgen.ir.llvm.backend import Tuning, generate
 from dialectgen.target.codegen.machine_code import first_use
 from dialectgen.target.link.elf import ObjectFile
 from dialectgen.target.link.linker import Executable, link
-from dialectgen.target.machines.targets import TARGETS, Target
+from dialectgen.target.machines.arm import NEON
+from dialectgen.target.machines.targets import Target
 
 PRINTING = "dialectgen_print_"
 # What a static executable takes in when it uses one of their symbols.
@@ -25,7 +26,7 @@ def routine_text(name: str) -> str:
 
 @cache
 def routine_object(target: Target, *names: str) -> bytes:
-    return generate([*map(routine_text, names)], target, "obj", level=0)
+    return generate([*map(routine_text, names)], target.machine, Tuning(0), "obj")
 
 
 def prints(module: ir.Module) -> bool:
@@ -49,12 +50,11 @@ def link_executable(
     module: ir.Module, objects: Iterable[bytes], *routines: str
 ) -> Executable:
     """Links the objects of `module` with start-up code and whatever else they need."""
-    plain = TARGETS["neon"]
-    start = routine_object(plain, "start", "linux", *routines)
+    start = routine_object(NEON, "start", "linux", *routines)
     parts = [*map(ObjectFile, objects), ObjectFile(start)]
     for library in _LIBRARIES:
         if _undefined(parts):
-            parts.append(ObjectFile(routine_object(plain, *library)))
+            parts.append(ObjectFile(routine_object(NEON, *library)))
     hint = "an executable has no C library; define it, or emit an object and link that"
     refuse_undefined(module, _undefined(parts), hint)
     return link(parts)

@@ -1,1 +1,1 @@
-"""The machines that we compile for, and the choice of one."""
+"""The machines that we compile for: one object each, with its features, passes and engines."""

@@ -21,4 +21,4 @@ def record_target(module: ir.Module, target: Target) -> None:
 def for_function(target: Target, function: ir.Function) -> Target:
     """The target, with the features that the function adds or takes away."""
     own = string_attribute_value(function, "target-features")
-    return target._replace(features=f"{target.features},{own}") if own else target
+    return target.with_features(own) if own else target

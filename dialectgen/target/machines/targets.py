@@ -1,29 +1,75 @@
-"""The machines that we compile for."""
+"""What every target has. `catalog` lists the targets."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from dialectgen.diagnostics.messages import error
-from dialectgen.diagnostics.suggest import did_you_mean
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
+
+from dialectgen.ir.llvm.backend import Machine, Tuning, host_machine
+from dialectgen.ir.llvm.workarounds import MACH_O_JIT_CODE_MODEL
+from dialectgen.rewrite import Pass
 
 AARCH64_LINUX = "aarch64-unknown-linux-gnu"
-# No +sve: an Apple M4 has SME without it, and LLVM would read the vector length too early.
-# The last feature is tuning: one `addvl` in place of a `mov` and an `incb`.
-_SME = "+sme,+sme-f64f64,+sme-i16i64,+disable-fast-inc-vl"
-_SME2 = f"{_SME},+sme2"
-_TO_SME = "lower-to-sme{sme2={sme2} half-products={halves}}"
-_TO_NEON = "lower-to-neon{dot-products={dot}}"
+APPLE_SILICON = "arm64-apple-macosx15.0.0"
+# How the names of a machine's own intrinsics begin, by the start of its triple.
+_INTRINSICS = {
+    "llvm.aarch64.": ("aarch64", "arm64"),
+    "llvm.amdgcn.": ("amdgcn",),
+    "llvm.x86.": ("x86_64",),
+}
+
+EngineName = Literal["auto", "host", "qemu", "native"]
 
 
-class Target(NamedTuple):
-    """What LLVM needs to know of a machine, and the passes that lower dialects for it."""
+@dataclass(frozen=True)
+class Target(ABC):
+    """A machine: what LLVM must know of it, how ops are lowered for it, and what runs it."""
 
     name: str
     triple: str
     cpu: str
     features: str
-    pipeline: str = ""
-    # Whether the pipeline unrolls, vectorises and addresses loops better than LLVM would.
-    schedules_loops: bool = False
+    code_model: str = "small"
+
+    engines: ClassVar[tuple[EngineName, ...]] = ()
+
+    @abstractmethod
+    def pipeline(self) -> list[Pass]:
+        """The passes that lower the shipped dialects."""
+
+    def tuning(self, level: int) -> Tuning:
+        return Tuning(level)
+
+    def configured(self, wave: int) -> Self:
+        """This target, with what is known only once it is asked for."""
+        return self
+
+    def on(self, engine: EngineName) -> Self:
+        """This target, as one of its engines runs it."""
+        return self
+
+    def needs(self) -> list[str]:
+        """The features that a CPU must have to run this target's code."""
+        return []
+
+    def qemu_cpu(self) -> str:
+        return "max"
+
+    def with_features(self, *features: str) -> Self:
+        """Of two mentions of a feature, the last counts."""
+        listed = ",".join(filter(None, (self.features, *features)))
+        return replace(self, features=listed)
+
+    def for_jit(self) -> Self:
+        """This target, for code that is loaded into a running process."""
+        if self.is_apple and self.is_aarch64:
+            return replace(self, code_model=MACH_O_JIT_CODE_MODEL)
+        return self
+
+    @property
+    def machine(self) -> Machine:
+        return Machine(self.triple, self.cpu, self.features, self.code_model)
 
     @property
     def is_aarch64(self) -> bool:
@@ -33,10 +79,20 @@ class Target(NamedTuple):
     def is_apple(self) -> bool:
         return "-apple-" in self.triple
 
+    @property
+    def has_assembler(self) -> bool:
+        """llvmlite has one only for the machine that it runs on."""
+        return _own_intrinsics(self.triple) == _own_intrinsics(host_machine().triple)
+
+    def is_foreign(self, intrinsic: str) -> bool:
+        """Whether an intrinsic belongs to another kind of machine."""
+        own = _own_intrinsics(self.triple)
+        return any(intrinsic.startswith(each) for each in _INTRINSICS if each != own)
+
     def has(self, feature: str) -> bool:
         """Whether the last feature that bears on this one turns it on."""
         for each in reversed(self.features.split(",")):
-            if each == f"-{feature}":
+            if each == f"-{feature}" or (each == "-sme" and feature.startswith("sme")):
                 return False
             if each.startswith(f"+{feature}"):  # +sve2 implies +sve, and so on.
                 return True
@@ -47,54 +103,6 @@ class Target(NamedTuple):
         return not self.has(feature) and f"-{feature}" in self.features.split(",")
 
 
-TARGETS = {
-    target.name: target
-    for target in (
-        Target("sme", AARCH64_LINUX, "generic", _SME, _TO_SME, True),
-        Target("sme2", AARCH64_LINUX, "generic", _SME2, _TO_SME, True),
-        Target(
-            "apple-m4",
-            "arm64-apple-macosx15.0.0",
-            "apple-m4",
-            _SME2,
-            _TO_SME,
-            True,
-        ),
-        Target("neon", AARCH64_LINUX, "generic", "+neon", _TO_NEON, True),
-        Target(
-            "gfx1100",
-            "amdgcn-amd-amdhsa",
-            "gfx1100",
-            "+wavefrontsize{wave}",
-            "lower-to-amdgpu{wave={wave}}",
-        ),
-    )
-}
-
-
-def find_target(name: str, *, wave: int = 32, features: str = "") -> Target:
-    """The target of that name, for one wave size and with further LLVM features."""
-    if name not in TARGETS:
-        hint = did_you_mean(name, TARGETS) or f"choose from {', '.join(TARGETS)}"
-        raise error(f"unknown target '{name}'", hint=hint)
-    if wave not in (32, 64):
-        raise error(f"a wave has 32 or 64 lanes, not {wave}")
-    target = TARGETS[name]
-    parts = (target.features.replace("{wave}", str(wave)), features.replace(" ", ""))
-    target = target._replace(features=",".join(filter(None, parts)))
-    options = {
-        "{wave}": wave,
-        "{dot}": _dot_products(target),
-        "{sme2}": target.has("sme2"),
-        "{halves}": target.has("sme-f16f16") and target.has("sme-b16b16"),
-    }
-    pipeline = target.pipeline
-    for placeholder, value in options.items():
-        pipeline = pipeline.replace(placeholder, str(value).lower())
-    return target._replace(pipeline=pipeline)
-
-
-def _dot_products(target: Target) -> str:
-    if target.has("dotprod"):
-        return "always"
-    return "never" if target.lacks("dotprod") else "detect"
+def _own_intrinsics(triple: str) -> str | None:
+    found = (each for each, starts in _INTRINSICS.items() if triple.startswith(starts))
+    return next(found, None)

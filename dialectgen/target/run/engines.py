@@ -12,9 +12,9 @@ from typing import NamedTuple
 from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
+from dialectgen.ir.llvm.backend import Tuning, missing_symbols, start_worker
 from dialectgen.passes.host import EmulateSme, FixVectorLength
 from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
-from dialectgen.target.codegen.backend import backend, host_target, missing_symbols
 from dialectgen.target.codegen.checks import check_portable
 from dialectgen.target.codegen.lowering import private_copy
 from dialectgen.target.codegen.machine_code import generate_code, used_declarations
@@ -26,6 +26,8 @@ from dialectgen.target.link.support import (
     refuse_undefined,
     routine_object,
 )
+from dialectgen.target.machines.catalog import find_target
+from dialectgen.target.machines.host import HOST
 from dialectgen.target.machines.targets import Target
 from dialectgen.target.run.qemu import Qemu
 from dialectgen.target.run.session import Files, Session
@@ -125,10 +127,7 @@ class JitEngine(Engine):
         if svl not in self._objects:
             self._objects[svl] = self._compile(svl)
 
-        def launch(files: Files) -> Callable[[], int]:
-            parent = backend()
-            return partial(parent.stop, parent.start(self._objects[svl], files))
-
+        launch = partial(start_worker, self._objects[svl])
         return Session(launch, darwin=sys.platform == "darwin")
 
 
@@ -149,7 +148,8 @@ class HostEngine(JitEngine):
         self._unspoilt = None
         for each in (module, entry):
             FixVectorLength(svl=svl or DEFAULT_SVL).run(each)
-        host, level = host_target(), self._build.level
+        # Unrolling the loops over lanes would cost more time than it saves.
+        host, level = find_target(HOST.name).for_jit(), Tuning(self._build.level)
         code = generate_code(module, host, "obj", level=level, linked=[str(entry)])
         objects = [code, self._routines(host)]
         if any(name.encode() in code for name in CONVERSIONS):
@@ -157,15 +157,21 @@ class HostEngine(JitEngine):
         return objects
 
 
-class AppleEngine(JitEngine):
-    """Runs the real instructions on macOS, which has no static executables."""
+class LoadedEngine(JitEngine):
+    """Runs the real instructions: of the target `host`, or on macOS."""
+
+    def __init__(self, build: Build) -> None:
+        super().__init__(build)
+        module, functions, target, level, _ = build
+        target = target.for_jit()
+        arm = ["sme_abi", "streaming_memory"] if target.is_aarch64 else []
+        self._code = [
+            generate_code(module, target, "obj", level=level),
+            generate_code(dispatcher(module, functions), target, "obj", level=0),
+            self._routines(target, *arm),
+        ]
 
     def _compile(self, svl: int | None) -> list[bytes]:
         if svl not in (None, _APPLE_SVL):
             raise error(f"this CPU has no streaming vector length of {svl} bits")
-        module, functions, target, level, _ = self._build
-        return [
-            generate_code(module, target, "obj", level=level),
-            generate_code(dispatcher(module, functions), target, "obj", level=0),
-            self._routines(target, "sme_abi", "streaming_memory"),
-        ]
+        return self._code

@@ -21,7 +21,7 @@ from dialectgen.target.codegen.compiler import check_request
 from dialectgen.target.codegen.lowering import OnWarning, lower, private_copy
 from dialectgen.target.codegen.machine_code import generate_code
 from dialectgen.target.link.entries import why_not_callable
-from dialectgen.target.machines.defaults import EngineName, choose_engine
+from dialectgen.target.machines.targets import EngineName
 from dialectgen.target.run.arguments import Frame, Guard
 from dialectgen.target.run.counting import (
     LOG_OPTIONS,
@@ -29,6 +29,7 @@ from dialectgen.target.run.counting import (
     count_instructions,
 )
 from dialectgen.target.run.engines import DEFAULT_SVL, Build, Engine, StaticEngine
+from dialectgen.target.run.selection import choices
 from dialectgen.target.run.session import Exit, Fault, Session
 
 _LENGTH_REFUSED = 125
@@ -66,7 +67,7 @@ class Program:
         stdout: TextIO | None = None,
         on_warning: OnWarning | None = None,
     ) -> None:
-        choice = choose_engine(engine, target, features)
+        choice = choices(engine, target, features)[0]
         check_request(choice.target, "obj", opt_level)
         provided = choice.symbols_of(objects)
         copy = private_copy(module)

@@ -32,12 +32,7 @@ class Qemu(NamedTuple):
         return self.version >= _FIRST_TRUSTED
 
     def command(self, target: Target) -> list[str]:
-        if target.lacks("dotprod") and not target.has("sme"):
-            return [self.path, "-cpu", "cortex-a53"]
-        if not target.has("sme"):
-            return [self.path, "-cpu", "neoverse-n1"]
-        # The shortest ordinary vectors, and no NEON while streaming, expose mode mistakes.
-        return [self.path, "-cpu", "max,sve-default-vector-length=16,sme_fa64=off"]
+        return [self.path, "-cpu", target.qemu_cpu()]
 
     def check(self, target: Target, executable: Executable) -> None:
         """Refuses a program that this version would not run correctly."""
