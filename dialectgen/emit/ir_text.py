@@ -1,7 +1,7 @@
 """IR text for the solver's examples. Generating cannot ask llvmlite or the runtime."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import assert_never
 
 from dialectgen.mangling import Suffix
@@ -23,6 +23,7 @@ from dialectgen.model.constraints.terms import (
     Var,
     llvm_text,
     mangled,
+    subterms,
     target,
 )
 from dialectgen.model.dialect import DialectType, MetadataStruct, Op, Operand, Role
@@ -47,12 +48,26 @@ def call_text(op: Op, values: Values) -> str:
         name += "_"
     assignment = "" if returned == VOID else f"%{name} = "
     strings = (
-        f'{_named("@", each.python_name)} = constant [5 x i8] c"text\\00"\n'
+        f"{_named('@', each.python_name)} = constant {_text(each)}\n"
         for each in fixed
         if each.sort is Sort.STRING
     )
     callee = _named("@", _callee_name(op, values))
-    return f"{''.join(strings)}{assignment}call {signature} {callee}({arguments})"
+    structs = _struct_definitions(values.values())
+    return (
+        f"{structs}{''.join(strings)}{assignment}call {signature} {callee}({arguments})"
+    )
+
+
+def _struct_definitions(terms: Iterable[Term]) -> str:
+    lines = {}
+    for shape in (inner for term in terms for inner in subterms(term)):
+        if isinstance(shape, Shape) and shape.head.sentinel:
+            members = (
+                f"i{n}" if n else "{}" for n in (shape.head.sentinel, *shape.parts)
+            )
+            lines[shape] = f"{llvm_text(shape)} = type {{ {', '.join(members)} }}\n"
+    return "".join(lines.values())
 
 
 def type_text(type_: DialectType, values: Values) -> str:
@@ -61,7 +76,7 @@ def type_text(type_: DialectType, values: Values) -> str:
     ]
     types = tuple(part for is_type, part in parts if is_type)
     numbers = tuple(part for is_type, part in parts if not is_type)
-    return llvm_text(target(type_.name, types, numbers))
+    return llvm_text(target(type_.name, types, numbers, type_.sentinel))
 
 
 def node_text(struct: MetadataStruct, values: Values) -> str | None:
@@ -73,6 +88,12 @@ def node_text(struct: MetadataStruct, values: Values) -> str | None:
         for each in struct.fields
     )
     return "!{" + ", ".join(f'!"{name}", {value}' for name, value in fields) + "}"
+
+
+def _text(operand: Operand) -> str:
+    attribute = operand.attribute
+    has_nul = isinstance(attribute, StringAttribute) and attribute.has_nul
+    return '[5 x i8] c"text\\00"' if has_nul else '[4 x i8] c"text"'
 
 
 def _type_of(operand: Operand, values: Values) -> Term:

@@ -150,7 +150,11 @@ class EnumAttribute(NumberAttribute):
 @dataclass(frozen=True)
 class StringAttribute(_Kind):
     sort = Sort.STRING
-    words = "a string"
+    has_nul: bool = True
+
+    @property
+    def words(self) -> str:
+        return "a string" if self.has_nul else "a string without a NUL"
 
     def ir_type(self, number: Term = 0) -> Term:
         return pointer()

@@ -124,10 +124,12 @@ def _bare(
 class DialectType(NamedTuple):
     definition: Definition
     name: str
-    """The target type's name: the dialect's, a dot and the mnemonic."""
+    """In IR. Unless it is overridden, the dialect's, a dot and the mnemonic."""
     parameters: tuple[Operand, ...]
     """As declared."""
     plan: Plan
+    sentinel: int = 0
+    """If IR holds it as a named struct, the width of its first member."""
 
     @property
     def stored_parameters(self) -> list[Operand]:

@@ -34,6 +34,10 @@ _TYPE_MEMBERS = _USED_BY_MODULES | {
     "get_element_offset", "ints", "is_pointer", "null", "self", "super", "target_name",
     "types", "wrap_constant_value",
 }  # fmt: skip
+_NAMED_STRUCT_MEMBERS = _TYPE_MEMBERS | {
+    "context", "elements", "from_llvm", "gep", "get_declaration", "is_opaque", "name",
+    "packed", "set_body", "structure_repr",
+}  # fmt: skip
 _STRUCT_MEMBERS = _USED_BY_MODULES | {"erase", "read", "self", "write"}
 _PASS_MEMBERS = _USED_BY_MODULES | {
     "name", "note", "passes", "rewrite", "run", "self", "summary", "super", "warn",
@@ -84,6 +88,10 @@ def operand_name(name: str) -> str:
 
 def parameter_name(name: str) -> str:
     return escaped(snake_case(name), _TYPE_MEMBERS)
+
+
+def struct_parameter_name(name: str) -> str:
+    return escaped(snake_case(name), _NAMED_STRUCT_MEMBERS)
 
 
 def field_name(name: str) -> str:

@@ -44,6 +44,8 @@ class _Scan:
 
     def __init__(self, tokens: list[str], known: set[str]) -> None:
         self._tokens, self._known = [*tokens, ""], known
+        triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+        self._structs = {name for name, *rest in triples if rest == ["=", "type"]}
         self._ends: dict[int, int] = {}
         opened = []
         for at, token in enumerate(tokens):
@@ -98,7 +100,7 @@ class _Scan:
     def _first_type(self, start: int, stop: int) -> tuple[int, int]:
         for at in range(start, stop):
             is_named = self._tokens[at].startswith("%")
-            if (end := self._type_end(at) + is_named) > at:
+            if (end := max(self._type_end(at), at + is_named)) > at:
                 return at, end
         return stop, stop
 
@@ -111,7 +113,7 @@ class _Scan:
             return self._ends.get(at + 1, at)
         if token in _OPENING and token != "(":
             return self._ends.get(at, at)
-        return at + bool(_TYPE_WORD.fullmatch(token))
+        return at + bool(_TYPE_WORD.fullmatch(token) or token in self._structs)
 
     def _text(self, start: int, end: int) -> str:
         return " ".join(self._tokens[start:end])

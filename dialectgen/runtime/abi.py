@@ -35,6 +35,7 @@ from dialectgen.runtime.metadata import MetadataStruct, metadata_field
 from dialectgen.runtime.ops.builder import Builder
 from dialectgen.runtime.ops.constant_kinds import ArrayKind, FloatKind, same_attribute
 from dialectgen.runtime.ops.dialect_type import (
+    DialectStruct,
     DialectType,
     NumberParameter,
     TypeParameter,
@@ -46,7 +47,20 @@ from dialectgen.runtime.ops.fields import (
     ResultPart,
     Varargs,
 )
-from dialectgen.runtime.ops.kinds import BOOL, STRING, TYPE, VALUE, EnumKind, IntKind
+from dialectgen.runtime.ops.kinds import (
+    BARE_STRING,
+    BOOL,
+    STRING,
+    TYPE,
+    VALUE,
+    EnumKind,
+    IntKind,
+)
+from dialectgen.runtime.ops.number_structs import (
+    NumberStruct,
+    is_number_struct,
+    struct_numbers,
+)
 from dialectgen.runtime.ops.op import Op
 from dialectgen.runtime.ops.registry import Dialect
 from dialectgen.runtime.ops.spec import Spec
@@ -54,6 +68,7 @@ from dialectgen.runtime.visiting.handlers import hook
 from dialectgen.runtime.visiting.visitor import Visitor, Walk
 
 __all__ = [
+    "BARE_STRING",
     "BF16",
     "BOOL",
     "F16",
@@ -80,6 +95,7 @@ __all__ = [
     "ArrayKind",
     "Builder",
     "Dialect",
+    "DialectStruct",
     "DialectType",
     "EnumKind",
     "FloatKind",
@@ -87,6 +103,7 @@ __all__ = [
     "MetadataStruct",
     "MismatchError",
     "NumberParameter",
+    "NumberStruct",
     "Op",
     "Operand",
     "ReadOnlyOperand",
@@ -108,6 +125,7 @@ __all__ = [
     "is_fixed_vector",
     "is_float",
     "is_number",
+    "is_number_struct",
     "is_scalable",
     "is_struct",
     "is_target",
@@ -116,6 +134,7 @@ __all__ = [
     "metadata_field",
     "require_abi",
     "same_attribute",
+    "struct_numbers",
     "trial",
     "type_of",
     "vector",

@@ -13,7 +13,7 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.core.attachments import Holder, attach, attached, detach, module_of
 from dialectgen.ir.core.locations import source_span
 from dialectgen.runtime.errors import MismatchError, describe_argument
-from dialectgen.runtime.ops.kinds import STRING, TYPE, Kind
+from dialectgen.runtime.ops.kinds import BARE_STRING, STRING, TYPE, Kind
 
 _T = TypeVar("_T")
 _Struct = TypeVar("_Struct", bound="MetadataStruct")
@@ -167,7 +167,7 @@ def _pairs(node: ir.Value, name: str | None) -> Iterator[tuple[str, ir.Value]]:
 def _decode(field: _Field, operand: ir.Value) -> object:
     if not isinstance(field.kind, Kind):
         return _from_node(field.kind, operand, field.name)
-    if field.kind is STRING:
+    if field.kind in (STRING, BARE_STRING):
         return _text(operand, field.name, "a string")
     if field.kind is TYPE and isinstance(operand.type, ir.MetaDataType):
         raise MismatchError(field.name, _shown(operand), "a constant")

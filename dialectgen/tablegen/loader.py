@@ -2,10 +2,11 @@
 
 import gc
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import MappingProxyType
 
 from dialectgen.diagnostics import DiagnosticError
@@ -21,6 +22,12 @@ from dialectgen.tablegen.syntax.tree import span_of
 from dialectgen.tablegen.values.environment import Database
 
 _FRAMES = 50_000
+_LATER_NAMES = {
+    **{name: name for name in ("AllocKind", "AllocSize", "llvmTypeNameOverride")},
+    **dict.fromkeys(
+        ("repr_struct", "repr_targetext", "representation"), "representation"
+    ),
+}
 _LOCK = threading.RLock()
 
 
@@ -63,7 +70,30 @@ def load(
         if not MACRO_NAME.fullmatch(macro):
             hint = "a macro has no value" if "=" in macro else None
             raise error(f"'{macro}' is not a valid macro name", hint=hint)
-    files = Files(include_dirs, read)
+    folders = list(include_dirs)
+    try:
+        return _load(path, Files(folders, read), macros, text)
+    except DiagnosticError as failure:
+        if hiding := _hiding_macros(failure):
+            with suppress(DiagnosticError):
+                return _load(path, Files(folders, read), macros + hiding, text)
+        raise
+
+
+def _hiding_macros(failure: DiagnosticError) -> list[str]:
+    """A stored file may define a name that a prelude gained later. These hide the prelude's."""
+    named = re.findall(
+        r"'(\w+)'", " ".join(each.message for each in failure.diagnostics)
+    )
+    return [f"DIALECTGEN_WITHOUT_{_LATER_NAMES[n]}" for n in named if n in _LATER_NAMES]
+
+
+def _load(
+    path: str | os.PathLike[str],
+    files: Files,
+    macros: list[str],
+    text: str | bytes | None,
+) -> Records:
     with room_to_work():
         statements = parse(files.root(os.fspath(path), text), files, macros)
         database = Database(files.characters)

@@ -1,6 +1,9 @@
 // The core vocabulary of a dialect, under the names and the include path that files
 // written for llvm-dialects expect. Those files define names of their own, so anything
 // new belongs in dialectgen/Dialect.td, where it cannot clash with them.
+//
+// What follows the original's later additions stands in `#ifndef DIALECTGEN_WITHOUT_name`.
+// For a file that defines such a name itself, dialectgen defines that macro.
 
 #ifndef DIALECTGEN_CORE_TD
 #define DIALECTGEN_CORE_TD
@@ -132,6 +135,11 @@ def ScalarOrFixedVector
     : TgPredicate<(args type:$self, type:$scalar_type),
                   (eq $self, (or (eq $scalar_type), (FixedVectorType $scalar_type, any)))>;
 
+#ifndef DIALECTGEN_WITHOUT_representation
+def repr_targetext;
+def repr_struct;
+#endif
+
 // `target("<dialect>.<mnemonic>", <types>, <integers>)`.
 class DialectType<Dialect dialect_, string mnemonic_> : Type, Predicate {
   Dialect dialect = dialect_;
@@ -143,6 +151,15 @@ class DialectType<Dialect dialect_, string mnemonic_> : Type, Predicate {
   let arguments = !con((args type:$self), typeArguments);
   // Accepted and ignored: llvmlite's types need no context.
   bit defaultGetterHasExplicitContextArgument = 0;
+#ifndef DIALECTGEN_WITHOUT_representation
+  // With `(repr_struct (IntegerType 41))` it is a named struct instead: an `i41`, and then
+  // an integer as wide as each attribute's value, or `{}` for 0.
+  dag representation = (repr_targetext);
+#endif
+#ifndef DIALECTGEN_WITHOUT_llvmTypeNameOverride
+  // Takes the place of `<dialect>.<mnemonic>`.
+  string llvmTypeNameOverride = "";
+#endif
 }
 
 //===-- Attributes ----------------------------------------------------------------===//
@@ -157,9 +174,13 @@ foreach width = [1, 8, 16, 32, 64] in {
   def : AttrLlvmType<!cast<Attr>("AttrI" # width), !cast<Type>("I" # width)>;
 }
 
-// A pointer to a private, NUL-terminated global.
-let isImmutable = 1 in
-  def ImmutableStringAttr : Attr<"::llvm::StringRef">;
+// A pointer to a private global. It ends in a NUL, unless the macro is defined.
+def ImmutableStringAttr : Attr<"::llvm::StringRef"> {
+  let isImmutable = 1;
+#ifdef DIALECTGEN_STRINGS_WITHOUT_NUL
+  bit omitsNul = 1;
+#endif
+}
 def : AttrLlvmType<ImmutableStringAttr, Ptr>;
 
 // An enum whose members live in C++: any i32, unless EnumMembers names them.
@@ -202,6 +223,21 @@ foreach verb = ["read", "write", "readwrite"] in
 class LlvmMemoryLocation<string name_> { string name = name_; }
 foreach location = ["ArgMem", "InaccessibleMem", "Other"] in
   def location : LlvmMemoryLocation<location>;
+
+#ifndef DIALECTGEN_WITHOUT_AllocSize
+// The op allocates as many bytes as the operand at this position says, or as the product
+// of two.
+class AllocSize<int sizeArgIdx_, int numElemsArgIdx_ = -1> : Trait<[FnTrait]> {
+  int numElemsArgIdx = numElemsArgIdx_;
+  int sizeArgIdx = sizeArgIdx_;
+}
+#endif
+
+#ifndef DIALECTGEN_WITHOUT_AllocKind
+// One of "alloc", "realloc" and "free"; the first two may add "aligned", and "zeroed" or
+// "uninitialized".
+class AllocKind<list<string> kinds_> : Trait<[FnTrait]> { list<string> kinds = kinds_; }
+#endif
 
 //===-- Ops -----------------------------------------------------------------------===//
 

@@ -160,6 +160,13 @@ class ReferenceView:
         stored = type_.stored_parameters
         parts = ", ".join([f'"{type_.name}"', *(each.python_name for each in stored)])
         facts = [("In IR", code(f"target({parts})"))]
+        if type_.sentinel:
+            name = ".".join([type_.name, *(f"<{each.python_name}>" for each in stored)])
+            members = [
+                f"i{type_.sentinel}",
+                *(f"i<{each.python_name}>" for each in stored),
+            ]
+            facts = [("In IR", code(f"%{name} = type {{ {', '.join(members)} }}"))]
         return self._entry(
             type_.name, definition, _table(parameters), facts, [signature]
         )

@@ -48,8 +48,8 @@ def _spelt(attribute: Attribute) -> tuple[str, Node]:
         case EnumAttribute(width, enum):
             name = enum.definition.python_name
             return name, call("rt.EnumKind", name, *[str(width)] * (width != 32))
-        case StringAttribute():
-            return "str", "rt.STRING"
+        case StringAttribute(has_nul):
+            return "str", "rt.STRING" if has_nul else "rt.BARE_STRING"
         case FloatAttribute(type_):
             return "float", call("rt.FloatKind", literal(llvm_text(type_)))
         case ArrayAttribute(element):

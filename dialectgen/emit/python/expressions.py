@@ -169,6 +169,8 @@ class Expressions:
             return f"{whole}.{_ATTRIBUTES[head][index]}"
         if head.target_name is None:
             return f"{whole}.elements[{index}]"
+        if head.sentinel:
+            return f"rt.struct_numbers({whole})[{index}]"
         if index < head.types:
             return f"{whole}.types[{index}]"
         return f"{whole}.ints[{index - head.types}]"
@@ -187,6 +189,9 @@ class Expressions:
             return call(_CLASSES[head], *parts)
         if head.target_name is None:
             return call("ir.LiteralStructType", Bracket("[", parts, "]"))
+        if head.sentinel:
+            name, numbers = literal(head.target_name), Bracket("[", parts, "]")
+            return call("rt.NumberStruct", name, str(head.sentinel), numbers)
         lists = [
             Bracket("[", each, "]")
             for each in (parts[: head.types], parts[head.types :])
@@ -306,8 +311,9 @@ class Expressions:
             return call(f"rt.is_{family.replace(' ', '_')}", subject)
         if family.target_name is None:
             return call("rt.is_struct", subject, str(family.types))
-        counts = str(family.types), str(family.numbers)
-        return call("rt.is_target", subject, literal(family.target_name), *counts)
+        test = "rt.is_number_struct" if family.sentinel else "rt.is_target"
+        counts = str(family.sentinel or family.types), str(family.numbers)
+        return call(test, subject, literal(family.target_name), *counts)
 
     def _alternatives(self, members: Sequence[Formula]) -> list[Node]:
         """The members of an `or`, with the values of one subject gathered into an `in`."""

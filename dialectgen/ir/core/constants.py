@@ -67,9 +67,11 @@ def unsigned_value(value: ir.Value) -> int | None:
     return None
 
 
-def add_string(module: ir.Module, text: str) -> ir.GlobalVariable:
-    """A new private global that holds `text` and a NUL."""
-    data = bytearray(text.encode(errors="surrogateescape") + b"\0")
+def add_string(
+    module: ir.Module, text: str, *, has_nul: bool = True
+) -> ir.GlobalVariable:
+    """A new private global that holds `text`."""
+    data = bytearray(text.encode(errors="surrogateescape") + b"\0" * has_nul)
     array = ir.ArrayType(ir.IntType(8), len(data))
     variable = ir.GlobalVariable(module, array, module.get_unique_name("str"))
     variable.type = ir.PointerType()
@@ -80,7 +82,7 @@ def add_string(module: ir.Module, text: str) -> ir.GlobalVariable:
     return variable
 
 
-def string_value(value: ir.Value) -> str | None:
+def string_value(value: ir.Value, *, has_nul: bool = True) -> str | None:
     """The text of a global array of bytes, without its NUL; None for any other value."""
     if not isinstance(value, ir.GlobalVariable):
         return None
@@ -92,4 +94,4 @@ def string_value(value: ir.Value) -> str | None:
         data = bytearray(array.count)
     if array.element != ir.IntType(8) or not isinstance(data, bytearray):
         return None
-    return data.removesuffix(b"\0").decode(errors="surrogateescape")
+    return data.removesuffix(b"\0" * has_nul).decode(errors="surrogateescape")

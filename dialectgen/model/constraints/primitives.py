@@ -94,7 +94,7 @@ def primitive(
 
 
 def target_shape(
-    name: str, parameters: Sequence[Parameter], terms: Sequence[Term]
+    name: str, parameters: Sequence[Parameter], terms: Sequence[Term], sentinel: int = 0
 ) -> Shape:
     """A target type, whose types go before its numbers whatever the parameters' order."""
     pairs = list(zip(parameters, terms, strict=True))
@@ -102,7 +102,7 @@ def target_shape(
     numbers = tuple(
         term for parameter, term in pairs if parameter.sort is not Sort.TYPE
     )
-    return target(name, types, numbers)
+    return target(name, types, numbers, sentinel)
 
 
 def _is_from_prelude(predicate: Record) -> bool:

@@ -61,6 +61,8 @@ class Head(Interned):
     name: str
     types: int = 0
     numbers: int = 0
+    sentinel: int = 0
+    """If IR holds a dialect's type as a named struct, the width of its first member."""
 
     @property
     def target_name(self) -> str | None:
@@ -162,8 +164,11 @@ def struct(*members: Term) -> Shape:
     return Shape(Head("struct", len(members)), members)
 
 
-def target(name: str, types: tuple[Term, ...], numbers: tuple[Term, ...]) -> Shape:
-    return Shape(Head(_TARGET + name, len(types), len(numbers)), types + numbers)
+def target(
+    name: str, types: tuple[Term, ...], numbers: tuple[Term, ...], sentinel: int = 0
+) -> Shape:
+    head = Head(_TARGET + name, len(types), len(numbers), sentinel)
+    return Shape(head, types + numbers)
 
 
 VOID = keyword_type("void")
@@ -248,6 +253,8 @@ def llvm_text(term: Term) -> str:
         return f"[{parts[1]} x {parts[0]}]"
     if head.name == "struct":
         return f"{{ {', '.join(parts)} }}" if parts else "{}"
+    if head.sentinel:
+        return f'%"{".".join([str(head.target_name), *parts])}"'
     if head.target_name is not None:
         name = f'"{head.target_name}"'
         return f"target({', '.join([name, *parts])})"
@@ -259,6 +266,8 @@ def mangled(term: Term) -> str:
     if not isinstance(term, Shape):
         return str(term)
     name, parts = term.head.target_name, map(mangled, term.parts)
+    if name and term.head.sentinel:
+        return spell("named struct", ".".join([name, *parts]))
     with suppress(ValueError):
         return spell("target", name, *parts) if name else spell(term.head.name, *parts)
     return term.head.name

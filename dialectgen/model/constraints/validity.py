@@ -55,6 +55,7 @@ def _well_formed(term: Term) -> Iterator[Formula]:
             yield from _bounds(parts[0], 0, _LARGEST_ADDRESS_SPACE)
         else:
             most = (1 << 64) - 1 if head == ARRAY else _LARGEST_UNSIGNED
+            most = WIDEST_INTEGER if head.sentinel else most
             for number in parts[head.types :]:
                 yield from _bounds(number, 0, most)
 

@@ -92,7 +92,7 @@ class Catalog:
         immutable = bool(attr.fields.get("isImmutable"))
         sort = _sort_of(attr)
         if sort is Sort.STRING:
-            return StringAttribute(immutable=True)
+            return StringAttribute(not _omits_nul(attr), immutable=True)
         if sort is Sort.FLOAT:
             return FloatAttribute(self._float_type(attr), immutable=immutable)
         if sort is Sort.ARRAY:
@@ -184,6 +184,12 @@ def _sort_of(attr: Record) -> Sort:
         return Sort.STRING
     kind = text_field(attr, "dialectgenKind")
     return {"float": Sort.FLOAT, "array": Sort.ARRAY}.get(kind, Sort.NUMBER)
+
+
+def _omits_nul(attr: Record) -> bool:
+    """The original's prelude says so in its C++, in the last argument of a call."""
+    ending = re.search(r"\bfalse\s*\)$", text_field(attr, "toLlvmValue"))
+    return bool(ending or attr.fields.get("omitsNul"))
 
 
 def _cpp_name(attr: Record) -> str:

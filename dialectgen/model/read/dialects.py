@@ -26,6 +26,7 @@ from dialectgen.model.dialect import (
     Traits,
 )
 from dialectgen.model.findings import AlreadyReportedError, Findings
+from dialectgen.model.read.allocation import check_sizes
 from dialectgen.model.read.catalog import Catalog
 from dialectgen.model.read.constraints import ConstraintReader
 from dialectgen.model.read.dags import Entry, definition_of, list_entries, text_field
@@ -39,6 +40,7 @@ from dialectgen.model.read.signature import (
     superclasses_of,
 )
 from dialectgen.model.read.traits import POINTER_ATTRIBUTES, read_traits
+from dialectgen.model.read.type_families import sentinel_of, type_name
 from dialectgen.tablegen import Dag, Record, Records
 
 _DOTTED_NAME = re.compile(r"[A-Za-z0-9_$-]+(\.[A-Za-z0-9_$-]+)*")
@@ -78,7 +80,7 @@ class DialectBuilder:
         types, ops = [], []
         for record in members_of(dialect, self._records, "DialectType"):
             with self._findings.recovering(record):
-                types.append(self._type(record, name))
+                types.append(self._type(record))
         self._op_classes = {}
         for record in members_of(dialect, self._records, "OpClass"):
             with self._findings.recovering(record):
@@ -151,15 +153,18 @@ class DialectBuilder:
         found = fixed_type(operand._replace(constraint=constraint), scope.sorts)
         return None if found == VOID else found
 
-    def _type(self, record: Record, dialect_name: str) -> DialectType:
-        name = f"{dialect_name}.{_dotted_name(record, 'mnemonic')}"
+    def _type(self, record: Record) -> DialectType:
+        _dotted_name(record, "mnemonic")
+        if text_field(record, "llvmTypeNameOverride"):
+            _dotted_name(record, "llvmTypeNameOverride")
+        written = self._catalog.parameters(record)[1:]
+        sentinel = sentinel_of(record, written)
+        naming = names.struct_parameter_name if sentinel else names.parameter_name
         reader = SignatureReader(
-            self._catalog, self._constraints, self._findings, names.parameter_name
+            self._catalog, self._constraints, self._findings, naming
         )
         with self._findings.all_or_nothing():
-            reader.declare(
-                [each.entry for each in self._catalog.parameters(record)[1:]]
-            )
+            reader.declare([each.entry for each in written])
         with self._findings.all_or_nothing():
             parameters = [_as_parameter(each) for each in reader.constrained()]
         for capture, spans in reader.scope.captures.items():
@@ -167,7 +172,9 @@ class DialectBuilder:
         plan = plan_checks(
             parameters, (), (), reader.scope.sorts, explicit_result=False
         )
-        return DialectType(definition_of(record), name, tuple(parameters), plan)
+        return DialectType(
+            definition_of(record), type_name(record), tuple(parameters), plan, sentinel
+        )
 
     def _op_class(self, record: Record) -> OpClass:
         if record not in self._op_classes:
@@ -246,6 +253,7 @@ class DialectBuilder:
             }
             traits = traits._replace(values=on_results)
         _check_pointer_traits(traits, declared, scope)
+        check_sizes(record, operands, callee, scope.sorts)
         return Op(
             definition=definition,
             name=f"{dialect_name}.{mnemonic}",
@@ -285,7 +293,7 @@ def members_of(dialect: Record, records: Records, class_name: str) -> list[Recor
 def _dotted_name(record: Record, field: str) -> str:
     name = record.string(field)
     if not _DOTTED_NAME.fullmatch(name):
-        span = record.field_span(field) if field == "name" else record.span
+        span = record.field_span(field) if field != "mnemonic" else record.span
         hint = "use letters, digits, `_`, `$` and `-`, with dots between words"
         raise error(f'"{name}" is not a valid {field}', span, hint=hint)
     return name

@@ -28,6 +28,7 @@ from dialectgen.model.findings import Findings
 from dialectgen.model.read.catalog import Catalog, Parameter
 from dialectgen.model.read.dags import Entry, entries, is_def, show
 from dialectgen.model.read.scope import Scope, Use
+from dialectgen.model.read.type_families import sentinel_of, type_name
 from dialectgen.tablegen import Dag, Record, Value
 
 DEEPEST_CONSTRAINT = 48
@@ -305,10 +306,9 @@ class Expansion:
     ) -> Formula:
         """A value of a dialect type also has parameters that the type allows."""
         parameters = self._catalog.parameters(record)[1:]
-        name = f"{record.record('dialect').string('name')}.{record.string('mnemonic')}"
-        said: list[Formula] = [
-            Equal(terms[0], target_shape(name, parameters, terms[1:]))
-        ]
+        sentinel = sentinel_of(record, parameters)
+        shape = target_shape(type_name(record), parameters, terms[1:], sentinel)
+        said: list[Formula] = [Equal(terms[0], shape)]
         for parameter, term in zip(parameters, terms[1:], strict=True):
             kind, constraints = split_kind(parameter.entry)
             if kind is not None and kind.is_a("Attr"):

@@ -14,6 +14,7 @@ from dialectgen.model.read.catalog import Catalog, Parameter
 from dialectgen.model.read.dags import Entry, show, text_field
 from dialectgen.model.read.expansion import Context, Deferred, Expansion, split_kind
 from dialectgen.model.read.scope import Scope
+from dialectgen.model.read.type_families import type_name
 from dialectgen.tablegen import Record
 
 
@@ -55,11 +56,8 @@ class NamedPredicates:
         is_type = record.is_a("DialectType")
         words = text_field(record, "words") if record.is_a("Described") else ""
         if is_type and not words:
-            name = (
-                f"{record.record('dialect').string('name')}.{record.string('mnemonic')}"
-            )
             parts = ", ".join(f"${each.name}" for each in names[1:])
-            words = f'a "{name}"' + f" of {parts}" * bool(parts)
+            words = f'a "{type_name(record)}"' + f" of {parts}" * bool(parts)
         sorts = tuple(scope.sorts.items())
         enums = tuple(self._enums(parameters))
         return Predicate(

@@ -8,6 +8,7 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.dialect import Operand, Role, Traits
 from dialectgen.model.findings import Findings
 from dialectgen.model.llvm_attributes import KEYWORDS
+from dialectgen.model.read.allocation import allocation_attribute
 from dialectgen.model.read.dags import Entry, dags_in, entries, show
 from dialectgen.tablegen import Dag, Record, Value
 
@@ -48,7 +49,7 @@ def read_traits(
             if trait.is_a("Memory"):
                 accesses = _add_effects(trait, accesses or dict.fromkeys(_LOCATIONS, 0))
             else:
-                function.add(_keyword(trait, findings))
+                function.add(allocation_attribute(trait) or _keyword(trait, findings))
     if accesses is not None:
         function.add(_memory_attribute(accesses))
     values: dict[str, set[str]] = {}

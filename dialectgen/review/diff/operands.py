@@ -28,9 +28,9 @@ def encoding_changes(
             types = (code(_type_text(each)) for each in (after, before))
             message = "{} is a constant {}, was {}".format(name, *types)
             yield Change(Kind.IR, message, "Stored constants have the wrong type.")
-        elif after.sort is Sort.ARRAY and changes_sign([(old, new)]):
+        elif after.sort.is_opaque and before.words != after.words:
             message = f"{name} is {after.words}, was {before.words}"
-            yield Change(Kind.IR, message, "Stored numbers may mean something else.")
+            yield Change(Kind.IR, message, "Stored constants may mean something else.")
         elif _changes_meaning(old, new, context):
             message = f"{name} takes another enum, whose numbers have other names"
             yield Change(Kind.IR, message, "Stored numbers mean something else.")

@@ -37,11 +37,23 @@ def type_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Chang
     )
 
 
+def _is_overridden(type_: DialectType) -> bool:
+    return bool(type_.definition.record.fields.get("llvmTypeNameOverride"))
+
+
 def _compare(old: DialectType, new: DialectType, context: Context) -> Iterator[Change]:
     yield from renamed("class", python_name(old), python_name(new))
-    if mnemonic(old) != mnemonic(new):
+    if mnemonic(old) != mnemonic(new) and not (
+        _is_overridden(old) or _is_overridden(new)
+    ):
         message = f"mnemonic is {code(mnemonic(new))}, was {code(mnemonic(old))}"
         yield Change(Kind.IR, message, "Stored uses name another type.")
+    if old.name != new.name and (_is_overridden(old) or _is_overridden(new)):
+        message = f"name in IR is {code(new.name)}, was {code(old.name)}"
+        yield Change(Kind.IR, message, "Stored uses name another type.")
+    if old.sentinel != new.sentinel:
+        place = field_place(new.definition, "representation")
+        yield Change(Kind.IR, "representation changed", _WRONG_TYPES, place)
     pairs, removed, added = match_operands(old.parameters, new.parameters)
     place = field_place(new.definition, "typeArguments")
     layout = [

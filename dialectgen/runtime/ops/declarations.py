@@ -12,8 +12,9 @@ from dialectgen.ir.core.types import TokenType, with_opaque_pointers
 from dialectgen.mangling import Suffix
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
-from dialectgen.runtime.ops.registry import adopt_type
+from dialectgen.runtime.ops.number_structs import define_structs
 from dialectgen.runtime.ops.spec import Spec
+from dialectgen.runtime.ops.type_classes import adopt_type
 from dialectgen.runtime.state import ModuleCache, module_state
 
 
@@ -45,7 +46,9 @@ def declare(
     key = (spec, str(result), *[str(keys[index]) for index in spec.typed_operands])
     found = known.get(key)
     if found is None or not found.is_in(module):
-        callee = _find_or_add(spec, module, result, spec.parameter_types(keys))
+        parameters = spec.parameter_types(keys)
+        define_structs(module, (result, *parameters))
+        callee = _find_or_add(spec, module, result, parameters)
         adopt_type(callee.ftype.return_type, spec.op_class)
         found = known[key] = Declaration(callee, callee.name, callee.ftype, result)
     return found

@@ -1,9 +1,10 @@
-"""The base class of every dialect type, and its typed parameters."""
+"""The base classes of every dialect type, and its typed parameters."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import ClassVar, Generic, Self, TypeVar, overload
+from copy import copy
+from typing import ClassVar, Generic, Protocol, Self, TypeVar, overload
 
 from llvmlite import ir
 
@@ -11,10 +12,23 @@ from dialectgen.ir.core.types import TargetType
 from dialectgen.runtime.errors import MismatchError, OperandError
 from dialectgen.runtime.ops.fields import Named
 from dialectgen.runtime.ops.kinds import TYPE, NumberKind
-from dialectgen.runtime.ops.registry import add_type_class, type_class_of
+from dialectgen.runtime.ops.number_structs import (
+    NumberStruct,
+    is_number_struct,
+    struct_numbers,
+)
+from dialectgen.runtime.ops.type_classes import TypeClass, add_type_class, type_class_of
 
 _Number = TypeVar("_Number", bound=int)
 _PARAMETER_LIMIT = 1 << 32
+_WIDEST_INTEGER = 1 << 23
+
+
+class _WithNumbers(Protocol):
+    @property
+    def target_name(self) -> str: ...
+    @property
+    def ints(self) -> tuple[int, ...]: ...
 
 
 class TypeParameter(Named):
@@ -46,9 +60,9 @@ class NumberParameter(Named, Generic[_Number]):
     @overload
     def __get__(self, type_: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, type_: TargetType, owner: type | None = None) -> _Number: ...
+    def __get__(self, type_: _WithNumbers, owner: type | None = None) -> _Number: ...
     def __get__(
-        self, type_: TargetType | None, owner: type | None = None
+        self, type_: _WithNumbers | None, owner: type | None = None
     ) -> Self | _Number:
         if type_ is None:
             return self
@@ -65,25 +79,20 @@ class NumberParameter(Named, Generic[_Number]):
 
 
 class _DialectTypeType(type):
-    """Makes `isinstance` and `match` see a dialect type in any equal target type."""
+    """Makes `isinstance` and `match` see a dialect type in any equal plain type."""
 
     def __instancecheck__(cls, value: object) -> bool:
         if issubclass(type(value), cls):
             return True
-        if cls is DialectType or not issubclass(cls, DialectType):
+        if not (issubclass(cls, _Defined) and hasattr(cls, "_target_name")):
             return False
-        if not isinstance(value, TargetType) or value.target_name != cls._target_name:
-            return False
-        if (len(value.types), len(value.ints)) != cls._counts:
+        if not cls._fits(value):
             return False
         value.__class__ = cls
         return True
 
 
-class DialectType(TargetType, metaclass=_DialectTypeType):
-    """A `target(...)` type that a dialect defines. Its public members are frozen."""
-
-    _target_name: ClassVar[str]
+class _Defined(TypeClass, metaclass=_DialectTypeType):
     _parameters: ClassVar[tuple[TypeParameter | NumberParameter[int], ...]]
     _counts: ClassVar[tuple[int, int]]
     _check: ClassVar[Callable[..., None]]
@@ -99,16 +108,63 @@ class DialectType(TargetType, metaclass=_DialectTypeType):
         cls._counts = (types, len(cls._parameters) - types)
         add_type_class(cls)
 
-    def __init__(self, *given: object) -> None:
+    @classmethod
+    def _admitted(cls, given: Iterable[object]) -> list[ir.Type | int]:
         try:
-            keys = [p.admit(g) for p, g in zip(self._parameters, given, strict=True)]
-            if hasattr(self, "_check"):
-                type(self)._check(*keys)
+            keys = [p.admit(g) for p, g in zip(cls._parameters, given, strict=True)]
+            if hasattr(cls, "_check"):
+                cls._check(*keys)
         except MismatchError as mismatch:
-            raise mismatch.of(self._target_name) from None
+            raise mismatch.of(cls._target_name) from None
+        return keys
+
+
+class DialectType(TargetType, _Defined):
+    """A `target(...)` type that a dialect defines. Its public members are frozen."""
+
+    def __init__(self, *given: object) -> None:
+        keys = self._admitted(given)
         types = (key for key in keys if isinstance(key, ir.Type))
         ints = (key for key in keys if isinstance(key, int))
         super().__init__(self._target_name, types, ints)
+
+    @classmethod
+    def _fits(cls, type_: object) -> bool:
+        return (
+            isinstance(type_, TargetType)
+            and type_.target_name == cls._target_name
+            and (len(type_.types), len(type_.ints)) == cls._counts
+        )
+
+
+class DialectStruct(NumberStruct, _Defined):
+    """A dialect's type that IR holds as a named struct. Its public members are frozen."""
+
+    _sentinel: ClassVar[int]
+
+    def __init_subclass__(cls, *, name: str | None = None, sentinel: int = 0) -> None:
+        super().__init_subclass__(name=name)
+        if sentinel:
+            cls._sentinel = sentinel
+
+    def __init__(self, *given: object) -> None:
+        ints = [key for key in self._admitted(given) if isinstance(key, int)]
+        if max(ints, default=0) > _WIDEST_INTEGER:
+            expected = f"numbers of at most {_WIDEST_INTEGER}"
+            raise OperandError(self._target_name, None, expected, str(max(ints)))
+        super().__init__(self._target_name, self._sentinel, ints)
+
+    @property
+    def target_name(self) -> str:
+        return self._target_name
+
+    @property
+    def ints(self) -> tuple[int, ...]:
+        return struct_numbers(self)
+
+    @classmethod
+    def _fits(cls, type_: object) -> bool:
+        return is_number_struct(type_, cls._target_name, cls._sentinel, cls._counts[1])
 
 
 def type_faults(type_: ir.Type) -> Iterator[OperandError]:
@@ -120,20 +176,22 @@ def type_faults(type_: ir.Type) -> Iterator[OperandError]:
         inner = type_.elements
     elif isinstance(type_, TargetType):
         inner = type_.types
-        try:
-            _check_definition(type_)
-        except OperandError as error:
-            yield error
+    try:
+        _check_definition(type_)
+    except OperandError as error:
+        yield error
     for each in inner:
         yield from type_faults(each)
 
 
-def _check_definition(type_: TargetType) -> None:
+def _check_definition(type_: ir.Type) -> None:
     cls = type_class_of(type_)
-    if cls is None:
+    if cls is None or not issubclass(cls, _Defined):
         return
-    if (len(type_.types), len(type_.ints)) != cls._counts:
+    if not cls._fits(type_):
         expected = "{} type and {} integer parameters".format(*cls._counts)
         raise OperandError(cls._target_name, None, expected, str(type_))
-    parameters = [parameter.__get__(type_) for parameter in cls._parameters]
-    DialectType.__init__(object.__new__(cls), *parameters)
+    # A copy, since the type may have its class from another import.
+    as_class = copy(type_)
+    as_class.__class__ = cls
+    cls._admitted([getattr(as_class, each.name) for each in cls._parameters])

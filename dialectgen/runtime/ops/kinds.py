@@ -104,7 +104,9 @@ class _TypeKind(Kind[ir.Type]):
 
 
 class _StringKind(Kind[str]):
-    signature = "string"
+    def __init__(self, *, has_nul: bool) -> None:
+        self.signature = "string" if has_nul else "bare string"
+        self._has_nul = has_nul
 
     def admit(self, given: object, name: str) -> str:
         if not isinstance(given, str):
@@ -116,10 +118,10 @@ class _StringKind(Kind[str]):
         return given
 
     def encode(self, value: str, module: ir.Module) -> ir.Value:
-        return add_string(module, value)
+        return add_string(module, value, has_nul=self._has_nul)
 
     def decode(self, operand: ir.Value, name: str) -> str:
-        text = string_value(operand)
+        text = string_value(operand, has_nul=self._has_nul)
         if text is None:
             raise self.refuse(operand, name, "a global string constant")
         return text
@@ -247,5 +249,6 @@ def require_in_scope(value: object, name: str, function: ir.Function) -> None:
 
 VALUE: Kind[ir.Value] = _ValueKind()
 TYPE = _TypeKind()
-STRING: Kind[str] = _StringKind()
+STRING: Kind[str] = _StringKind(has_nul=True)
+BARE_STRING: Kind[str] = _StringKind(has_nul=False)
 BOOL: NumberKind[bool] = _BoolKind(1, "bool")

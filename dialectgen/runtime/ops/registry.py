@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call
-from dialectgen.ir.core.types import TargetType
 from dialectgen.mangling import Suffix
 from dialectgen.runtime.ops.callees import CalleeCache, is_suffix
+from dialectgen.runtime.ops.type_classes import PLAIN_TYPES, adopt_type
 
 if TYPE_CHECKING:
-    from dialectgen.runtime.ops.dialect_type import DialectType
     from dialectgen.runtime.ops.op import Op
 
 _Value = TypeVar("_Value", bound=ir.Value)
@@ -75,31 +74,6 @@ _active_classes = CalleeCache(
 )
 
 
-# By name, and by the Python module that defines them and name. The latest import wins.
-_type_classes: dict[str | tuple[str, str], type[DialectType]] = {}
-
-
-def add_type_class(cls: type[DialectType]) -> None:
-    name = cls._target_name
-    _type_classes[name] = _type_classes[cls.__module__, name] = cls
-
-
-def type_class_of(type_: TargetType, near: type = object) -> type[DialectType] | None:
-    """The dialect type of that name, from the same import as `near` if it has one."""
-    name = type_.target_name
-    return _type_classes.get((near.__module__, name)) or _type_classes.get(name)
-
-
-def adopt_type(type_: ir.Type, near: type) -> None:
-    """Gives a plain target type its class, if it is a well-formed dialect type."""
-    if type(type_) is TargetType:
-        for parameter in type_.types:
-            adopt_type(parameter, near)
-        cls = type_class_of(type_, near)
-        if cls is not None and (len(type_.types), len(type_.ints)) == cls._counts:
-            type_.__class__ = cls
-
-
 def active_dialects() -> tuple[Dialect, ...]:
     return tuple(_dialects.values())
 
@@ -144,7 +118,7 @@ def _adopt_all(pending: list[ir.Value]) -> None:
 def _give_class(call: ir.CallInstr, op_class: type[Op]) -> None:
     call.__class__ = op_class
     for value in (call, *call.operands):
-        if type(value.type) is TargetType:
+        if type(value.type) in PLAIN_TYPES:
             adopt_type(value.type, op_class)
 
 
