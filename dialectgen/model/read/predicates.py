@@ -8,7 +8,7 @@ from contextlib import suppress
 from dialectgen.diagnostics import DiagnosticError, Span
 from dialectgen.model.attributes import EnumAttribute
 from dialectgen.model.constraints.formulas import Applied, Equal, Formula, Predicate
-from dialectgen.model.constraints.terms import Shape, Term, Var
+from dialectgen.model.constraints.terms import POINTER, Shape, Term, Var
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.read.catalog import Catalog, Parameter
 from dialectgen.model.read.dags import Entry, show, text_field
@@ -82,7 +82,9 @@ def _is_plain(predicate: Predicate) -> bool:
     constant = predicate.constant
     if predicate.words or constant is None:
         return predicate.name == "between"
-    return not (isinstance(constant, Shape) and constant.head.types)
+    if not isinstance(constant, Shape):
+        return True
+    return not (constant.head.types or (constant.head == POINTER and constant.parts[0]))
 
 
 class _Outline(Expansion):
