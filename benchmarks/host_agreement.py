@@ -9,7 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from dialectgen.target import Program
-from tests.target.intrinsic_cases import FEATURES, FLAVOURS, build_cases, disagreements
+from oracles.intrinsic_cases import FEATURES, FLAVOURS, build_cases, disagreements
 
 ROUNDS = 3
 

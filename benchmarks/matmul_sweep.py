@@ -15,7 +15,7 @@ from dialectgen.target import Program
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.matrix import matmul_cases as cases
+from oracles import matmul_cases as cases
 
 
 @click.command(help=__doc__)

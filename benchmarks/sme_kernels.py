@@ -24,7 +24,7 @@ from dialectgen.target.link.elf import ObjectFile
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.matrix import matmul_cases as cases  # noqa: E402
+from oracles import matmul_cases as cases  # noqa: E402
 
 Shape = tuple[int, int, int]
 

@@ -11,8 +11,8 @@ from dialectgen.target import Program
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.sme.kernels import VECTOR_LENGTHS
-from tests.sme.random_programs import build_program, check_program
+from oracles.sme_kernels import VECTOR_LENGTHS
+from oracles.sme_programs import build_program, check_program
 
 BATCH = 10
 

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.tablegen import load
 from dialectgen.tablegen.json_dump import dump_records
-from tests.tablegen.reference import differences, installed_files, run_reference
+from oracles.llvm_tblgen import differences, installed_files, run_reference
 
 
 def compare(path: Path, include_dirs: list[Path], expected: bytes) -> list[str]:

@@ -11,8 +11,8 @@ import pytest
 
 from dialectgen.target import Program, compile_module
 from dialectgen.target.link.elf import ObjectFile
-from tests.matrix import matmul_cases as cases
-from tests.matrix.matmul_cases import KINDS, KLEIDIAI, VECTOR_LENGTHS
+from oracles import matmul_cases as cases
+from oracles.matmul_cases import KINDS, KLEIDIAI, VECTOR_LENGTHS
 from tests.support.commands import dialectgen
 from tests.support.tools import ROOT, qemu
 

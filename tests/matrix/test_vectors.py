@@ -11,7 +11,7 @@ from dialectgen.dialects import matrix
 from dialectgen.ir import BFloatType, Poison, ScalableVectorType
 from dialectgen.rewrite import Rewriter
 from dialectgen.target import Program
-from tests.matrix.matmul_cases import I64, KINDS, PTR, Strided, edge_sizes, random_array
+from oracles.matmul_cases import I64, KINDS, PTR, Strided, edge_sizes, random_array
 from tests.support.tools import qemu
 
 F32, F64, I8 = ir.FloatType(), ir.DoubleType(), ir.IntType(8)

@@ -11,7 +11,7 @@ from llvmlite import ir
 from dialectgen.dialects import matrix
 from dialectgen.ir import BFloatType
 from dialectgen.target import Program
-from tests.matrix.matmul_cases import I64, PTR, Strided
+from oracles.matmul_cases import I64, PTR, Strided
 from tests.support.commands import dialectgen
 from tests.support.tools import qemu
 

@@ -10,8 +10,8 @@ import pytest
 
 from dialectgen.target import ExecutionError, Program, compile_module
 from dialectgen.target.run.qemu import Qemu
-from tests.matrix import matmul_cases as cases
-from tests.matrix.matmul_cases import KINDS
+from oracles import matmul_cases as cases
+from oracles.matmul_cases import KINDS
 from tests.support.tools import qemu
 
 # Each is a kind, features, and whether to accumulate.

@@ -10,11 +10,20 @@ from dialectgen.passes.sme import LowerToSme, StreamingMode, ZaMode
 from dialectgen.rewrite import PassManager
 from dialectgen.runtime import parse_module
 from dialectgen.target import Program
+from oracles.sme_interpreter import DTYPES
+from oracles.sme_kernels import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I64,
+    Kernel,
+    assert_agrees,
+    random_data,
+    side,
+)
 from tests.support.commands import dialectgen
 from tests.support.tools import qemu
-
-from .interpreter import DTYPES
-from .kernels import BF16, F16, F32, F64, I64, Kernel, assert_agrees, random_data, side
 
 
 def lower(module, **options):

@@ -3,9 +3,8 @@ import runpy
 import numpy as np
 
 from dialectgen.target import Program, compile_module
+from oracles.sme_kernels import VECTOR_LENGTHS
 from tests.support.tools import ROOT
-
-from .kernels import VECTOR_LENGTHS
 
 GER = runpy.run_path(str(ROOT / "examples" / "ger.py"))
 

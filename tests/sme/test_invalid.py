@@ -6,9 +6,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, sme
 from dialectgen.ir import Poison, TargetType
 from dialectgen.runtime import OperandError
-from tests.support.commands import dialectgen
-
-from .kernels import (
+from oracles.sme_kernels import (
     BF16,
     F16,
     F32,
@@ -24,6 +22,7 @@ from .kernels import (
     group_of,
     vector_of,
 )
+from tests.support.commands import dialectgen
 
 P, ROW, N = Poison(PTR), I32(0), I64(4)
 COUNTER = Poison(TargetType("aarch64.svcount"))

@@ -14,8 +14,7 @@ from dialectgen.passes.sme import LowerToSme
 from dialectgen.rewrite import PassManager
 from dialectgen.runtime import Op, parse_module
 from dialectgen.target import Program
-
-from .kernels import (
+from oracles.sme_kernels import (
     BF16,
     ELEMENTS,
     F16,

@@ -7,9 +7,8 @@ from dialectgen.passes.sme import LowerToSme
 from dialectgen.rewrite import PassManager
 from dialectgen.runtime import parse_module
 from dialectgen.target import Program
-
-from .kernels import VECTOR_LENGTHS
-from .random_programs import build_program, check_program
+from oracles.sme_kernels import VECTOR_LENGTHS
+from oracles.sme_programs import build_program, check_program
 
 
 @pytest.fixture(scope="module")

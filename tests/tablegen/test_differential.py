@@ -10,15 +10,17 @@ from dialectgen.diagnostics import DiagnosticError, Severity
 from dialectgen.tablegen import load
 from dialectgen.tablegen.json_dump import dump_records
 from dialectgen.tablegen.operators.typing_rules import RULES
+from oracles.llvm_tblgen import differences, run_reference
 from tests.support.tools import ROOT, llvm_include_dir, llvm_tool
 from tests.tablegen.generator import random_program
-from tests.tablegen.reference import differences, run_reference
 
 _TOKEN = re.compile(r'\[\{.*?\}\]|"(?:[^"\\]|\\.)*"|[$!]?\w+|-\d+|\.\.\.|\S')
 
 
 def programs(name):
-    text = (Path(__file__).parent / "programs" / name).read_text(encoding="utf-8")
+    text = (Path(__file__).parents[2] / "oracles/tablegen_programs" / name).read_text(
+        encoding="utf-8"
+    )
     parts = re.split(r"(?m)^// --- (.*)\n", text)[1:]
     return dict(zip(parts[::2], parts[1::2], strict=True))
 

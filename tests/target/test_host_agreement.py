@@ -3,8 +3,8 @@
 from random import Random
 
 from dialectgen.target import Program
+from oracles.intrinsic_cases import FEATURES, build_cases, disagreements
 from tests.support.tools import qemu
-from tests.target.intrinsic_cases import FEATURES, build_cases, disagreements
 
 
 def test_the_engines_agree():

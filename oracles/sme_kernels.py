@@ -6,8 +6,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.ir import BFloatType, Poison, ScalableVectorType
 from dialectgen.rewrite import Rewriter
-
-from .interpreter import DTYPES, interpret
+from oracles.sme_interpreter import DTYPES, interpret
 
 I1, I8, I16, I32, I64, I128 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64, 128))
 F16, BF16, F32, F64 = ir.HalfType(), BFloatType(), ir.FloatType(), ir.DoubleType()

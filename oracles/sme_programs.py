@@ -7,8 +7,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import sme
 from dialectgen.ir import add_attributes, string_attribute
-
-from .kernels import (
+from oracles.sme_kernels import (
     ELEMENTS,
     F32,
     F64,

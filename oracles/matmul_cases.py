@@ -85,8 +85,8 @@ def kernel_module(kind, *, accumulate=False):
 
 
 def with_callers(module):
-    """The text of a kernel's module, and of the functions in callers.ll."""
-    return f"{module}\n{Path(__file__).with_name('callers.ll').read_text()}"
+    """The text of a kernel's module, and of the functions in matmul_callers.ll."""
+    return f"{module}\n{Path(__file__).with_name('matmul_callers.ll').read_text()}"
 
 
 def stack_bytes(program, kind, svl):

@@ -1,0 +1,1 @@
+"""Cases, and the outside references that judge them. Tests run samples and benchmarks sweep."""
