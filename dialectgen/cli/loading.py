@@ -11,7 +11,7 @@ from zlib import crc32
 
 from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.diagnostics.messages import error
-from dialectgen.runtime.ops.registry import Dialect
+from dialectgen.runtime.ops.op import Dialect
 
 
 def load_shipped() -> None:

@@ -61,9 +61,7 @@ from dialectgen.runtime.ops.number_structs import (
     is_number_struct,
     struct_numbers,
 )
-from dialectgen.runtime.ops.op import Op
-from dialectgen.runtime.ops.registry import Dialect
-from dialectgen.runtime.ops.spec import Spec
+from dialectgen.runtime.ops.op import Dialect, Op, Spec
 from dialectgen.runtime.visiting.handlers import hook
 from dialectgen.runtime.visiting.visitor import Visitor, Walk
 

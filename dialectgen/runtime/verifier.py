@@ -14,19 +14,13 @@ from dialectgen.ir.core.calls import call_type
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.locations import source_span
 from dialectgen.ir.core.types import with_opaque_pointers
+from dialectgen.mangling import Suffix
 from dialectgen.runtime.errors import MismatchError, OperandError, describe_argument
-from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX, Suffix
+from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
 from dialectgen.runtime.ops.dialect_type import type_faults
 from dialectgen.runtime.ops.kinds import TYPE, is_in_scope, require_in_scope
-from dialectgen.runtime.ops.op import Op, operand_keys
-from dialectgen.runtime.ops.registry import (
-    PLAIN_CALLS,
-    active_dialects,
-    adopt,
-    direct_callee,
-    op_class_of,
-    refresh,
-)
+from dialectgen.runtime.ops.op import Op, active_dialects, op_class_of, operand_keys
+from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt, direct_callee, refresh
 
 _NEEDLESS_QUOTES = re.compile(r'([%@])"([-A-Za-z$._][-\w$.]*)"', re.ASCII)
 

@@ -11,12 +11,12 @@ from llvmlite import binding, ir
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.ir import (
     format_module,
-    llvm_process,
     parse_module,
     read_module,
     source_span,
     verify_llvm,
 )
+from dialectgen.ir.llvm import process
 from dialectgen.ir.reader import inputs
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -161,7 +161,7 @@ def test_a_short_input_that_needs_too_much_memory():
 
 
 def test_the_time_limit(monkeypatch):
-    monkeypatch.setattr(llvm_process, "_BASE_SECONDS", 1e-4)
+    monkeypatch.setattr(process, "_BASE_SECONDS", 1e-4)
     text = "".join(f"@a{i} = global i8 0\n" for i in range(30_000))
     assert "seconds" in only_error(text).message
 

@@ -19,7 +19,7 @@ from dialectgen.runtime.ops import registry
 def _isolated():
     """Undoes what a command does to the process, `--load` and `--defs` above all."""
     load_shipped()
-    dialects, known_passes = registry.active_dialects(), dict(passes.registry)
+    dialects, known_passes = registry.active_tables(), dict(passes.registry)
     argv, path, modules = sys.argv, list(sys.path), set(sys.modules)
     thresholds = gc.get_threshold()
     try:

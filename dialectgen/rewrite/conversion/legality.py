@@ -8,8 +8,8 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.rewrite.errors import diagnostic_at
-from dialectgen.runtime.ops.op import Op, spec_of
-from dialectgen.runtime.ops.registry import Dialect, active_dialects, adopt
+from dialectgen.runtime.ops.op import Dialect, Op, active_dialects, spec_of
+from dialectgen.runtime.ops.registry import adopt
 
 Illegal = Iterable[Dialect | str | type[ir.Instruction]]
 

@@ -19,8 +19,8 @@ from dialectgen.rewrite.errors import refusal
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.ops.declarations import declare
 from dialectgen.runtime.ops.kinds import TYPE, VALUE
-from dialectgen.runtime.ops.op import Op, operand_keys, spec_of
-from dialectgen.runtime.ops.registry import adopt, op_class_of
+from dialectgen.runtime.ops.op import Op, op_class_of, operand_keys, spec_of
+from dialectgen.runtime.ops.registry import adopt
 
 # From this operand on, these take indices, whose constants keep their type.
 _FIRST_INDEX = {

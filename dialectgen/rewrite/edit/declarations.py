@@ -7,7 +7,7 @@ from llvmlite import ir
 from dialectgen.ir.core.symbols import remove_global
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
-from dialectgen.runtime.ops.registry import op_class_of
+from dialectgen.runtime.ops.op import op_class_of
 
 _GLOBAL_NAME = re.compile(r'@(?:"([^"]*)"|([-\w.$]+))')
 

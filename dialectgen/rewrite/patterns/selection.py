@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary
 from llvmlite import ir
 
 from dialectgen.rewrite.edit.rewriter import Rewriter
-from dialectgen.runtime.ops.registry import PLAIN_CALLS, Dialect, active_dialects, adopt
+from dialectgen.runtime.ops.op import Dialect, active_dialects
+from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt
 
 Pattern = Callable[[Never, Rewriter], ir.Value | None]
 """A function of an instruction, whose annotation selects it, and a rewriter."""

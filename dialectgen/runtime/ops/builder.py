@@ -17,8 +17,7 @@ from dialectgen.runtime.ops.kinds import (
     is_in_scope,
     require_in_scope,
 )
-from dialectgen.runtime.ops.op import Op
-from dialectgen.runtime.ops.spec import Spec
+from dialectgen.runtime.ops.op import Op, Spec
 from dialectgen.runtime.state import ModuleCache, module_state
 
 _Op = TypeVar("_Op", bound=Op)

@@ -7,8 +7,7 @@ from typing import Generic, TypeVar
 from llvmlite import ir
 
 from dialectgen.ir.core.mangling import mangle
-from dialectgen.mangling import Suffix as Suffix  # noqa: PLC0414
-from dialectgen.mangling import are_plain_suffixes
+from dialectgen.mangling import Suffix, are_plain_suffixes
 
 _T = TypeVar("_T")
 

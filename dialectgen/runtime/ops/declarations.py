@@ -13,7 +13,7 @@ from dialectgen.mangling import Suffix
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
 from dialectgen.runtime.ops.number_structs import define_structs
-from dialectgen.runtime.ops.spec import Spec
+from dialectgen.runtime.ops.op import Spec
 from dialectgen.runtime.ops.type_classes import adopt_type
 from dialectgen.runtime.state import ModuleCache, module_state
 

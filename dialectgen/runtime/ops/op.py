@@ -1,23 +1,41 @@
-"""The base class of every op."""
+"""The base class of every op, with its description and its dialect."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import ClassVar, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar, Self, cast
 
 from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError, describe_argument
+from dialectgen.runtime.ops.call_shape import CallShape
 from dialectgen.runtime.ops.registry import (
     PLAIN_CALLS,
-    Dialect,
+    OpTable,
+    active_tables,
     adopt,
+    class_of,
     direct_callee,
     reclass,
 )
-from dialectgen.runtime.ops.spec import Spec
+
+
+class Dialect(OpTable["Op"]):
+    """What a generated module's ops, patterns and lowerings belong to."""
+
+
+class Spec(CallShape["Op"]):
+    """An op's description."""
+
+    dialect: Dialect
+
+    def result_type(self, keys: Sequence[object], given: ir.Type | None) -> ir.Type:
+        """Runs the op's checks on its operands' keys, and returns the result's type."""
+        if self.explicit_result:
+            return self.op_class._check(given, *keys)
+        return self.op_class._check(*keys)
 
 
 class _OpType(type):
@@ -110,3 +128,14 @@ def operand_keys(op: Op) -> list[object]:
 
 def spec_of(op: Op | type[Op]) -> Spec:
     return op._spec
+
+
+def active_dialects() -> tuple[Dialect, ...]:
+    return cast("tuple[Dialect, ...]", active_tables())
+
+
+def op_class_of(
+    callee: ir.Function, preferred: Iterable[Dialect] = ()
+) -> type[Op] | None:
+    """The op that `callee` declares, in a `preferred` dialect or in any active one."""
+    return cast("type[Op] | None", class_of(callee, preferred))

@@ -1,9 +1,12 @@
-"""The imported dialects, and which of their ops a call is."""
+"""The imported dialects' op classes by name, and giving each call its class.
+
+Operands are adopted as they are read, so this lies below `Op` and knows it as a `Call`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import Generic, TypeVar
 
 from llvmlite import ir
 
@@ -12,22 +15,20 @@ from dialectgen.mangling import Suffix
 from dialectgen.runtime.ops.callees import CalleeCache, is_suffix
 from dialectgen.runtime.ops.type_classes import PLAIN_TYPES, adopt_type
 
-if TYPE_CHECKING:
-    from dialectgen.runtime.ops.op import Op
-
 _Value = TypeVar("_Value", bound=ir.Value)
+_Op_co = TypeVar("_Op_co", bound=Call, covariant=True)
 
 PLAIN_CALLS = (ir.CallInstr, Call)
 
 
-class Dialect:
+class OpTable(Generic[_Op_co]):
     """A dialect's name and ops. Making one replaces any earlier one of that name."""
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.ops: dict[str, type[Op]] = {}
+        self.ops: dict[str, type[_Op_co]] = {}
         self._suffixes: dict[str, Suffix] = {}
-        self._classes = CalleeCache(self._find_class)
+        self._names = CalleeCache(self._find_name)
         self.activate()
 
     def __repr__(self) -> str:
@@ -39,42 +40,41 @@ class Dialect:
         _dialects[self.name] = self
         _active_classes.clear()
 
-    def add(self, name: str, op_class: type[Op], suffix: Suffix) -> None:
+    def add(self, name: str, op_class: type[_Op_co], suffix: Suffix) -> None:
         self.ops[name] = op_class
         self._suffixes[name] = suffix
-        self._classes.clear()
+        self._names.clear()
         _active_classes.clear()
 
-    def op_class(self, callee: ir.Function) -> type[Op] | None:
+    def op_class(self, callee: ir.Function) -> type[_Op_co] | None:
         """The class of this dialect's op that `callee` declares, if it declares one."""
-        return self._classes.get(callee)
+        return self.ops.get(self._names.get(callee))
 
-    def _find_class(self, callee: ir.Function) -> type[Op] | None:
+    def _find_name(self, callee: ir.Function) -> str:
         """The op with the longest base name that the callee's name can be made from."""
         name = callee.name
         if not name.startswith(self.name):
-            return None
+            return ""
         for end in range(len(name), len(self.name), -1):
             if end < len(name) and name[end] not in "._":
                 continue
             suffix = self._suffixes.get(name[:end])
             if suffix is not None and is_suffix(name[end:], suffix, callee):
-                return self.ops[name[:end]]
-        return None
+                return name[:end]
+        return ""
 
 
-def _longest(classes: Iterable[type[Op] | None]) -> type[Op] | None:
-    """The first of the ops with the longest base name."""
-    return max(filter(None, classes), key=lambda cls: len(cls._spec.name), default=None)
+def _longest(tables: Iterable[OpTable[Call]], callee: ir.Function) -> type[Call] | None:
+    """Of the ops that `callee` may declare, the first with the longest base name."""
+    best = max(tables, key=lambda each: len(each._names.get(callee)), default=None)
+    return best.op_class(callee) if best else None
 
 
-_dialects: dict[str, Dialect] = {}
-_active_classes = CalleeCache(
-    lambda callee: _longest(each.op_class(callee) for each in _dialects.values())
-)
+_dialects: dict[str, OpTable[Call]] = {}
+_active_classes = CalleeCache(lambda callee: _longest(_dialects.values(), callee))
 
 
-def active_dialects() -> tuple[Dialect, ...]:
+def active_tables() -> tuple[OpTable[Call], ...]:
     return tuple(_dialects.values())
 
 
@@ -87,15 +87,13 @@ def direct_callee(value: object) -> ir.Function | None:
     return None
 
 
-def op_class_of(
-    callee: ir.Function, preferred: Iterable[Dialect] = ()
-) -> type[Op] | None:
+def class_of(
+    callee: ir.Function, preferred: Iterable[OpTable[Call]] = ()
+) -> type[Call] | None:
     """The op that `callee` declares, in a `preferred` dialect or in any active one."""
-    found = _active_classes.get(callee)
-    for dialect in preferred:
-        if _dialects[dialect.name] is not dialect:
-            found = _longest((dialect.op_class(callee), found))
-    return found
+    if inactive := [each for each in preferred if _dialects[each.name] is not each]:
+        return _longest([*reversed(inactive), *_dialects.values()], callee)
+    return _active_classes.get(callee)
 
 
 def adopt(value: _Value) -> _Value:
@@ -109,13 +107,13 @@ def _adopt_all(pending: list[ir.Value]) -> None:
     while pending:
         call = pending.pop()
         callee = direct_callee(call) if type(call) in PLAIN_CALLS else None
-        if callee is not None and (op_class := op_class_of(callee)) is not None:
+        if callee is not None and (op_class := _active_classes.get(callee)) is not None:
             assert isinstance(call, ir.CallInstr)
             pending += call.operands
             _give_class(call, op_class)
 
 
-def _give_class(call: ir.CallInstr, op_class: type[Op]) -> None:
+def _give_class(call: ir.CallInstr, op_class: type[Call]) -> None:
     call.__class__ = op_class
     for value in (call, *call.operands):
         if type(value.type) in PLAIN_TYPES:
@@ -131,7 +129,7 @@ def adopt_module(module: ir.Module) -> ir.Module:
     return module
 
 
-def reclass(call: ir.CallInstr, op_class: type[Op]) -> None:
+def reclass(call: ir.CallInstr, op_class: type[Call]) -> None:
     """Gives `call` a class from a dialect that may not be the active one of its name."""
     if type(call) is not op_class:
         _give_class(call, op_class)
@@ -153,3 +151,6 @@ def op_name(call: ir.CallInstr) -> str:
     """The base name of the op that `call` is, for messages."""
     spec = getattr(call, "_spec", None)
     return str(spec.name) if spec else call.callee.get_reference()
+
+
+active_dialects, op_class_of = active_tables, class_of

@@ -15,8 +15,7 @@ from typing import TypeVar, overload
 
 from llvmlite import ir
 
-from dialectgen.runtime.ops.op import Op
-from dialectgen.runtime.ops.registry import Dialect
+from dialectgen.runtime.ops.op import Dialect, Op
 from dialectgen.runtime.visiting.keys import Atom, Index, Key, atoms_of, dialects_of
 
 _Key = TypeVar("_Key", bound=Key)

@@ -11,8 +11,8 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.core.opcodes import CASTS, OPCODES, TERMINATORS
 from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX, intrinsic_names
-from dialectgen.runtime.ops.op import Op
-from dialectgen.runtime.ops.registry import Dialect, direct_callee, op_class_of
+from dialectgen.runtime.ops.op import Dialect, Op, op_class_of
+from dialectgen.runtime.ops.registry import direct_callee
 
 _V = TypeVar("_V")
 
