@@ -2,13 +2,14 @@
 
 import codecs
 import os
+import subprocess
+import sys
 
 import pytest
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.tablegen import load
 from dialectgen.tablegen.json_dump import dump_records
-from dialectgen.tablegen.syntax import tables
 
 TEXT = '// caf\u00e9\n#ifndef A\ndef X {\n code c = [{a\nb}];\n string s = "\u00e9";\n}\n#endif\n'
 ENCODINGS = {
@@ -117,15 +118,26 @@ def test_a_root_that_cannot_be_read(tmp_path):
         load(tmp_path)
 
 
-def test_the_shipped_tables_match_the_grammar():
-    """If this fails, refresh them as grammar.lark says."""
-    assert tables.TABLES.read_text() == tables.serialized_tables()
+def _dump_with_cache_in(folder):
+    command = [sys.executable, "-m", "dialectgen", "dump", "--records", "a.td"]
+    (folder.parent / "a.td").write_text("def X { int a = 1; }")
+    environment = {**os.environ, "XDG_CACHE_HOME": str(folder)}
+    done = subprocess.run(
+        command, cwd=folder.parent, env=environment, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
 
 
-@pytest.mark.parametrize("content", [None, "{", '{"grammar_checksum": 0}'])
-def test_missing_or_stale_tables_are_rebuilt(content, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "TABLES", tmp_path / "tables.json")
-    if content:
-        tables.TABLES.write_text(content)
-    tables.parser_configuration.cache_clear()
-    assert load("a.td", text="def X { int a = 1; }").defs["X"].integer("a") == 1
+def test_the_grammar_is_cached_and_a_damaged_cache_is_replaced(tmp_path):
+    first = _dump_with_cache_in(tmp_path / "cache")
+    (stored,) = (tmp_path / "cache/dialectgen").iterdir()
+    size = stored.stat().st_size
+    os.truncate(stored, size // 2)
+    assert _dump_with_cache_in(tmp_path / "cache") == first
+    assert stored.stat().st_size > size * 0.9
+
+
+def test_no_cache_is_needed(tmp_path):
+    (tmp_path / "not a folder").touch()
+    assert '"X"' in _dump_with_cache_in(tmp_path / "not a folder")

@@ -383,7 +383,7 @@ def _literal(token: Token) -> Term:
         if len(text) - 2 > limits.BITS_WIDTH.most:
             raise limits.BITS_WIDTH.exceeded(span_of(token))
         return Constant(Bits(tuple(map(int, text[:1:-1]))), bits_type(len(text) - 2))
-    return UNSET if kind == "?" else Constant(int(kind == "true"), INT)
+    return UNSET if text == "?" else Constant(int(text == "true"), INT)
 
 
 def _natural(term: Term, place: Place) -> int:

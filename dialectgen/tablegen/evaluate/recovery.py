@@ -71,14 +71,14 @@ class Recovery:
         # A statement that starts with a misspelt keyword could have defined anything.
         for index, (keyword, name) in enumerate(pairwise(tokens)):
             is_unclear = index == 0 and keyword.type in ("ID", "INVALID")
-            if is_unclear or keyword.type in ("class", "multiclass", "deftype"):
+            if is_unclear or keyword.text in ("class", "multiclass", "deftype"):
                 self._names.failed_classes.add(name.text)
-            is_pasted = any(t.type == "#" for t in tokens[index + 2 : index + 3])
-            if keyword.type == "defm" or (keyword.type == "def" and is_pasted):
+            is_pasted = any(t.text == "#" for t in tokens[index + 2 : index + 3])
+            if keyword.text == "defm" or (keyword.text == "def" and is_pasted):
                 database.failed_prefixes.add(_prefix(name))
-            elif is_unclear or keyword.type in ("def", "defvar"):
+            elif is_unclear or keyword.text in ("def", "defvar"):
                 database.failed_names.add(name.text)
-            elif tokens[0].type == "defset" and name.type == "=":
+            elif tokens[0].text == "defset" and name.text == "=":
                 database.failed_names.add(keyword.text)
 
 
@@ -88,4 +88,4 @@ def _prefix(start: Token) -> str:
 
 def _name_starts(body: tree.Block) -> list[Token]:
     tokens = pairwise(tree.tokens_of(body))
-    return [name for keyword, name in tokens if keyword.type in ("def", "defm")]
+    return [name for keyword, name in tokens if keyword.text in ("def", "defm")]

@@ -102,14 +102,14 @@ class Names:
     def type_named(self, name: tree.TypeName) -> Type:
         if isinstance(name, Token):
             if name.type != "ID":
-                return _BUILT_IN_TYPES[name.type]
+                return _BUILT_IN_TYPES[name.text]
             if name.text in self.aliases:
                 return self.aliases[name.text]
             if name.text not in self.classes and name.text not in self.failed_classes:
                 known = [*self.classes, *self.aliases, *_BUILT_IN_TYPES]
                 raise self.unknown("type", name, known)
             return self.class_named(name).lineage.type
-        if name.keyword.type == "list":
+        if name.keyword.text == "list":
             return list_type(self.type_named(name.argument), name)
         assert isinstance(name.argument, Token)
         width = integer_value(name.argument.text)

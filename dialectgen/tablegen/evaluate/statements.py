@@ -370,7 +370,7 @@ class Interpreter:
 
 
 def _check_multiclass_body(statement: tree.Multiclass) -> None:
-    if statement.close.type == "}" and not statement.statements:
+    if statement.close.text == "}" and not statement.statements:
         raise error("a multiclass body cannot be empty", span_of(statement.close))
     for inner in statement.statements:
         if isinstance(inner, tree.Deftype):

@@ -58,7 +58,7 @@ class Call:
             needs = f"needs a type, as in {self.name}<T>(...)"
             problem = needs if rule.takes_type else "takes no type"
             raise mistake(f"{self.name} {problem}", node.operator)
-        if isinstance(node.type, Token) and node.type.type == "code":
+        if isinstance(node.type, Token) and node.type.text == "code":
             message = f"{self.name} cannot take the type 'code'"
             raise error(message, span_of(node.type), hint="write 'string'")
         self.type_argument = names.type_named(node.type) if node.type else None

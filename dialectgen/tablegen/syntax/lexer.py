@@ -9,6 +9,7 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.files import Files
+from dialectgen.tablegen.syntax.grammar import terminal_names
 from dialectgen.tablegen.syntax.preprocessor import (
     Preprocessor,
     comment_end,
@@ -32,13 +33,14 @@ STATEMENT_KEYWORDS = frozenset(
         "multiclass",
     )
 )
+OUTER_KEYWORDS = STATEMENT_KEYWORDS - {"assert", "defvar", "dump", "let"}
+"""These cannot stand in a record's body."""
 TYPE_KEYWORDS = frozenset(("bit", "bits", "code", "dag", "int", "list", "string"))
 KEYWORDS = (
     STATEMENT_KEYWORDS
     | TYPE_KEYWORDS
     | {"else", "false", "field", "in", "then", "true"}
 )
-_FIXED = (*KEYWORDS, *"()[]{}<>,;:=?.-+", "...", "!cond")
 _NESTING_CHANGE = dict.fromkeys("([{<", 1) | dict.fromkeys(")]}>", -1)
 
 # A name may start with digits, unless they begin a hexadecimal or binary number.
@@ -135,7 +137,8 @@ class Lexer:
         self.tokens: list[Token] = []
         self._files = files
         self._macros = set(defines)
-        self._kinds = {text: text for text in _FIXED}
+        self._kinds = {**terminal_names(), "+": "PLUS"}
+        self._paste = self._kinds.pop("#")  # It may start a directive.
         self._nesting = 0
         self._invalid_count = 0
         self._open_paths: list[str] = []
@@ -165,8 +168,8 @@ class Lexer:
                 if kind is None:
                     break
                 kinds[text] = kind
-            elif kind in _NESTING_CHANGE:
-                nesting += _NESTING_CHANGE[kind]
+            elif text in _NESTING_CHANGE:
+                nesting += _NESTING_CHANGE[text]
                 if nesting > deepest:
                     raise limits.NESTING.exceeded(span_of(token))
             token.type = kind
@@ -191,7 +194,7 @@ class Lexer:
                 return resume
             following = skip_blanks(source, start + 1)
             trails = source.text.startswith((":", ";", "{"), following)
-            token.type = "TRAILING_PASTE" if trails else "#"
+            token.type = "TRAILING_PASTE" if trails else self._paste
         elif token.text == "[{":
             end = source.text.find("}]", start + 2)
             if end < 0:

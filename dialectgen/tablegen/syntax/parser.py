@@ -1,60 +1,18 @@
 """Feeds tokens to Lark's LALR parser, and recovers from errors a statement at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import cast
 
 from lark.exceptions import UnexpectedToken
-from lark.lexer import LexerThread
-from lark.parsers.lalr_parser_state import ParserState
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source
-from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.files import Files
-from dialectgen.tablegen.syntax.lexer import (
-    KEYWORDS,
-    STATEMENT_KEYWORDS,
-    TYPE_KEYWORDS,
-    Lexer,
-    explain_invalid,
-)
-from dialectgen.tablegen.syntax.tables import parser_configuration
-from dialectgen.tablegen.syntax.tree import Broken, Statement, Token, span_of
-
-_END = "$END"
-_OUTER_KEYWORDS = STATEMENT_KEYWORDS - {"assert", "defvar", "dump", "let"}
-_SUFFIXES = frozenset(
-    ("#", "TRAILING_PASTE", ".", "[", "{", "<", "QUOTED", "INTEGER", "-")
-)
-# A phrase, the token that shows that it applies, and the tokens that it stands for.
-_PHRASES = (
-    ("a statement", "def", STATEMENT_KEYWORDS | {_END}),
-    (
-        "a field",
-        "field",
-        TYPE_KEYWORDS | {"field", "ID"},
-    ),
-    ("a type", "bits", TYPE_KEYWORDS | {"ID"}),
-    (
-        "a value",
-        "BANG",
-        {
-            "ID",
-            "INTEGER",
-            "BINARY",
-            "QUOTED",
-            "CODE_BLOCK",
-            "BANG",
-            "!cond",
-            "true",
-            "false",
-            *"?([{",
-        },
-    ),
-    ("a name", "ID", {"ID"}),
-    ("a $name", "VARNAME", {"VARNAME"}),
-    ("a number", "INTEGER", {"INTEGER"}),
-)
+from dialectgen.tablegen.syntax.grammar import lark_parser, terminal_names
+from dialectgen.tablegen.syntax.lexer import OUTER_KEYWORDS, STATEMENT_KEYWORDS, Lexer
+from dialectgen.tablegen.syntax.syntax_errors import END, explain
+from dialectgen.tablegen.syntax.tree import Broken, BrokenToken, Statement, Token
 
 
 def parse(source: Source, files: Files, defines: Iterable[str]) -> list[Statement]:
@@ -67,164 +25,126 @@ def parse(source: Source, files: Files, defines: Iterable[str]) -> list[Statemen
         raise
     except DiagnosticError as failure:
         fatal = failure.diagnostics[0]
-    end = _token(_END)
-    end.source, end.start = source, len(source.text)
-    return _Parser([*lexer.tokens, end]).run(fatal)
+    return parse_tokens(lexer.tokens, source, fatal)
 
 
-def _token(kind: str) -> Token:
-    token = Token()
-    token.type, token.text = kind, ""
-    return token
+def parse_tokens(
+    tokens: Iterable[Token], source: Source, fatal: Diagnostic | None = None
+) -> list[Statement]:
+    """`fatal` is why the tokens stop short of the end of `source`, if they do."""
+    end = Token()
+    end.type, end.text, end.source, end.start = END, "", source, len(source.text)
+    return _Parser([*tokens, end]).run(fatal)
+
+
+def _feed(parser: InteractiveParser, tokens: Iterable[Token]) -> list[Statement]:
+    """Gives the file's statements, if the last token is its end."""
+    # Lark reads only a token's `type`, and its own tokens are slow to make.
+    feed: Callable[..., list[Statement]] = parser.feed_token
+    result = []
+    for token in tokens:
+        result = feed(token)
+    return result
+
+
+def _accepted(parser: InteractiveParser) -> set[str]:
+    accepts: Callable[[], set[str]] = parser.accepts
+    return accepts()
 
 
 class _Parser:
+    """After an error, a statement's tokens become one BROKEN token and are fed again."""
+
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
-        self._state = ParserState(parser_configuration(), cast(LexerThread, None))
-        self._actions = self._state.parse_conf.states
         self._errors: list[Broken] = []
-        self._position = 0
+        self._checkpoint = lark_parser().parse_interactive("")
+        self._position = 0  # How many tokens the checkpoint has been fed.
 
     def run(self, fatal: Diagnostic | None) -> list[Statement]:
-        """`fatal` is why the tokens stop short, if they do."""
+        tokens = self._tokens
         while len(self._errors) <= limits.ERROR_COUNT.most:
+            copy: Callable[..., InteractiveParser] = self._checkpoint.copy
+            parser = copy(deepcopy_values=False)
             try:
-                statements = self._feed()
+                statements = _feed(parser, tokens[self._position :])
             except UnexpectedToken as failure:
-                culprit = cast(Token, failure.token)
-                if culprit.type == _END:
-                    return self._abandon(
-                        fatal or self._explain(culprit, len(self._tokens) - 1)
-                    )
-                if not self._recover(culprit):
-                    return self._abandon(fatal)
+                index = tokens.index(cast(Token, failure.token), self._position)
+                accepted = _accepted(parser)
+                found = explain(tokens[index], tokens[max(index - 1, 0)], accepted)
+                if tokens[index].type == END:
+                    return self._abandon(index, fatal or found)
+                is_between = "BROKEN" in accepted
+                self._skip(index if is_between else self._start(index), index, found)
+                if tokens[self._position].type == END:
+                    break
             else:
                 return [*statements, Broken(fatal, [])] if fatal else statements
-        return self._abandon(None)
+        return self._abandon(self._position, fatal)
 
-    def _feed(self) -> list[Statement]:
-        feed: Callable[..., list[Statement]] = self._state.feed_token
-        tokens = self._tokens
-        for index in range(self._position, len(tokens) - 1):
-            feed(tokens[index])
-        return feed(tokens[-1], True)
-
-    def _abandon(self, last: Diagnostic | None) -> list[Statement]:
-        """The whole statements so far, then the errors in the unfinished one."""
-        values = self._state.value_stack
-        statements = [*values[0]] if values else []
+    def _abandon(self, stop: int, last: Diagnostic | None) -> list[Statement]:
+        """The whole statements before `stop`, then the errors in the unfinished one."""
+        tokens, braces, whole = self._tokens, 0, 0
+        for index in range(1, stop):
+            previous = tokens[index - 1]
+            braces += (previous.text == "{") - (previous.text == "}")
+            starts = tokens[index].text in STATEMENT_KEYWORDS or not tokens[index].text
+            if braces == 0 and starts and previous.text in (";", "}", ""):
+                whole = index
+        parser = lark_parser().parse_interactive("")
+        statements = _feed(parser, [*tokens[:whole], tokens[-1]])
         statements += self._errors  # Repeats are dropped when they are reported.
         return [*statements, Broken(last, [])] if last else statements
 
-    def _recover(self, culprit: Token) -> bool:
-        """Replaces the statement around `culprit`. False if nothing is left after it."""
-        index = self._tokens.index(culprit, self._position)
-        diagnostic = self._explain(culprit, index)
-        self._settle()
-        states, values = self._state.state_stack, self._state.value_stack
-        depth = len(states) - 1
-        while "<statement>" not in self._actions[states[depth]]:
-            depth -= 1
-        start = index
-        if len(values) > depth:
-            while self._tokens[start] is not values[depth]:
-                start -= 1
-        self._position = self._statement_end(start, index)
-        broken = Broken(diagnostic, self._tokens[start : self._position])
-        self._errors.append(broken)
-        del states[depth + 1 :], values[depth:]
-        states.append(self._actions[states[depth]]["<statement>"][1])
-        values.append(broken)
-        return self._tokens[self._position].type != _END
+    def _skip(self, start: int, culprit: int, diagnostic: Diagnostic) -> None:
+        """Replaces the statement at `start`, and moves the checkpoint past it."""
+        tokens, broken = self._tokens, BrokenToken()
+        broken.type, broken.text = "BROKEN", ""
+        broken.source, broken.start = tokens[start].source, tokens[start].start
+        # Lark reduces the token only when it sees the next, so it is filled in below.
+        _feed(self._checkpoint, [*tokens[self._position : start], broken])
+        in_block = terminal_names()["}"] in _accepted(self._checkpoint)
+        end = self._end(start, culprit, in_block=in_block)
+        broken.statement = Broken(diagnostic, tokens[start:end])
+        self._errors.append(broken.statement)
+        tokens[start:end] = [broken]
+        self._position = start + 1
 
-    def _settle(self) -> None:
-        """Finishes the statements that were waiting only to see the next token."""
-        states, values = self._state.state_stack, self._state.value_stack
-        if self._accepts("def"):
-            cast(Callable[[Token], None], self._state.feed_token)(_token("def"))
-            del states[-1], values[-1]
+    def _start(self, culprit: int) -> int:
+        """Where the innermost statement that is unfinished at `culprit` starts."""
+        tokens, braces = self._tokens, 0
+        start = self._keyword_before(culprit)
+        if tokens[start].text in OUTER_KEYWORDS:
+            return start
+        for index in range(start, self._position, -1):
+            braces += (tokens[index].text == "{") - (tokens[index].text == "}")
+            if braces > 0:  # This holds it, and may be a record's body.
+                owner = self._keyword_before(index)
+                is_record = tokens[owner].text in ("class", "def")
+                return (
+                    owner if is_record and tokens[index - 1].text != "else" else start
+                )
+        return start
 
-    def _statement_end(self, start: int, culprit: int) -> int:
+    def _keyword_before(self, index: int) -> int:
+        while index := index - 1:
+            if self._tokens[index].text in STATEMENT_KEYWORDS:
+                break
+        return index
+
+    def _end(self, start: int, culprit: int, *, in_block: bool) -> int:
         """Where the next statement seems to start."""
         tokens, braces = self._tokens, 0
-        has_statements = tokens[start].type not in ("class", "def", "defm", "defvar")
+        has_statements = tokens[start].text not in ("class", "def", "defm", "defvar")
         for index in range(start, len(tokens) - 1):
-            kind = tokens[index].type
+            text = tokens[index].text
             if index >= culprit and index > start:
-                if kind in _OUTER_KEYWORDS and not has_statements:
+                if text in OUTER_KEYWORDS and not has_statements:
                     return index
-                follows_end = tokens[index - 1].type in (";", "}")
-                if braces <= 0 and follows_end and kind in STATEMENT_KEYWORDS:
+                follows_end = tokens[index - 1].text in (";", "}")
+                if braces <= 0 and follows_end and text in STATEMENT_KEYWORDS:
                     return index
-                if braces == 0 and kind == "}" and follows_end and self._in_block():
+                if braces == 0 and text == "}" and follows_end and in_block:
                     return index
-            braces += (kind == "{") - (kind == "}")
+            braces += (text == "{") - (text == "}")
         return len(tokens) - 1
-
-    def _in_block(self) -> bool:
-        rows = (self._actions[state] for state in self._state.state_stack)
-        return any("<statement>" in row and "}" in row for row in rows)
-
-    def _accepts(self, kind: str) -> bool:
-        """Whether the parser would shift `kind`. A row of an LALR table says too much."""
-        states = self._state.state_stack.copy()
-        while entry := self._actions[states[-1]].get(kind):
-            if isinstance(entry[1], int) or entry[1].origin.name == "<start>":
-                return True
-            del states[len(states) - len(entry[1].expansion) :]
-            states.append(self._actions[states[-1]][entry[1].origin.name][1])
-        return False
-
-    def _explain(self, token: Token, index: int) -> Diagnostic:
-        if token.type == "INVALID":
-            return explain_invalid(token)
-        row = self._actions[self._state.position]
-        kinds = [kind for kind in row if kind == "<" or not kind.startswith("<")]
-        expected = set(filter(self._accepts, kinds))
-        *others, last = _phrases(expected)
-        wanted = f"{', '.join(others)} or {last}" if others else last
-        found = {
-            _END: "the end of the file",
-            "CODE_BLOCK": "a code block",
-            "QUOTED": "a string",
-        }.get(token.type, f"'{token.text}'")
-        span, previous = span_of(token), self._tokens[max(index - 1, 0)]
-        notes = []
-        if ";" in expected and span_of(previous).line != span.line:
-            notes.append(Note("a ';' may be missing after this", span_of(previous)))
-        hint = _hint(token, previous, expected)
-        message = f"expected {wanted}, found {found}"
-        return Diagnostic(message, span, notes=tuple(notes), hint=hint)
-
-
-def _phrases(expected: set[str]) -> Iterator[str]:
-    # After a value, the ways to go on with it are seldom what was meant.
-    remaining = expected - _SUFFIXES if "#" in expected else set(expected)
-    if "#" in expected and ":" in expected and ";" in expected:
-        remaining.add("{")
-    for phrase, sign, kinds in _PHRASES:
-        if sign in remaining:
-            remaining -= kinds
-            yield phrase
-    yield from (f"'{kind}'" for kind in sorted(remaining))
-
-
-def _hint(token: Token, previous: Token, expected: set[str]) -> str | None:
-    if token.type == "ID":
-        keywords = expected & KEYWORDS | ({"include"} if "def" in expected else set())
-        return did_you_mean(token.text, keywords)
-    if token.type == ";" and "def" in expected:
-        return "remove this ';'"
-    if token.type == "=" and previous.type == "ID" and expected == {"ID"}:
-        return f"write `let {previous.text} = ...` to set a field"
-    if token.type in _OUTER_KEYWORDS and {"field", "}"} <= expected:
-        return "the body before this needs its closing '}'"
-    if token.type == "#" and "def" in expected:
-        return (
-            "the directives are #define, #ifdef, #ifndef, #else and #endif, "
-            "each first on its line; 'include' takes no '#'"
-        )
-    if token.type in KEYWORDS and expected == {"ID"}:
-        return f"'{token.text}' is a reserved word"
-    return None

@@ -1,218 +1,393 @@
-"""What Lark calls when it reduces by a rule of grammar.lark, with the rule's children.
-
-The grammar decides the children's types, so they cannot be declared here.
-"""
+"""What Lark calls when it reduces by a rule of grammar.lark, with the rule's children."""
 
 from collections import deque
+from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar, TypeVarTuple
 
 from dialectgen.tablegen.syntax import tree
+from dialectgen.tablegen.syntax.tree import (
+    Binding,
+    Block,
+    ClassReference,
+    DagArgument,
+    Declaration,
+    Expression,
+    ListLiteral,
+    NamedArgument,
+    Piece,
+    Statement,
+    Token,
+    TypeName,
+)
 
-Children: TypeAlias = list[Any]
+_T = TypeVar("_T")
+_Children = TypeVarTuple("_Children")
+_Arguments: TypeAlias = list[Expression | NamedArgument]
+_Chain: TypeAlias = "tuple[_Chain, Statement] | None"
+"""Statements so far. Nothing changes a chain, so copies of a parser can share it."""
+
+
+def _rule(build: Callable[[*_Children], _T]) -> Callable[[tuple[*_Children]], _T]:
+    """As `lark.v_args(inline=True)`, in one call where that takes three."""
+    return lambda children: build(*children)
+
 
 first = itemgetter(0)
 second = itemgetter(1)
 everything = single = list
+chained: Callable[[list[object]], object] = tuple
+class_statement = tree.Class._make
+def_statement = tree.Def._make
+strings = tree.Strings._make
 
 
-def absent(_: Children) -> None:
+def absent(_: object) -> None:
     return None
 
 
-def nothing(_: Children) -> list[object]:
+def nothing(_: object) -> list[object]:
     return []
 
 
-def extended(c: Children) -> object:
-    c[0].append(c[1])
-    return c[0]
+@_rule
+def extended(items: list[object], item: object) -> list[object]:
+    items.append(item)
+    return items
 
 
-def appended(c: Children) -> object:
-    c[0].append(c[2])
-    return c[0]
+@_rule
+def appended(items: list[object], _: Token, item: object) -> list[object]:
+    items.append(item)
+    return items
 
 
-def class_statement(c: Children) -> tree.Class:
-    return tree.Class(*c)
+def _listed(chain: _Chain) -> list[Statement]:
+    statements = []
+    while chain:
+        chain, statement = chain
+        statements.append(statement)
+    return statements[::-1]
 
 
-def def_statement(c: Children) -> tree.Def:
-    return tree.Def(*c)
+listed = _rule(_listed)
 
 
-def defm(c: Children) -> tree.Defm:
-    return tree.Defm(c[0], c[1], c[3])
+@_rule
+def broken(token: tree.BrokenToken) -> tree.Broken:
+    return token.statement
 
 
-def multiclass(c: Children) -> tree.Multiclass:
-    return tree.Multiclass(c[0], c[1], c[2], c[3], c[5], c[6])
+@_rule
+def defm(
+    keyword: Token,
+    name: Expression | None,
+    _colon: Token,
+    parents: list[ClassReference],
+    _end: Token,
+) -> tree.Defm:
+    return tree.Defm(keyword, name, parents)
 
 
-def bare_multiclass(c: Children) -> tree.Multiclass:
-    return tree.Multiclass(c[0], c[1], c[2], c[4], [], c[5])
+@_rule
+def multiclass(
+    keyword: Token,
+    name: Token,
+    parameters: list[Declaration],
+    parents: list[ClassReference],
+    _: Token,
+    body: _Chain,
+    close: Token,
+) -> tree.Multiclass:
+    return tree.Multiclass(keyword, name, parameters, parents, _listed(body), close)
 
 
-def defset(c: Children) -> tree.Defset:
-    return tree.Defset(c[0], c[1], c[2], c[5])
+@_rule
+def bare_multiclass(
+    keyword: Token,
+    name: Token,
+    parameters: list[Declaration],
+    _: Token,
+    parents: list[ClassReference],
+    end: Token,
+) -> tree.Multiclass:
+    return tree.Multiclass(keyword, name, parameters, parents, [], end)
 
 
-def deftype(c: Children) -> tree.Deftype:
-    return tree.Deftype(c[0], c[1], c[3])
+@_rule
+def defset(
+    keyword: Token,
+    type: TypeName,
+    name: Token,
+    _equals: Token,
+    _open: Token,
+    body: _Chain,
+    _close: Token,
+) -> tree.Defset:
+    return tree.Defset(keyword, type, name, _listed(body))
 
 
-def foreach(c: Children) -> tree.Foreach:
-    return tree.Foreach(c[0], c[1], c[3], c[5])
+@_rule
+def deftype(
+    keyword: Token, name: Token, _equals: Token, type: TypeName, _end: Token
+) -> tree.Deftype:
+    return tree.Deftype(keyword, name, type)
 
 
-def if_statement(c: Children) -> tree.If:
-    return tree.If(c[0], c[1], c[3], c[5] if len(c) > 4 else None)
+@_rule
+def foreach(
+    keyword: Token, name: Token, _equals: Token, values: Piece, _in: Token, body: Block
+) -> tree.Foreach:
+    return tree.Foreach(keyword, name, values, body)
 
 
-def let_statement(c: Children) -> tree.Let:
-    return tree.Let(c[0], c[1], c[3])
+@_rule
+def if_statement(
+    keyword: Token,
+    condition: Expression,
+    _then: Token,
+    then: Block,
+    _else: Token | None = None,
+    otherwise: Block | None = None,
+) -> tree.If:
+    return tree.If(keyword, condition, then, otherwise)
 
 
-def defvar(c: Children) -> tree.Defvar:
-    return tree.Defvar(c[0], c[1], c[3])
+@_rule
+def let_statement(
+    keyword: Token, bindings: list[Binding], _: Token, body: Block
+) -> tree.Let:
+    return tree.Let(keyword, bindings, body)
 
 
-def assertion(c: Children) -> tree.Assert:
-    return tree.Assert(c[0], c[1], c[3])
+@_rule
+def defvar(
+    keyword: Token, name: Token, _equals: Token, value: Expression, _end: Token
+) -> tree.Defvar:
+    return tree.Defvar(keyword, name, value)
 
 
-def dump(c: Children) -> tree.Dump:
-    return tree.Dump(c[0], c[1])
+@_rule
+def assertion(
+    keyword: Token, condition: Expression, _: Token, message: Expression, _end: Token
+) -> tree.Assert:
+    return tree.Assert(keyword, condition, message)
 
 
-def bare_block(c: Children) -> tree.Block:
-    return tree.Block(c, has_braces=False)
+@_rule
+def dump(keyword: Token, message: Expression, _: Token) -> tree.Dump:
+    return tree.Dump(keyword, message)
 
 
-def block(c: Children) -> tree.Block:
-    return tree.Block(c[1], has_braces=True)
+def bare_block(statements: list[Statement]) -> Block:
+    return Block(statements, has_braces=False)
 
 
-def binding(c: Children) -> tree.Binding:
-    return tree.Binding(c[0], c[2] if len(c) > 3 else None, c[-1])
+@_rule
+def block(_open: Token, body: _Chain, _close: Token) -> Block:
+    return Block(_listed(body), has_braces=True)
 
 
-def let_item(c: Children) -> object:
-    c[0].append(binding(c[2:-1]))
-    return c[0]
+@_rule
+def binding(name: Token, _: Token, value: Expression) -> Binding:
+    return Binding(name, None, value)
 
 
-def declaration(c: Children) -> tree.Declaration:
-    return tree.Declaration(False, c[0], c[1], c[3] if len(c) > 2 else None)
+@_rule
+def bits_binding(
+    name: Token,
+    _open: Token,
+    bits: list[Piece],
+    _close: Token,
+    _equals: Token,
+    value: Expression,
+) -> Binding:
+    return Binding(name, bits, value)
 
 
-def field_declaration(c: Children) -> tree.Declaration:
-    return declaration(c[1:])._replace(has_field_keyword=True)
+@_rule
+def item(items: list[tree.Item], field: Declaration, _: Token) -> list[tree.Item]:
+    items.append(field)
+    return items
 
 
-def bare_parent(c: Children) -> tree.ClassReference:
-    return tree.ClassReference(c[0], (), None)
+@_rule
+def let_item(
+    items: list[tree.Item], _let: Token, binding: Binding, _end: Token
+) -> list[tree.Item]:
+    items.append(binding)
+    return items
 
 
-def class_reference(c: Children) -> tree.ClassReference:
-    return tree.ClassReference(c[0], c[2] if len(c) > 3 else (), c[-1])
+@_rule
+def declaration(
+    type: TypeName, name: Token, _: Token | None = None, value: Expression | None = None
+) -> Declaration:
+    return Declaration(False, type, name, value)
 
 
-def single_named(c: Children) -> list[tree.NamedArgument]:
-    return [tree.NamedArgument(c[0], c[2])]
+@_rule
+def field_declaration(
+    _field: Token,
+    type: TypeName,
+    name: Token,
+    _equals: Token | None = None,
+    value: Expression | None = None,
+) -> Declaration:
+    return Declaration(True, type, name, value)
 
 
-def appended_named(c: Children) -> object:
-    c[0].append(tree.NamedArgument(c[2], c[4]))
-    return c[0]
+@_rule
+def bare_reference(
+    name: Token, _: Token | None = None, close: Token | None = None
+) -> ClassReference:
+    return ClassReference(name, (), close)
 
 
-def applied_type(c: Children) -> tree.AppliedType:
-    return tree.AppliedType(c[0], c[2], c[3])
+@_rule
+def class_reference(
+    name: Token, _: Token, arguments: _Arguments, close: Token
+) -> ClassReference:
+    return ClassReference(name, arguments, close)
 
 
-def paste(c: Children) -> tree.Paste:
+@_rule
+def single_named(name: Expression, _: Token, value: Expression) -> _Arguments:
+    return [NamedArgument(name, value)]
+
+
+@_rule
+def appended_named(
+    arguments: _Arguments, _: Token, name: Expression, _equals: Token, value: Expression
+) -> _Arguments:
+    arguments.append(NamedArgument(name, value))
+    return arguments
+
+
+@_rule
+def applied_type(
+    keyword: Token, _: Token, argument: TypeName, close: Token
+) -> tree.AppliedType:
+    return tree.AppliedType(keyword, argument, close)
+
+
+@_rule
+def paste(left: Expression, operator: Token, right: Expression) -> tree.Paste:
     """One flat node for a chain, which reduces from its right end."""
-    if not isinstance(c[2], tree.Paste):
-        return tree.Paste(deque((c[0], c[2])), deque((c[1],)))
-    c[2].parts.appendleft(c[0])
-    c[2].operators.appendleft(c[1])
-    return c[2]
+    if not isinstance(right, tree.Paste):
+        return tree.Paste(deque((left, right)), deque((operator,)))
+    right.parts.appendleft(left)
+    right.operators.appendleft(operator)
+    return right
 
 
-def trailing_paste(c: Children) -> tree.Paste:
-    return tree.Paste(deque((c[0],)), deque((c[1],)))
+@_rule
+def trailing_paste(value: Expression, operator: Token) -> tree.Paste:
+    return tree.Paste(deque((value,)), deque((operator,)))
 
 
-def slice_of(c: Children) -> tree.Slice:
-    return tree.Slice(c[0], c[1], c[2][0], len(c[2]) > 1, c[3])
+@_rule
+def slice_of(
+    value: Expression, open: Token, pieces: list[Piece], *ending: Token
+) -> tree.Slice:
+    return tree.Slice(value, open, pieces, len(ending) > 1, ending[-1])
 
 
-def field_access(c: Children) -> tree.FieldAccess:
-    return tree.FieldAccess(c[0], c[2])
+@_rule
+def field_access(value: Expression, _: Token, field: Token) -> tree.FieldAccess:
+    return tree.FieldAccess(value, field)
 
 
-def braces(c: Children) -> tree.Braces:
-    return tree.Braces(c[0], c[1] if len(c) > 2 else (), c[-1])
+braces = tree.Braces._make
 
 
-def bit_selection(c: Children) -> tree.BitSelection:
-    return tree.BitSelection(c[0], braces(c[1:]))
+@_rule
+def empty_braces(open: Token, close: Token) -> tree.Braces:
+    return tree.Braces(open, (), close)
 
 
-def strings(c: Children) -> tree.Strings:
-    return tree.Strings(c[0])
+@_rule
+def bit_selection(
+    value: Expression, open: Token, pieces: list[Piece], close: Token
+) -> tree.BitSelection:
+    return tree.BitSelection(value, tree.Braces(open, pieces, close))
 
 
-def empty_list(c: Children) -> tree.ListLiteral:
-    return tree.ListLiteral(c[0], (), None, c[1])
+@_rule
+def empty_list(open: Token, close: Token) -> ListLiteral:
+    return ListLiteral(open, (), None, close)
 
 
-def list_literal(c: Children) -> tree.ListLiteral:
-    return tree.ListLiteral(c[0], c[1], None, c[-1])
+@_rule
+def list_literal(open: Token, items: list[Expression], *ending: Token) -> ListLiteral:
+    return ListLiteral(open, items, None, ending[-1])
 
 
-def typed_list(c: Children) -> tree.ListLiteral:
-    return tree.ListLiteral(c[0].open, c[0].items, c[2], c[3])
+@_rule
+def typed_list(
+    bare: ListLiteral, _: Token, element_type: TypeName, close: Token
+) -> ListLiteral:
+    return ListLiteral(bare.open, bare.items, element_type, close)
 
 
-def dag(c: Children) -> tree.DagLiteral:
-    return tree.DagLiteral(c[0], c[1], c[2] if len(c) > 3 else (), c[-1])
+dag = tree.DagLiteral._make
 
 
-def dag_argument(c: Children) -> tree.DagArgument:
-    return tree.DagArgument(c[0], c[2] if len(c) > 1 else None)
+@_rule
+def empty_dag(open: Token, operator: DagArgument, close: Token) -> tree.DagLiteral:
+    return tree.DagLiteral(open, operator, (), close)
 
 
-def bare_dag_name(c: Children) -> tree.DagArgument:
-    return tree.DagArgument(None, c[0])
+@_rule
+def dag_argument(
+    value: Expression, _: Token | None = None, name: Token | None = None
+) -> DagArgument:
+    return DagArgument(value, name)
 
 
-def bang(c: Children) -> tree.Bang:
-    return tree.Bang(c[0], None, c[2], c[-1])
+@_rule
+def bare_dag_name(name: Token) -> DagArgument:
+    return DagArgument(None, name)
 
 
-def typed_bang(c: Children) -> tree.Bang:
-    return tree.Bang(c[0], c[2], c[5], c[6])
+@_rule
+def bang(
+    operator: Token, _: Token, operands: Sequence[Expression], *ending: Token
+) -> tree.Bang:
+    return tree.Bang(operator, None, operands, ending[-1])
 
 
-def empty_bang(c: Children) -> tree.Bang:
-    return tree.Bang(c[0], c[2] if len(c) > 3 else None, (), c[-1])
+@_rule
+def typed_bang(
+    operator: Token,
+    _less: Token,
+    type: TypeName,
+    _greater: Token,
+    _open: Token,
+    operands: Sequence[Expression],
+    close: Token,
+) -> tree.Bang:
+    return tree.Bang(operator, type, operands, close)
 
 
-def first_clause(c: Children) -> list[object]:
-    return c[::2]
+@_rule
+def first_clause(test: Expression, _: Token, value: Expression) -> list[Expression]:
+    return [test, value]
 
 
-def next_clause(c: Children) -> object:
-    c[0] += c[2::2]
-    return c[0]
+@_rule
+def next_clause(
+    clauses: list[Expression], _: Token, test: Expression, _c: Token, value: Expression
+) -> list[Expression]:
+    clauses += test, value
+    return clauses
 
 
-def interval(c: Children) -> tree.Interval:
-    return tree.Interval(c[0], c[2], is_hyphenated=False)
+@_rule
+def interval(start: Expression, _: Token, last: Expression) -> tree.Interval:
+    return tree.Interval(start, last, is_hyphenated=False)
 
 
-def hyphenated_interval(c: Children) -> tree.Interval:
-    return tree.Interval(c[0], c[1], is_hyphenated=True)
+@_rule
+def hyphenated_interval(start: Expression, last: Token) -> tree.Interval:
+    return tree.Interval(start, last, is_hyphenated=True)

@@ -8,7 +8,7 @@ from dialectgen.diagnostics import Diagnostic, Source, Span
 
 
 class Token:
-    """`type` is a terminal of grammar.lark: its name, or its text if it has no name."""
+    """`type` names a terminal of grammar.lark. Keywords and marks are known by `text`."""
 
     __slots__ = ("source", "start", "text", "type")
     type: str
@@ -228,6 +228,13 @@ class Broken(NamedTuple):
 
     diagnostic: Diagnostic
     skipped: list[Token]
+
+
+class BrokenToken(Token):
+    """Takes the place of a broken statement's tokens, so that parsing can go on."""
+
+    __slots__ = ("statement",)
+    statement: Broken
 
 
 Statement: TypeAlias = (
