@@ -1,9 +1,9 @@
 ; RUN: dialectgen opt %s -p dce | FileCheck %s
 
-declare i32 @pure(i32) memory(none) willreturn
-declare i32 @reads(ptr) memory(argmem: read) willreturn
-declare i32 @may_loop(i32) memory(none)
-declare i32 @writes(ptr) memory(read, argmem: readwrite) willreturn
+declare i32 @pure(i32) memory(none) willreturn nounwind
+declare i32 @reads(ptr) memory(argmem: read) willreturn nounwind
+declare i32 @may_loop(i32) memory(none) nounwind
+declare i32 @writes(ptr) memory(read, argmem: readwrite) willreturn nounwind
 declare i32 @unknown(i32)
 
 ; CHECK-LABEL: define void @calls

@@ -123,7 +123,12 @@ def _dump_with_cache_in(folder):
     (folder.parent / "a.td").write_text("def X { int a = 1; }")
     environment = {**os.environ, "XDG_CACHE_HOME": str(folder)}
     done = subprocess.run(
-        command, cwd=folder.parent, env=environment, capture_output=True, text=True, check=False
+        command,
+        cwd=folder.parent,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout

@@ -77,6 +77,11 @@ def call_type(call: ir.CallInstr) -> ir.FunctionType:
     )
 
 
+def has_bundles(call: ir.CallInstr) -> bool:
+    """A bundle may hold no values, so `extra_operands` does not tell."""
+    return bool(getattr(call, "_bundles", ""))
+
+
 def call_pointer(
     builder: ir.IRBuilder,
     signature: ir.FunctionType,

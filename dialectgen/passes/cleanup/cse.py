@@ -18,7 +18,7 @@ from dialectgen.runtime.ops.kinds import STRING
 from dialectgen.runtime.ops.op import Op, spec_of
 
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "fadd", "fmul"})
-_UNIQUE = Effects.WRITES | Effects.ALLOCATES
+_UNIQUE = Effects.WRITES | Effects.DISTINCT
 
 
 @register_pass
@@ -35,6 +35,7 @@ def _merge_duplicates(function: ir.Function) -> None:
     available: dict[Hashable, ir.Instruction] = {}
     # The state of memory is named by the last write, or by the last meeting of paths.
     memory_after: dict[ir.Block, ir.Value] = {}
+    is_coroutine = "presplitcoroutine" in function.attributes
     for block in dominators.preorder():
         sources = predecessors[block]
         memory = memory_after[sources[0]] if len(sources) == 1 else block
@@ -48,7 +49,9 @@ def _merge_duplicates(function: ir.Function) -> None:
                 continue
             # Other threads reach a convergent op in another block.
             is_local = Effects.CONVERGENT in effects or instruction.opname == "phi"
-            state = memory if Effects.READS in effects else None
+            # After a suspend, which writes, a call may run on another thread.
+            may_move = is_coroutine and isinstance(instruction, ir.CallInstr)
+            state = memory if Effects.READS in effects or may_move else None
             key = _computation(instruction), state, block if is_local else None
             earlier = available.get(key)
             if earlier is not None and dominators.dominates(earlier.parent, block):

@@ -5,20 +5,18 @@ from collections.abc import Callable
 
 from llvmlite import ir
 
+from dialectgen.passes.cleanup.chains import fold_extraction, fold_phi
 from dialectgen.rewrite import (
     Add,
     And,
     AShr,
     Binary,
     ConstInt,
-    ExtractValue,
     ICmp,
-    InsertValue,
     LShr,
     Mul,
     Or,
     Pattern,
-    Phi,
     Rewriter,
     SDiv,
     Select,
@@ -35,6 +33,8 @@ from dialectgen.rewrite import (
     same_value,
 )
 
+# Python may refuse to print an integer of over 640 digits.
+_MOST_BITS = 2048
 _RELATIONS: dict[str, Callable[[int, int], bool]] = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -49,12 +49,13 @@ def _signed(constant: ConstInt) -> int:
     return -constant.value if constant.type.width == 1 else constant.value
 
 
-def _wrapped(type_: ir.Type, number: int) -> ir.Constant:
+def _wrapped(type_: ir.Type, number: int) -> ir.Constant | None:
     assert isinstance(type_, ir.IntType)
     if type_.width == 1:
         return ir.Constant(type_, bool(number & 1))
     half = 1 << (type_.width - 1)
-    return ir.Constant(type_, (number + half) % (2 * half) - half)
+    number = (number + half) % (2 * half) - half
+    return ir.Constant(type_, number) if number.bit_length() <= _MOST_BITS else None
 
 
 def _evaluate(op: Binary, lhs: ConstInt, rhs: ConstInt) -> int | None:
@@ -103,8 +104,10 @@ def fold_arithmetic(op: Binary, rw: Rewriter) -> ir.Value | None:
             return x
         case Mul(x, ConstInt(1)) | Mul(ConstInt(1), x) | UDiv(x, ConstInt(1)):
             return x
-        case Mul(_, Zero()) | Mul(Zero(), _) | And(_, Zero()) | And(Zero(), _):
-            return ir.Constant(op.type, None)
+        case Mul(_, Zero() as zero) | And(_, Zero() as zero):
+            return zero
+        case Mul(Zero() as zero, _) | And(Zero() as zero, _):
+            return zero
     return None
 
 
@@ -133,26 +136,6 @@ def fold_select(op: Select, rw: Rewriter) -> ir.Value | None:
             return lhs if chosen else rhs
         case Select(_, lhs, rhs) if same_value(lhs, rhs):
             return lhs
-    return None
-
-
-def fold_phi(op: Phi, rw: Rewriter) -> ir.Value | None:
-    others = (value for value, _ in op.incomings if value is not op)
-    first = next(others, None)
-    if first is None or not all(same_value(value, first) for value in others):
-        return None
-    # Only in unreachable code can the one value come from the phi's own block.
-    is_own = isinstance(first, ir.Instruction) and first.parent is op.parent
-    return None if is_own else first
-
-
-def fold_extraction(op: ExtractValue, rw: Rewriter) -> ir.Value | None:
-    match op:
-        case ExtractValue(InsertValue(_, value, put), got) if list(put) == list(got):
-            return value
-        case ExtractValue(InsertValue(rest, _, put), got) if put[0] != got[0]:
-            if rest is not op.aggregate:
-                rw.replace_operand(op, op.aggregate, rest)
     return None
 
 
