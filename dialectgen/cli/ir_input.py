@@ -14,6 +14,7 @@ from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import has_errors
 from dialectgen.emit.python.modules import emit_python
+from dialectgen.ir.reader.inputs import MOST_BYTES
 from dialectgen.runtime import parse_module, read_module, verify
 
 
@@ -76,7 +77,7 @@ def _load_definitions(
 
 def _read_verified(source: str) -> ir.Module:
     if source == "-":
-        module = parse_module(sys.stdin.buffer.read(), name="<stdin>")
+        module = parse_module(sys.stdin.buffer.read(MOST_BYTES + 1), name="<stdin>")
     else:
         module = read_module(source)
     found = verify(module)

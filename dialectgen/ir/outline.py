@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 _OPENERS, _CLOSERS = frozenset("([{<"), frozenset(")]}>")
 _HEADINGS = {"define", "declare", "attributes", "target", "module", "source_filename"}
 _LOOKAHEAD = 32
+_RANKS = {"global": 0, "constant": 0, "alias": 1, "ifunc": 2, "define": 3, "declare": 3}
 
 
 class Statement(NamedTuple):
@@ -54,8 +55,11 @@ class Entity:
 
 
 def entity_key(token: str) -> str:
-    """How `Outline.entities` knows `@a`, `@"a"` or `!3`."""
-    return token if token[0] == "!" else f"@{name_of(token)}"
+    """How `Outline.entities` knows `@a`, `@"a"`, `@0` or `!3`."""
+    if token[0] == "!" or token[1:2].isdigit():
+        return token
+    name = name_of(token)
+    return f'@"{name}"' if name[:1].isdigit() else f"@{name}"
 
 
 class Outline:
@@ -67,6 +71,18 @@ class Outline:
     @cached_property
     def entities(self) -> dict[str, Entity]:
         return dict(_Scanner(self.source).entities())
+
+    @cached_property
+    def unnamed(self) -> list[Entity]:
+        """The globals without a name, in the order in which LLVM numbers them afresh."""
+        found = self.entities.items()
+        unnamed = (each for key, each in found if key[0] == "@" and key[1:].isdigit())
+        return sorted(unnamed, key=_rank)
+
+
+def _rank(entity: Entity) -> int:
+    words = (token[0] for token in _TOKEN.finditer(entity.span.text))
+    return next((_RANKS[word] for word in words if word in _RANKS), 0)
 
 
 class _Scanner:

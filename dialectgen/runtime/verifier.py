@@ -13,13 +13,20 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.core.calls import call_type
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.locations import source_span
-from dialectgen.ir.core.types import with_opaque_pointers
-from dialectgen.mangling import Suffix
+from dialectgen.ir.core.printing import viewed_as
+from dialectgen.ir.core.types import TargetType, with_opaque_pointers
+from dialectgen.mangling import Suffix, are_plain_suffixes
 from dialectgen.runtime.errors import MismatchError, OperandError, describe_argument
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
 from dialectgen.runtime.ops.dialect_type import type_faults
 from dialectgen.runtime.ops.kinds import TYPE, is_in_scope, require_in_scope
-from dialectgen.runtime.ops.op import Op, active_dialects, op_class_of, operand_keys
+from dialectgen.runtime.ops.op import (
+    Dialect,
+    Op,
+    active_dialects,
+    op_class_of,
+    operand_keys,
+)
 from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt, direct_callee, refresh
 
 _NEEDLESS_QUOTES = re.compile(r'([%@])"([-A-Za-z$._][-\w$.]*)"', re.ASCII)
@@ -82,7 +89,9 @@ class _Verifier:
     def _learn(self, call: ir.CallInstr, function: ir.Function) -> list[_Finding]:
         refresh(call)
         if not isinstance(call, Op):
-            found = self._other_calls[_kind_of(call)] = list(_near_misses(call))
+            found = list(_near_misses(call))
+            if all(each.warning for each in found):  # An error tells of its own call.
+                self._other_calls[_kind_of(call)] = found
             return found
         found, key = list(_findings(call, function)), _fingerprint(call, function)
         if not found and key is not None:
@@ -144,11 +153,6 @@ def _findings(call: Op, function: ir.Function) -> Iterator[_Finding]:
 
 
 def _check_call(op: Op, function: ir.Function) -> None:
-    callee = direct_callee(op)
-    assert callee is not None
-    made_as = with_opaque_pointers(call_type(op))
-    if str(made_as) != str(with_opaque_pointers(callee.ftype)):
-        raise MismatchError(None, made_as, "a call of type {}", callee.ftype)
     for name, operand in _named_operands(op):
         require_in_scope(operand, name, function)
 
@@ -168,6 +172,11 @@ def _warnings(op: Op) -> Iterator[_Finding]:
     def warning(code: str, name: str | None, expected: str, got: object) -> _Finding:
         return _Finding(str(OperandError(spec.name, name, expected, str(got))), code)
 
+    callee = direct_callee(op)
+    assert callee is not None
+    made_as = with_opaque_pointers(call_type(op))
+    if str(made_as) != str(with_opaque_pointers(callee.ftype)):
+        yield warning("call-type", None, f"a call of type {callee.ftype}", made_as)
     if not spec.results and not isinstance(op.type, ir.VoidType):
         yield warning("value-from-void-op", None, "no result", op.type)
     elif (expected := _expected_name(op)) is not None:
@@ -212,6 +221,9 @@ def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
     owners = [d for d in active_dialects() if callee.name.startswith(f"{d.name}.")]
     if owners:
         dialect = max(owners, key=lambda owner: len(owner.name))
+        if op_class := _op_with_other_types(callee, dialect):
+            yield _misspelt(call, op_class)
+            return
         base_name = callee.name.partition("__")[0]
         if base_name in dialect.ops:
             suffix = dialect.ops[base_name]._spec.suffix
@@ -220,6 +232,38 @@ def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
             hint = did_you_mean(base_name, dialect.ops)
         message = f"dialect '{dialect.name}' has no op for @{callee.name}"
         yield _Finding(message, "unknown-op", hint)
+
+
+def _op_with_other_types(callee: ir.Function, dialect: Dialect) -> type[Op] | None:
+    """The op whose name is followed by a struct or target type that `callee` lacks."""
+    types = callee.ftype.return_type, *callee.ftype.args
+    names = [each.target_name for each in types if isinstance(each, TargetType)]
+    target = "|".join(map(re.escape, [f"{dialect.name}.", *names]))
+    composite = re.compile(rf"\.((nx)?v\d+|a\d+)*(sl?_.*s|t({target}).*t)(\.|$)")
+    for name in sorted(dialect.ops, key=len, reverse=True):
+        op_class = dialect.ops[name]
+        if op_class._spec.suffix is Suffix.TYPES and callee.name.startswith(name):
+            found = composite.search(callee.name, len(name))
+            between = callee.name[len(name) : found.start()] if found else None
+            if between == "" or (between and are_plain_suffixes(between)):
+                return op_class
+    return None
+
+
+def _misspelt(call: ir.CallInstr, op_class: type[Op]) -> _Finding:
+    hint = f"{call.callee.get_reference()} spells a type that it does not take or give"
+    try:
+        viewed_as(op_class, call).verify()
+    except OperandError as error:
+        return _Finding(str(error), hint=_tidy(hint))
+    expected = "a suffix that spells its types"
+    return _Finding(
+        str(
+            OperandError(
+                op_class._spec.name, None, expected, call.callee.get_reference()
+            )
+        )
+    )
 
 
 def _diagnostic(

@@ -2,6 +2,8 @@
 
 import os
 import random
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -169,6 +171,15 @@ def test_the_time_limit(monkeypatch):
 def test_the_size_limit(monkeypatch):
     monkeypatch.setattr(inputs, "MOST_BYTES", 1 << 20)
     assert "limit of 1 MB" in only_error(b" " * (2 << 20)).message
+
+
+def test_endless_standard_input_is_read_only_up_to_the_limit():
+    command = [sys.executable, "-m", "dialectgen", "opt", "-"]
+    with Path("/dev/zero").open("rb") as endless:
+        done = subprocess.run(
+            command, stdin=endless, capture_output=True, timeout=60, check=False
+        )
+    assert done.returncode == 1 and b"over the limit of 256 MB" in done.stderr
 
 
 def test_an_unnamed_struct_that_llvm_does_not_print_is_not_lost_silently():

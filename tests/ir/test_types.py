@@ -84,6 +84,20 @@ def test_bfloat_constants_round_to_even(value):
     assert BFloatType()(value).get_reference() == f"0xR{bits:04X}"
 
 
+def test_bfloat_constants_round_once():
+    """Around each tie, closer to it than a float can tell."""
+    bits = np.arange(0, 0x7F80, 37, dtype=np.uint16)
+    lows, highs = (each.view(ml_dtypes.bfloat16).tolist() for each in (bits, bits + 1))
+    for below, low, high in zip(bits.tolist(), lows, highs, strict=True):
+        tie = (low + high) / 2
+        values = np.nextafter(tie, 0), tie, np.nextafter(tie, np.inf), -low
+        expected = below, below + below % 2, below + 1, below | 0x8000
+        for value, each in zip(values, expected, strict=True):
+            assert BFloatType()(value).get_reference() == f"0xR{each:04X}"
+    assert BFloatType()(2**80 + 2**72 + 1).get_reference() == "0xR6781"
+    assert BFloatType()(-(10**400)).get_reference() == "0xRFF80"
+
+
 def test_attributes_beyond_llvmlites_lists_reach_llvm():
     function, builder = new_function(ir.VoidType(), ir.PointerType())
     builder.ret_void()

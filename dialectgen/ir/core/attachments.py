@@ -9,7 +9,7 @@ from dialectgen.ir.core.instructions import ANNOTATED
 Holder: TypeAlias = ir.Module | ir.GlobalValue | ir.Instruction
 
 
-class _AnnotatedFunction(ir.Function):
+class AnnotatedFunction(ir.Function):
     """LLVM wants a declaration's metadata after `declare`; llvmlite prints it last."""
 
     def descr_prototype(self, buf: list[str]) -> None:
@@ -40,7 +40,7 @@ def attach(holder: Holder, kind: str, node: ir.MDValue) -> None:
         return
     holder.set_metadata(kind, node)
     if type(holder) is ir.Function:
-        holder.__class__ = _AnnotatedFunction
+        holder.__class__ = AnnotatedFunction
     elif isinstance(holder, ir.Instruction):
         holder.__class__ = ANNOTATED.get(type(holder), type(holder))
 

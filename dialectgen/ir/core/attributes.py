@@ -30,12 +30,21 @@ class OpenCallAttributes(_Open, ir.CallInstrAttributes):
     pass
 
 
+# A copy of a set is made through its `add`.
+_OPENED: dict[type, type[ir.AttributeSet]] = {
+    ir.FunctionAttributes: OpenFunctionAttributes,
+    ir.ArgumentAttributes: OpenArgumentAttributes,
+    ir.CallInstrAttributes: OpenCallAttributes,
+}
+
+
 def add_attributes(target: _Attributed, *attributes: str) -> None:
     """Adds attributes as LLVM spells them, such as `memory(none)` or `"no-builtins"`.
 
     Each replaces any attribute of the same kind, such as `memory(read)`.
     """
-    present = target.attributes
+    present: ir.AttributeSet = target.attributes
+    present.__class__ = _OPENED.get(type(present), type(present))
     for attribute in attributes:
         kind = _kind(attribute)
         present.difference_update([other for other in present if _kind(other) == kind])

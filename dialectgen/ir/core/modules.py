@@ -3,12 +3,21 @@
 Fields that llvmlite lacks hold LLVM's spelling, and are empty when absent.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from llvmlite import ir
 
+from dialectgen.ir.core.attachments import AnnotatedFunction
 from dialectgen.ir.core.attributes import OpenFunctionAttributes
 from dialectgen.ir.core.constants import ConstantExpression, quoted
+from dialectgen.ir.core.copying import Flattened, values_in
+from dialectgen.ir.core.printing import (
+    body_values,
+    describe_blocks,
+    uncached,
+    viewed_as,
+)
 from dialectgen.ir.core.spelling import with_safe_characters
 from dialectgen.ir.core.text_holes import hole, literal, spaced, typed
 
@@ -23,17 +32,24 @@ class ReadModule(ir.Module):
         self.comdats: dict[str, str] = {}
 
     def __repr__(self) -> str:
-        lines = [f"; ModuleID = {quoted(self.name)}"]
+        return module_text(self)
+
+    def __getstate__(self) -> tuple[object, dict[str, Any]]:
+        values: list[ir.Value] = [*self.globals.values(), *self.metadata]
+        for function in self.functions:
+            values += values_in(function)
+        return Flattened(values), vars(self)
+
+    def __setstate__(self, state: tuple[object, dict[str, Any]]) -> None:
+        vars(self).update(state[1])
+
+    def header(self) -> Iterator[str]:
         if self.source_filename is not None:
-            lines.append(f"source_filename = {quoted(self.source_filename)}")
-        lines.append(f"target triple = {quoted(self.triple)}")
-        lines.append(f"target datalayout = {quoted(str(self.data_layout))}\n")
-        lines += (f"module asm {quoted(line)}" for line in self.inline_assembly)
-        lines += (
-            f"${quoted(name)} = comdat {kind}" for name, kind in self.comdats.items()
-        )
-        lines += self._get_body_lines() + self._get_metadata_lines()
-        return with_safe_characters("\n".join(lines) + "\n")
+            yield f"source_filename = {quoted(self.source_filename)}"
+        for line in self.inline_assembly:
+            yield f"module asm {quoted(line)}"
+        for name, kind in self.comdats.items():
+            yield f"${quoted(name)} = comdat {kind}"
 
 
 class ReadGlobal(ir.GlobalValue):
@@ -45,6 +61,12 @@ class ReadGlobal(ir.GlobalValue):
     partition = ""
     comdat: str | None = None
     align: int | None = None
+    # A global that LLVM has no name for: the name that it has here, and its number.
+    _unnamed: tuple[str | None, int] = (None, 0)
+
+    def get_reference(self) -> str:
+        name, number = self._unnamed
+        return f"@{number}" if name == self._name else self._get_reference()
 
     def _scope_words(self, linkage: str) -> str:
         dso_local = "dso_local" if self.dso_local else ""
@@ -176,9 +198,55 @@ class ReadFunction(ReadGlobal, ir.Function):
         ]
 
     def descr_body(self, buf: list[str]) -> None:
-        for block in self.blocks:
-            buf.append(f"{block._format_name()}:\n")
-            buf += [f"  {each._to_string()}\n" for each in block.instructions]
+        describe_blocks(self, buf)
 
     def __str__(self) -> str:
-        return ir.Function.__str__(self)
+        with uncached(body_values(self)):
+            return ir.Function.__str__(self)
+
+
+def module_text(module: ir.Module) -> str:
+    """Any module as it is now, for LLVM to read. `str` may be stale, or invalid."""
+    lines = [
+        f"; ModuleID = {quoted(str(module.name))}",
+        f"target triple = {quoted(module.triple)}",
+        f"target datalayout = {quoted(str(module.data_layout))}\n",
+        *(module.header() if isinstance(module, ReadModule) else ()),
+        *(each.get_declaration() for each in module.get_identified_types().values()),
+    ]
+    _number_in_order(module)
+    with uncached(_outer_values(module)):
+        lines += map(_global_text, module.globals.values())
+        lines += module._get_metadata_lines()
+    return with_safe_characters("\n".join(lines) + "\n")
+
+
+def _number_in_order(module: ir.Module) -> None:
+    """LLVM wants the numbers of unnamed globals to rise, however they were moved."""
+    least = 0
+    for value in module.globals.values():
+        if isinstance(value, ReadGlobal) and value._unnamed[0] == value.name:
+            if value._unnamed[1] < least:
+                value._unnamed = value.name, least
+            least = value._unnamed[1] + 1
+
+
+def _outer_values(module: ir.Module) -> Iterator[object]:
+    """What the text outside the functions' bodies is made from."""
+    for value in module.globals.values():
+        yield value
+        for field in ("initializer", "target", "prefix", "prologue"):
+            yield getattr(value, field, None)
+    for node in module.metadata:
+        yield node
+        for operand in getattr(node, "operands", ()):
+            yield operand[1] if isinstance(operand, tuple) else operand
+
+
+def _global_text(value: ir.GlobalValue) -> str:
+    if type(value) is ir.Function or type(value) is AnnotatedFunction:
+        return str(viewed_as(ReadFunction, value))
+    if type(value) is ir.GlobalVariable and value.section:
+        value = viewed_as(ir.GlobalVariable, value)
+        value.section = quoted(value.section)[1:-1]
+    return str(value)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from llvmlite import ir
 
 from dialectgen.ir.core.constants import quoted
-
-_LARGEST_FLOAT = float.fromhex("0x1.fffffep127")
 
 
 class ScalableVectorType(ir.VectorType):
@@ -154,10 +153,15 @@ def _all_opaque(types: Sequence[ir.Type]) -> list[ir.Type]:
 
 
 def _bfloat_bits(value: float) -> int:
-    """The upper half of the nearest float, rounded to even."""
-    if abs(value) > _LARGEST_FLOAT:
-        value = math.copysign(math.inf, value)
-    bits: int = struct.unpack("<I", struct.pack("<f", value))[0]
+    """The nearest bfloat, ties to even. Going through a float would round twice."""
+    sign = 0x8000 * (value < 0 if value else math.copysign(1, value) < 0)
+    value = value if isinstance(value, int) else float(value)
+    if abs(value) >= 2**128:
+        return sign | 0x7F80
     if math.isnan(value):
-        return bits >> 16 | 0x40
-    return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+        return int.from_bytes(struct.pack(">f", value)[:2]) | 0x40
+    size = Fraction(abs(value))
+    exponent = max(size.numerator.bit_length() - size.denominator.bit_length(), -126)
+    units = round(size / Fraction(2) ** (exponent - 7))
+    # The leading bit, and any carry out of the fraction, add to the exponent.
+    return sign | (((exponent + 126) << 7) + units if units else 0)

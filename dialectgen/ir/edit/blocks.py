@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import cast
+from typing import Any, cast
 
 from llvmlite import ir
 
+from dialectgen.ir.core.copying import Flattened, values_in
+from dialectgen.ir.core.modules import ReadModule
 from dialectgen.ir.edit.chain import Chain
 from dialectgen.ir.edit.uses import Uses, known_uses
 
@@ -78,6 +80,11 @@ class Blocks(Chain[ir.Block]):
         if self.uses.journal:
             self.uses.journal.edited = True
         return super().unlink(item)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self or isinstance(self[0].module, ReadModule):
+            return super().__reduce__()  # Such a module flattens all that is in it.
+        return list, (Flattened(values_in(self[0].parent)),), None, iter(self)
 
 
 def _chained(block: ir.Block, uses: Uses) -> Instructions:

@@ -146,6 +146,18 @@ class Cursor(ir.IRBuilder):
         self.block.terminator = term
         return term
 
+    def _add(self, instruction: ir.Instruction, *, ends_block: bool) -> None:
+        """Inserts an instruction that was not built here."""
+        if ends_block:
+            self._set_terminator(instruction)
+        else:
+            self._insert(instruction)
+
+    def _follow_end(self, old: ir.Block, new: ir.Block) -> None:
+        """A position at the end of `old` becomes one at the end of `new`."""
+        if self._before is None and self._block is old:
+            self._block = new
+
     def _block_after(self, block: ir.Block, name: str) -> ir.Block:
         blocks, new = block_chain(block.parent), ir.Block(block.parent, name)
         blocks.link(new, blocks.following[block])

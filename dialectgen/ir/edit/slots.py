@@ -11,9 +11,10 @@ from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call, Invoke, call_type
 from dialectgen.ir.core.metadata import InlineMetadata
+from dialectgen.ir.core.printing import CACHED_TEXT as CACHED_TEXT  # noqa: PLC0414
+from dialectgen.ir.core.printing import name_operands
 
 Substitute = Callable[[ir.Value], ir.Value]
-CACHED_TEXT = "_StrCaching__cached_str"
 
 
 class Role(Enum):
@@ -127,12 +128,6 @@ def _keep_signature(call: ir.CallInstr) -> None:
 
 def _substitute_fields(instruction: ir.Instruction, new: Callable[[Any], Any]) -> None:
     match instruction:
-        case ir.GEPInstr():
-            instruction.pointer, *instruction.indices = instruction.operands
-        case ir.ExtractValue():
-            (instruction.aggregate,) = instruction.operands
-        case ir.InsertValue():
-            instruction.aggregate, instruction.value = instruction.operands
         case ir.PhiInstr():
             instruction.incomings = [(new(v), new(b)) for v, b in instruction.incomings]
         case ir.SwitchInstr():
@@ -147,6 +142,8 @@ def _substitute_fields(instruction: ir.Instruction, new: Callable[[Any], Any]) -
             instruction.clauses = list(map(copy, instruction.clauses))
             for clause in instruction.clauses:
                 clause.value = new(clause.value)
+        case _:
+            name_operands(instruction)
 
 
 def forget_text(value: ir.Value) -> None:

@@ -4,17 +4,17 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source, Span
 from dialectgen.ir.core.locations import source_span
-from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.llvm.messages import diagnose
 from dialectgen.ir.llvm.process import Wants, ask_llvm
-from dialectgen.ir.outline import Outline
+from dialectgen.ir.outline import Outline, entity_key
 
 
 def verify_llvm(module: ir.Module) -> None:
     """Runs LLVM's parser and verifier on the module's text; raises DiagnosticError.
 
     An error points at the line that the faulty instruction was read from, if there is
-    one, and otherwise into `str(module)`.
+    one, and otherwise into the module's text.
     """
     _check(module, "verdict")
 
@@ -31,7 +31,7 @@ def format_module(module: ir.Module) -> str:
 
 
 def _check(module: ir.Module, wants: Wants) -> str:
-    text = with_safe_characters(str(module))
+    text = module_text(module)
     verdict = ask_llvm(text, wants)
     if not verdict.failure:
         return verdict.text
@@ -54,8 +54,9 @@ def _traced(diagnostic: Diagnostic, module: ir.Module, outline: Outline) -> Diag
 
 
 def _value_at(span: Span, module: ir.Module, outline: Outline) -> ir.Value | None:
+    values = {entity_key(each.get_reference()): each for each in module.global_values}
     for key, entity in outline.entities.items():
-        value = module.globals.get(key[1:])
+        value = values.get(key)
         if entity.span.start <= span.start < entity.span.end:
             return value
         for index, statement in enumerate(entity.statements):

@@ -151,6 +151,8 @@ class _ModuleReader(GlobalReader):
                 self.variable_or_alias() if line[0] == "@" else self.function()
             )
             setattr(value, ORIGIN, (origin.heading, 0))
+            if token[1].isdigit():
+                value._unnamed = value.name, int(token[1:])
             self.globals[token], origins[token] = value, (line, origin)
             unfinished.append((origin, self.tokens, finish))
         for self.origin, self.tokens, finish in unfinished:

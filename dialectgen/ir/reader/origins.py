@@ -20,6 +20,9 @@ class Origin:
 
     @cached_property
     def _entity(self) -> Entity | None:
+        if self._token[1].isdigit():
+            number, unnamed = int(self._token[1:]), self._written.unnamed
+            return unnamed[number] if number < len(unnamed) else None
         return self._written.entities.get(entity_key(self._token))
 
     @cached_property

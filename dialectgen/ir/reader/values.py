@@ -132,6 +132,7 @@ class ValueReader(TypeReader):
         address = ir.BlockAddress(scope.function, scope.block(self.tokens.pop()))
         self.expect(")")
         address.type = type_
+        vars(address.basic_block)["is_address_taken"] = True
         return address
 
     def bracketed(self, operands: list[ir.Value]) -> str:
