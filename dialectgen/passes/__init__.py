@@ -6,6 +6,7 @@ from dialectgen.passes.cleanup.cse import Cse
 from dialectgen.passes.cleanup.dce import Dce
 from dialectgen.passes.coopmatrix import ExpandMulAdd, LowerCoopMatrix, LowerToAmdgpu
 from dialectgen.passes.host import EmulateSme, FixVectorLength, LowerToHost
+from dialectgen.passes.llvm import Llvm
 from dialectgen.passes.matrix import (
     LowerMatrixPrint,
     MatrixToSme,
@@ -35,6 +36,7 @@ __all__ = [
     "ExpandMulAdd",
     "FixVectorLength",
     "FuseOuterProducts",
+    "Llvm",
     "LowerCoopMatrix",
     "LowerMatrixPrint",
     "LowerToAmdgpu",

@@ -7,6 +7,7 @@ from dialectgen.rewrite.edit.structured import Conditional, Loop
 from dialectgen.rewrite.effects import is_dead
 from dialectgen.rewrite.errors import RewriteError, error_at
 from dialectgen.rewrite.passes.base import Pass, Pipeline, register_pass
+from dialectgen.rewrite.passes.lowerings import register_lowering
 from dialectgen.rewrite.passes.manager import PassManager
 from dialectgen.rewrite.passes.options import Option
 from dialectgen.rewrite.patterns.constants import (
@@ -139,6 +140,7 @@ __all__ = [
     "check_legal",
     "error_at",
     "is_dead",
+    "register_lowering",
     "register_pass",
     "remove_unused_declarations",
     "same_value",

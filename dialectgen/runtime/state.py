@@ -33,3 +33,16 @@ def module_state(module: ir.Module, make: Callable[[ir.Module], _State]) -> _Sta
     if make not in states:
         states[make] = make(module)
     return states[make]
+
+
+def replace_contents(module: ir.Module, new: ir.Module) -> None:
+    """Makes `module` hold all that `new` does. It keeps its state, but for its caches."""
+    states: dict[object, object] = getattr(module, _STATES, {})
+    kept = {
+        k: state for k, state in states.items() if not isinstance(state, ModuleCache)
+    }
+    # One dictionary for both, so that whatever still refers to `new` sees the same.
+    module.__class__, module.__dict__ = new.__class__, new.__dict__
+    vars(module).setdefault(_STATES, {}).update(kept)
+    for value in module.global_values:
+        value.parent = module

@@ -1,13 +1,12 @@
 """`dialectgen opt`: verify a module and run passes over it."""
 
-import sys
-
 import click
 from llvmlite import ir
 
 from dialectgen.cli.config import project_config
 from dialectgen.cli.ir_input import load_all, module_options
 from dialectgen.cli.output import write_output
+from dialectgen.cli.passes_option import parse_passes, passes_option
 from dialectgen.cli.report import report
 from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.diagnostics import DiagnosticError
@@ -16,7 +15,6 @@ from dialectgen.rewrite import Pass, PassManager, Pipeline
 from dialectgen.rewrite.passes.base import declared, options_of, registry
 from dialectgen.rewrite.passes.manager import verify_ops
 from dialectgen.rewrite.passes.options import default_text, placeholder
-from dialectgen.rewrite.passes.pipeline_text import parse_pipeline
 
 
 class _ListingPasses(click.Command):
@@ -80,25 +78,9 @@ def _last_name(pass_: Pass) -> str:
     return _last_name(steps[-1]) if steps else pass_.name
 
 
-def _parsed(pipelines: tuple[str, ...]) -> list[Pass]:
-    try:
-        with reporting_failures("cannot make a pass"):
-            return [each for text in pipelines for each in parse_pipeline(text)]
-    except DiagnosticError as failure:
-        report(failure.diagnostics)
-        sys.exit(click.UsageError.exit_code)
-
-
 @click.command(cls=_ListingPasses)
 @module_options
-@click.option(
-    "-p",
-    "--passes",
-    "pipelines",
-    metavar="PASS,PASS...",
-    multiple=True,
-    help="The passes to run, in order. Options go in braces: 'a{x=1 y},b'.",
-)
+@passes_option
 @click.option("-o", "output", metavar="OUT.ll", default="-", help="Where to write.")
 @click.option("--print-after", metavar="PASS", multiple=True, help="Print IR after it.")
 @click.option("--print-after-all", is_flag=True, help="Print IR after each pass.")
@@ -119,8 +101,8 @@ def command(
 
     IN.ll is LLVM text or bitcode; `-` is standard input.
     """
-    passes = _parsed(pipelines)
-    printed = tuple(map(_last_name, _parsed(print_after)))
+    passes = parse_passes(pipelines)
+    printed = tuple(map(_last_name, parse_passes(print_after)))
     observer = _Observer(module, None if print_after_all else printed)
     with reporting_failures("a pass failed"):
         manager = PassManager(

@@ -5,9 +5,15 @@ import sys
 import click
 from llvmlite import ir
 
-from dialectgen.cli.commands.compile import Compiling, features_option, level_option
+from dialectgen.cli.commands.compile import (
+    Compiling,
+    features_option,
+    level_option,
+    warn,
+)
 from dialectgen.cli.ir_input import module_options
-from dialectgen.cli.report import report
+from dialectgen.cli.passes_option import parse_passes, passes_option
+from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.passes.host.vector_length import VECTOR_LENGTHS
 from dialectgen.target import ExecutionError, Program
 from dialectgen.target.link.entries import find_main
@@ -23,7 +29,7 @@ from dialectgen.target.run.selection import ENGINES
     type=click.Choice(ENGINES),
     default="auto",
     show_default=True,
-    help="auto is native on a CPU with SME, and host on any other.",
+    help="auto is native if this CPU can run the module, and otherwise host.",
 )
 @click.option(
     "--svl",
@@ -35,6 +41,7 @@ from dialectgen.target.run.selection import ENGINES
     type=click.Choice([name for name, each in TARGETS.items() if each.engines]),
     help="What to lower for.  [default: sme2 if the engine has it, or else sme]",
 )
+@passes_option
 @level_option
 @features_option
 def command(
@@ -42,6 +49,7 @@ def command(
     engine: EngineName,
     svl: int | None,
     target: str | None,
+    pipelines: tuple[str, ...],
     level: int,
     features: str,
 ) -> None:
@@ -49,16 +57,20 @@ def command(
 
     IN.ll is LLVM text or bitcode; `-` is standard input.
     """
+    passes = parse_passes(pipelines)
     # No arguments: a count of 0, and a list that holds only its closing null.
     arguments = (0, bytearray(8)) if find_main(module).args else ()
-    with Program(
-        module,
-        engine=engine,
-        target=target,
-        opt_level=level,
-        features=features,
-        on_warning=lambda warning: report([warning]),
-    ) as program:
+    with reporting_failures("a pass failed"):
+        program = Program(
+            module,
+            engine=engine,
+            target=target,
+            passes=passes,
+            opt_level=level,
+            features=features,
+            on_warning=warn,
+        )
+    with program:
         try:
             status = program.call("main", *arguments, svl=svl)
         except ExecutionError as failure:

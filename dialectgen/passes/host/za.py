@@ -10,6 +10,7 @@ from functools import cached_property
 
 from llvmlite import ir
 
+from dialectgen.diagnostics import DiagnosticError
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
@@ -25,6 +26,7 @@ from dialectgen.passes.host.lanes import (
     times,
     vscale_times,
 )
+from dialectgen.passes.linking import name_is_taken
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import handles
@@ -48,10 +50,15 @@ class Za:
     def _current(self) -> ir.GlobalVariable:
         module = self._lanes.module
         variable = module.globals.get(_CURRENT)
-        if not isinstance(variable, ir.GlobalVariable):
+        if variable is None:
             variable = ir.GlobalVariable(module, POINTER, _CURRENT)
             variable.initializer = POINTER(None)
             variable.linkage = "linkonce_odr"
+        if (
+            not isinstance(variable, ir.GlobalVariable)
+            or variable.linkage != "linkonce_odr"
+        ):
+            raise DiagnosticError(name_is_taken(variable))
         return variable
 
     def open(self, function: ir.Function) -> None:

@@ -4,6 +4,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import LowerMatrixPrintBase
+from dialectgen.passes.linking import external_routine
 from dialectgen.passes.matrix.addressing import I32, I64, Size, View
 from dialectgen.passes.matrix.elements import bits
 from dialectgen.rewrite import (
@@ -46,8 +47,5 @@ def _print_number(rw: Rewriter, number: ir.Value) -> None:
 
 
 def _call(rw: Rewriter, name: str, *arguments: ir.Value) -> None:
-    routine = rw.module.globals.get(name)
-    if routine is None:
-        signature = ir.FunctionType(ir.VoidType(), [value.type for value in arguments])
-        routine = ir.Function(rw.module, signature, name)
-    rw.call(routine, arguments)
+    signature = ir.FunctionType(ir.VoidType(), [value.type for value in arguments])
+    rw.call(external_routine(rw.module, signature, name), arguments)

@@ -7,8 +7,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import TileMatmulBase
-from dialectgen.ir import Poison, add_attributes, string_attribute
-from dialectgen.ir.core.attributes import string_attribute_value
+from dialectgen.ir import Poison
+from dialectgen.passes.linking import probe_stack
 from dialectgen.passes.matrix.addressing import Size, View, tile_side
 from dialectgen.passes.matrix.elements import block_type
 from dialectgen.passes.matrix.matmul import MatmulSchedule
@@ -19,29 +19,17 @@ from dialectgen.rewrite import (
     remove_unused_declarations,
 )
 
-_STACK_GUARD_BYTES = 64 * 1024  # The least that Linux leaves below an AArch64 stack.
-
 
 @register_pass
 class TileMatmul(TileMatmulBase):
     def run(self, module: ir.Module) -> None:
         def tile_matmul(op: matrix.MatmulOp, rw: Rewriter) -> None:
-            _probe_stack(op.function)
+            probe_stack(op.function)
             MatmulSchedule(op, rw, multi_vector=self.multi_vector).emit()
             rw.erase(op)
 
         apply_patterns(module, [tile_matmul, _tile_transpose, _tile_fill])
         remove_unused_declarations(module)
-
-
-def _probe_stack(function: ir.Function) -> None:
-    """Without probes, the packing buffer could step over the guard of a small stack."""
-    if string_attribute_value(function, "probe-stack") is None:
-        add_attributes(
-            function,
-            string_attribute("probe-stack", "inline-asm"),
-            string_attribute("stack-probe-size", str(_STACK_GUARD_BYTES)),
-        )
 
 
 def _tile_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:

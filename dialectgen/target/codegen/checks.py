@@ -3,7 +3,6 @@
 Intrinsics are told by their names here, because most of LLVM's are in no dialect.
 """
 
-import platform
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.edit.operands import operands_of
+from dialectgen.ir.llvm.workarounds import swaps_operands
 from dialectgen.passes.sme.attributes import has_shared_za, has_za, is_streaming
 from dialectgen.rewrite.errors import diagnostic_at
 from dialectgen.runtime import Op
@@ -35,8 +35,6 @@ _NOT_WHILE_STREAMING = re.compile(
     r"|aarch64\.neon\..*\.v\d"
     r"|aarch64\.sve\..*\b(gather|scatter|ldff1|ldnf1|compact|histcnt)\b)"
 )
-_BFLOAT_FMA = re.compile(r"llvm\.(fma|fmuladd)\.(nx)?v\d+bf16")
-_BFLOAT_ARITHMETIC = ("sme-b16b16", "sve-b16b16")
 _ADD = (
     'add "aarch64_{}" or "aarch64_{}" to the function, or run the pass enable-streaming'
 )
@@ -59,7 +57,7 @@ def check_module(module: ir.Module, target: Target) -> None:
         for function in defined_functions(module)
         for diagnostic in _check_function(function, for_function(target, function))
     ]
-    if any(getattr(module, "inline_assembly", ())) and not _has_assembler(target):
+    if any(getattr(module, "inline_assembly", ())) and not target.has_assembler:
         found.append(Diagnostic(f"the module's assembly {_ASSEMBLY}"))
     if found:
         raise DiagnosticError(*found)
@@ -80,10 +78,6 @@ def check_portable(module: ir.Module) -> None:
                 for name, call in first_calls.items()
             )
         )
-
-
-def _has_assembler(target: Target) -> bool:
-    return target.is_aarch64 and platform.machine() in ("aarch64", "arm64")
 
 
 def _check_function(function: ir.Function, target: Target) -> Iterator[Diagnostic]:
@@ -138,7 +132,7 @@ def _call_faults(
         return
     callee = call.callee
     if isinstance(callee, ir.InlineAsm):
-        if callee.asm.strip() and not _has_assembler(target):
+        if callee.asm.strip() and not target.has_assembler:
             yield _Fault(f"inline assembly {_ASSEMBLY}")
     elif not isinstance(callee, ir.Function):
         return
@@ -156,12 +150,11 @@ def _call_faults(
 def _intrinsic_faults(
     name: str, function: ir.Function, target: Target
 ) -> Iterator[_Fault]:
-    foreign = ("llvm.amdgcn.",) if target.is_aarch64 else (_AARCH64,)
-    if name.startswith((*foreign, "llvm.x86.")):
+    if target.is_foreign(name):
         yield _Fault(f"@{name} is not an intrinsic of {target.name}")
     elif name.startswith(_SME):
         yield from _sme_faults(name, function, target)
-    elif _BFLOAT_FMA.match(name) and any(map(target.has, _BFLOAT_ARITHMETIC)):
+    elif swaps_operands(name, target.has):
         yield _Fault(
             f"with b16b16, LLVM 22 swaps the operands of @{name}",
             "leave that feature out; for an outer product, add +sme-f16f16 as well",

@@ -12,13 +12,17 @@ from dialectgen.ir import (
     string_attribute_value,
     verify_llvm,
 )
+from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
+from dialectgen.passes.linking import probe_stack
 from dialectgen.passes.sme.attributes import NEW_ZA
 from dialectgen.rewrite import PassManager
+from dialectgen.rewrite.passes.lowerings import Passes, as_list, lower_dialects
 from dialectgen.rewrite.passes.manager import verify_ops
 from dialectgen.runtime import parse_module
 from dialectgen.runtime.ops.registry import op_class_of
 from dialectgen.target.codegen.checks import check_module
+from dialectgen.target.codegen.leftovers import refuse_ops
 from dialectgen.target.machines.attributes import for_function
 from dialectgen.target.machines.targets import Target
 
@@ -51,19 +55,31 @@ def _parts(value: ir.Value) -> Iterator[ir.Value]:
             yield from (i for i in block.instructions if not isinstance(i, ir.Comment))
 
 
-def lower(module: ir.Module, target: Target, on_warning: OnWarning | None) -> None:
+def lower(
+    module: ir.Module, target: Target, on_warning: OnWarning | None, passes: Passes = ()
+) -> None:
     """Lowers every dialect op in place, and checks that LLVM can compile the result.
 
+    `passes` come first, then what dialects have registered, then the target's pipeline.
     A module that has only intrinsics is taken as written: a missing attribute may mean
     that ZA was to be shared, so guessing one could give wrong answers.
     """
-    verify_ops(module)
-    passes = target.pipeline() if _has_ops(module) else []
-    for warning in PassManager(passes, verify=False).run(module):
+
+    def tell(warnings: list[Diagnostic]) -> None:
         if on_warning:
-            on_warning(warning)
-    for function in module.functions:
-        if target.is_aarch64 and not function.is_declaration:
+            for warning in warnings:
+                on_warning(warning)
+
+    verify_ops(module)
+    target.prepare(module)
+    if listed := as_list(passes):
+        tell(PassManager(listed).run(module))
+    tell(lower_dialects(module, target.name))
+    if _has_ops(module):
+        tell(PassManager(target.pipeline(), verify=False).run(module))
+    refuse_ops(module, target)
+    for function in defined_functions(module):
+        if target.engines:
             _mend_attributes(function, target)
     check_module(module, target)
 
@@ -76,6 +92,8 @@ def _has_ops(module: ir.Module) -> bool:
 def _mend_attributes(function: ir.Function, target: Target) -> None:
     if NEW_ZA in function.attributes:
         add_attributes(function, KEEP_LINK_REGISTER)
+    if any(isinstance(each, ir.AllocaInstr) for each in instructions_in(function)):
+        probe_stack(function)
     # A function's own features would replace the target's.
     if string_attribute_value(function, "target-features") is not None:
         features = for_function(target, function).features

@@ -51,14 +51,15 @@ def calls_in(function: ir.Function) -> Iterator[tuple[ir.Instruction, ir.Functio
             yield instruction, callee
 
 
-def used_declarations(module: ir.Module) -> list[str]:
+def used_declarations(module: ir.Module, *, weak: bool = False) -> list[str]:
     """The globals that the code needs from elsewhere, other than intrinsics."""
     used = {
         operand.name: operand
         for function in module.functions
         for instruction in instructions_in(function)
         for operand in operands_of(instruction)
-        if isinstance(operand, ir.GlobalValue) and operand.linkage != "extern_weak"
+        if isinstance(operand, ir.GlobalValue)
+        if weak or operand.linkage != "extern_weak"
     }
     return [
         name

@@ -1,10 +1,11 @@
 """Small modules through which start-up code and engines call the user's functions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import BFloatType, add_attributes, source_span, string_attribute
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.passes.sme.attributes import (
@@ -14,18 +15,45 @@ from dialectgen.passes.sme.attributes import (
     STREAMING_INTERFACE,
     has_shared_za,
 )
-from dialectgen.target.link.support import prints
+from dialectgen.target.link.support import (
+    HIDDEN_LINKAGES,
+    PRINTING,
+    prints,
+    refuse_taken,
+)
 
 SLOT_BYTES = 8
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _POINTER = ir.PointerType()
 _FLOATS = (ir.HalfType, BFloatType, ir.FloatType, ir.DoubleType)
-_HIDDEN_LINKAGES = ("internal", "private", "available_externally")
 _INTERFACE = {STREAMING_INTERFACE, COMPATIBLE_INTERFACE, *SHARED_ZA}
 
 
-def why_not_callable(function: ir.Function) -> str | None:
-    if function.linkage in _HIDDEN_LINKAGES:
+class Callables:
+    """The functions of a module that Python can call. `provided` are defined elsewhere."""
+
+    def __init__(self, module: ir.Module, provided: Collection[str] = ()) -> None:
+        self._known = {
+            function.name: function
+            for function in module.functions
+            if not function.is_declaration or function.name in provided
+        }
+        self.functions = [f for f in self._known.values() if not _why_not_callable(f)]
+        self._numbers = {f.name: number for number, f in enumerate(self.functions)}
+
+    def find(self, name: str) -> tuple[int, ir.Function]:
+        """The function, after its number in `functions`."""
+        if name not in self._known:
+            hint = did_you_mean(name, self._known)
+            raise error(f"the module defines no function @{name}", hint=hint)
+        function = self._known[name]
+        if reason := _why_not_callable(function):
+            raise error(f"cannot call @{name}: {reason}", source_span(function))
+        return self._numbers[name], function
+
+
+def _why_not_callable(function: ir.Function) -> str | None:
+    if function.linkage in HIDDEN_LINKAGES:
         return f"it has {function.linkage} linkage"
     signature = function.ftype
     if signature.var_arg:
@@ -56,7 +84,7 @@ def find_main(module: ir.Module) -> ir.Function:
     elif not isinstance(main.ftype.return_type, ir.IntType | ir.VoidType):
         reason = "it must return an integer or void"
     else:
-        reason = why_not_callable(main)
+        reason = _why_not_callable(main)
     if reason:
         raise error(f"cannot start at @main: {reason}", source_span(main))
     return main
@@ -65,9 +93,9 @@ def find_main(module: ir.Module) -> ir.Function:
 def main_entry(module: ir.Module) -> ir.Module:
     """`i32 dialectgen_main(i32, ptr)`, which calls the module's `main`."""
     main, entry = find_main(module), ir.Module()
-    builder = _define(entry, "dialectgen_main", _I32, _I32, _POINTER)
-    result = _call(builder, main, builder.function.args[: len(main.args)])
-    _flush(builder, module)
+    builder = define_entry(entry, module, "dialectgen_main", _I32, _I32, _POINTER)
+    result = call_across(builder, main, builder.function.args[: len(main.args)])
+    flush(builder, module)
     if isinstance(result.type, ir.IntType):
         builder.ret(builder.trunc(builder.zext(result, _I64), _I32))
     else:
@@ -82,7 +110,9 @@ def dispatcher(module: ir.Module, functions: Sequence[ir.Function]) -> ir.Module
     kept as its offset in the arena, where 0 stands for null.
     """
     entry = ir.Module()
-    builder = _define(entry, "dialectgen_call", ir.VoidType(), _I64, _POINTER)
+    builder = define_entry(
+        entry, module, "dialectgen_call", ir.VoidType(), _I64, _POINTER
+    )
     number, arena = builder.function.args
     done = builder.append_basic_block()
     switch = builder.switch(number, done)
@@ -94,20 +124,26 @@ def dispatcher(module: ir.Module, functions: Sequence[ir.Function]) -> ir.Module
             _load_argument(builder, arena, slot, type_)
             for slot, type_ in enumerate(function.ftype.args, 1)
         ]
-        result = _call(builder, function, arguments)
+        result = call_across(builder, function, arguments)
         if not isinstance(result.type, ir.VoidType):
             builder.store(result, arena)
         builder.branch(done)
     builder.position_at_end(done)
-    _flush(builder, module)
+    flush(builder, module)
     builder.ret_void()
     return entry
 
 
-def _define(
-    module: ir.Module, name: str, result: ir.Type, *parameters: ir.Type
+def define_entry(
+    entry: ir.Module,
+    module: ir.Module,
+    name: str,
+    result: ir.Type,
+    *parameters: ir.Type,
 ) -> ir.IRBuilder:
-    function = ir.Function(module, ir.FunctionType(result, parameters), name)
+    """Starts a function of `entry`, which is to be linked with the user's `module`."""
+    refuse_taken(module, [name])
+    function = ir.Function(entry, ir.FunctionType(result, parameters), name)
     add_attributes(function, "nounwind", string_attribute("frame-pointer", "all"))
     return ir.IRBuilder(function.append_basic_block())
 
@@ -124,7 +160,7 @@ def _load_argument(
     return builder.select(is_null, _POINTER(None), pointer)
 
 
-def _call(
+def call_across(
     builder: ir.IRBuilder, function: ir.Function, arguments: Sequence[ir.Value]
 ) -> ir.Value:
     """Calls a function of another module, in the mode and with the ZA that it expects."""
@@ -141,9 +177,11 @@ def _call(
     return builder.call(callee, arguments, attrs=["noinline"])
 
 
-def _flush(builder: ir.IRBuilder, module: ir.Module) -> None:
+def flush(builder: ir.IRBuilder, module: ir.Module) -> None:
     if prints(module):
-        signature = ir.FunctionType(ir.VoidType(), ())
-        builder.call(
-            ir.Function(builder.module, signature, "dialectgen_print_flush"), ()
+        name = f"{PRINTING}flush"
+        refuse_taken(module, [name])
+        routine = builder.module.globals.get(name) or ir.Function(
+            builder.module, ir.FunctionType(ir.VoidType(), ()), name
         )
+        builder.call(routine, ())

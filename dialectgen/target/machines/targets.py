@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
-from dialectgen.ir.llvm.backend import Machine, Tuning, host_machine
+from llvmlite import ir
+
+from dialectgen.ir.llvm.backend import Machine, Tuning, data_layout, host_machine
 from dialectgen.ir.llvm.workarounds import MACH_O_JIT_CODE_MODEL
 from dialectgen.rewrite import Pass
 
@@ -37,6 +39,10 @@ class Target(ABC):
     @abstractmethod
     def pipeline(self) -> list[Pass]:
         """The passes that lower the shipped dialects."""
+
+    def prepare(self, module: ir.Module) -> None:
+        """Tells a module's passes about the machine, such as the sizes of its types."""
+        module.triple, module.data_layout = self.triple, data_layout(self.triple)
 
     def tuning(self, level: int) -> Tuning:
         return Tuning(level)
@@ -78,6 +84,11 @@ class Target(ABC):
     @property
     def is_apple(self) -> bool:
         return "-apple-" in self.triple
+
+    @property
+    def links_statically(self) -> bool:
+        """Whether we can make it an executable, which is also what QEMU runs."""
+        return "qemu" in self.engines and self.triple == AARCH64_LINUX
 
     @property
     def has_assembler(self) -> bool:

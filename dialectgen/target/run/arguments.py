@@ -10,8 +10,9 @@ import mmap
 import operator
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple, SupportsFloat, SupportsIndex
 
 from llvmlite import ir
@@ -25,6 +26,7 @@ _GUARD_BYTES = 1 << 20
 _RANGE = struct.Struct("<3Q")
 # Fills the rest of an array's pages: a NaN in every float type, so that a stray read shows.
 _FILLER = b"\xff"
+_MAKE_DENSE = "pass np.ascontiguousarray(...) of it"
 _FORMATS = {"half": "<e", "float": "<f", "double": "<d"}
 
 
@@ -36,6 +38,7 @@ class _Array(NamedTuple):
     low: int
     high: int
     writable: bool
+    is_dense: bool = True
 
 
 @dataclass
@@ -65,18 +68,9 @@ class Frame:
     ) -> None:
         if guard not in ("after", "before"):
             raise ValueError(f"guard must be 'after' or 'before', not {guard!r}")
-        if len(values) != len(function.args):
-            raise TypeError(
-                f"@{function.name} takes {len(function.args)} arguments, got {len(values)}"
-            )
         self._result_type = function.ftype.return_type
         self._values = values  # Keeps the arrays alive.
-        self._slots = [
-            _convert(value, argument.type, _label(function, index))
-            for index, (value, argument) in enumerate(
-                zip(values, function.args, strict=True)
-            )
-        ]
+        self._slots = _converted(function, values)
         self._buffers = _merge([s for s in self._slots if isinstance(s, _Array)])
         self.table = SLOT_BYTES * (len(values) + 1)
         ranges = 2 * len(self._buffers) + 1
@@ -148,6 +142,36 @@ class Frame:
             return f"byte {position} of {label}, which is read-only"
         length = buffer.high - buffer.low
         return f"byte {position} of {label}, which has {length} bytes"
+
+
+def call_in_place(
+    function: ir.Function, values: Sequence[object], dispatch: Callable[[int], None]
+) -> int | float | None:
+    """Calls with an arena of slots alone, whose offsets reach the arrays where they are."""
+    arena = (ctypes.c_uint64 * (len(values) + 1))()
+    base = ctypes.addressof(arena)
+    for index, slot in enumerate(_converted(function, values), 1):
+        if not isinstance(slot, _Array):
+            arena[index] = int.from_bytes(slot, "little")
+        elif slot.is_dense:
+            arena[index] = slot.address - base
+        else:
+            raise ValueError(f"{slot.label} has gaps or runs backwards: {_MAKE_DENSE}")
+    dispatch(base)
+    return _decode(bytes(arena)[:SLOT_BYTES], function.ftype.return_type)
+
+
+def _converted(function: ir.Function, values: Sequence[object]) -> list[bytes | _Array]:
+    if len(values) != len(function.args):
+        raise TypeError(
+            f"@{function.name} takes {len(function.args)} arguments, got {len(values)}"
+        )
+    return [
+        _convert(value, argument.type, _label(function, index))
+        for index, (value, argument) in enumerate(
+            zip(values, function.args, strict=True)
+        )
+    ]
 
 
 def _label(function: ir.Function, index: int) -> str:
@@ -229,10 +253,22 @@ def _array(value: object, label: str) -> _Array:
         raise TypeError(f"{label} must hold little-endian numbers")
     address, read_only = interface["data"]
     shape, strides = interface["shape"], interface.get("strides")
-    if 0 in shape or strides is None:
-        low, high = address, address + math.prod(shape) * int(item_bytes)
-    else:
-        reaches = [(n - 1) * step for n, step in zip(shape, strides, strict=True)]
-        low = address + sum(min(reach, 0) for reach in reaches)
-        high = address + sum(max(reach, 0) for reach in reaches) + int(item_bytes)
-    return _Array(label, address, low, high, not read_only)
+    size = math.prod(shape) * int(item_bytes)
+    if not size or strides is None:
+        return _Array(label, address, address, address + size, not read_only)
+    if not _is_row_major(shape, strides, int(item_bytes)):
+        raise ValueError(f"{label} is not laid out row by row: {_MAKE_DENSE}")
+    reaches = [(n - 1) * step for n, step in zip(shape, strides, strict=True)]
+    low = address + sum(min(reach, 0) for reach in reaches)
+    high = address + sum(max(reach, 0) for reach in reaches) + int(item_bytes)
+    is_dense = (low, high) == (address, address + size)
+    return _Array(label, address, low, high, not read_only, is_dense)
+
+
+def _is_row_major(shape: Sequence[int], strides: Sequence[int], item: int) -> bool:
+    """Whether this is one line, or dense rows in order: a pointer and strides say no more."""
+    axes = [(n, step) for n, step in zip(shape, strides, strict=True) if n > 1]
+    if len(axes) < 2:
+        return True
+    in_order = all(outer >= n * step for (_, outer), (n, step) in pairwise(axes))
+    return in_order and axes[-1][1] == item

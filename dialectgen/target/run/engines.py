@@ -14,14 +14,15 @@ from llvmlite import ir
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir.llvm.backend import Tuning, missing_symbols, start_worker
 from dialectgen.passes.host import EmulateSme, FixVectorLength
-from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
 from dialectgen.target.codegen.checks import check_portable
 from dialectgen.target.codegen.lowering import private_copy
 from dialectgen.target.codegen.machine_code import generate_code, used_declarations
 from dialectgen.target.link.entries import dispatcher
 from dialectgen.target.link.support import (
     PRINTING,
+    conversions_for,
     link_executable,
+    loadable_objects,
     prints,
     refuse_undefined,
     routine_object,
@@ -119,9 +120,9 @@ class JitEngine(Engine):
     @abstractmethod
     def _compile(self, svl: int | None) -> list[bytes]: ...
 
-    def _routines(self, target: Target, *names: str) -> bytes:
-        printing = ["print"] if prints(self._build.module) else []
-        return routine_object(target, "serve", *printing, *names)
+    @property
+    def _routines(self) -> list[str]:
+        return ["serve", "print"] if prints(self._build.module) else ["serve"]
 
     def start(self, svl: int | None) -> Session:
         if svl not in self._objects:
@@ -151,10 +152,8 @@ class HostEngine(JitEngine):
         # Unrolling the loops over lanes would cost more time than it saves.
         host, level = find_target(HOST.name).for_jit(), Tuning(self._build.level)
         code = generate_code(module, host, "obj", level=level, linked=[str(entry)])
-        objects = [code, self._routines(host)]
-        if any(name.encode() in code for name in CONVERSIONS):
-            objects.append(generate_code(conversion_routines(), host, "obj", level=0))
-        return objects
+        support = routine_object(module, host, *self._routines)
+        return [code, support, *conversions_for(module, code, host)]
 
 
 class LoadedEngine(JitEngine):
@@ -164,14 +163,10 @@ class LoadedEngine(JitEngine):
         super().__init__(build)
         module, functions, target, level, _ = build
         target = target.for_jit()
-        arm = ["sme_abi", "streaming_memory"] if target.is_aarch64 else []
-        self._code = [
-            generate_code(module, target, "obj", level=level),
-            generate_code(dispatcher(module, functions), target, "obj", level=0),
-            self._routines(target, *arm),
-        ]
+        entry = generate_code(dispatcher(module, functions), target, "obj", level=0)
+        self._code = [*loadable_objects(module, target, level, *self._routines), entry]
 
     def _compile(self, svl: int | None) -> list[bytes]:
-        if svl not in (None, _APPLE_SVL):
+        if svl not in (None, _APPLE_SVL) and self._build.target.has("sme"):
             raise error(f"this CPU has no streaming vector length of {svl} bits")
         return self._code

@@ -7,6 +7,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self, TextIO
 
@@ -14,13 +15,13 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
-from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span
 from dialectgen.passes.host.vector_length import VECTOR_LENGTHS
+from dialectgen.rewrite.passes.lowerings import Passes, as_list
 from dialectgen.target.codegen.compiler import check_request
 from dialectgen.target.codegen.lowering import OnWarning, lower, private_copy
 from dialectgen.target.codegen.machine_code import generate_code
-from dialectgen.target.link.entries import why_not_callable
+from dialectgen.target.link.entries import Callables
 from dialectgen.target.machines.targets import EngineName
 from dialectgen.target.run.arguments import Frame, Guard
 from dialectgen.target.run.counting import (
@@ -29,14 +30,16 @@ from dialectgen.target.run.counting import (
     count_instructions,
 )
 from dialectgen.target.run.engines import DEFAULT_SVL, Build, Engine, StaticEngine
-from dialectgen.target.run.selection import choices
+from dialectgen.target.run.selection import Choice, choices
 from dialectgen.target.run.session import Exit, Fault, Session
 
 _LENGTH_REFUSED = 125
-_SIGNALS: dict[int, str] = {
-    signal.SIGILL: "ran an illegal instruction",
-    signal.SIGTRAP: "trapped",
-    signal.SIGFPE: "raised an arithmetic exception",
+# By name, because Windows lacks some, and must be able to import this.
+_SIGNALS = {
+    "SIGILL": "ran an illegal instruction",
+    "SIGTRAP": "trapped",
+    "SIGFPE": "raised an arithmetic exception",
+    "SIGABRT": "aborted",
 }
 
 
@@ -49,8 +52,9 @@ class ExecutionError(DiagnosticError):
 class Program:
     """A module that is compiled once, and whose functions run in another process.
 
-    `engine` is `host`, `qemu`, `native`, or `auto` for `native` where the CPU has SME and
-    otherwise `host`. `target` defaults to `sme2` if the engine has it, and to `sme` if not.
+    `engine` is `host`, `qemu`, `native`, or `auto` for `native` where the CPU can run the
+    module and otherwise `host`. `target` defaults to `sme2` if the engine has it, and to
+    `sme` if not. `passes` run before any other lowering.
     `objects` are AArch64 ELF objects that define functions which the module declares.
     What the program prints goes to `stdout`, or else to `sys.stdout`.
     """
@@ -61,27 +65,39 @@ class Program:
         *,
         engine: EngineName = "auto",
         target: str | None = None,
+        passes: Passes = (),
         opt_level: int = 2,
         features: str = "",
         objects: Sequence[bytes] = (),
         stdout: TextIO | None = None,
         on_warning: OnWarning | None = None,
     ) -> None:
-        choice = choices(engine, target, features)[0]
-        check_request(choice.target, "obj", opt_level)
-        provided = choice.symbols_of(objects)
-        copy = private_copy(module)
-        lower(copy, choice.target, on_warning)
-        self._known = {
-            function.name: function
-            for function in copy.functions
-            if not function.is_declaration or function.name in provided
-        }
-        functions = [f for f in self._known.values() if not why_not_callable(f)]
-        self._numbers = {f.name: number for number, f in enumerate(functions)}
-        self._build = Build(copy, functions, choice.target, opt_level, objects)
-        self._engine: Engine = choice.make(self._build)
-        self._engine_name = choice.name
+        *preferred, last = choices(engine, target, features)
+        check_request(last.target, "obj", opt_level)
+        listed = as_list(passes)
+
+        def load(choice: Choice, on_warning: OnWarning | None) -> None:
+            provided = choice.symbols_of(objects)
+            copy = private_copy(module)
+            lower(copy, choice.target, on_warning, listed)
+            choice.check_features(copy)
+            self._callables = Callables(copy, provided)
+            functions = self._callables.functions
+            self._build = Build(copy, functions, choice.target, opt_level, objects)
+            self._engine: Engine = choice.make(self._build)
+            self._engine_name = choice.name
+
+        for choice in preferred:
+            with suppress(DiagnosticError):  # It may need more than this CPU has.
+                warnings: list[Diagnostic] = []
+                load(choice, warnings.append)
+                break
+        else:
+            warnings = []
+            load(last, on_warning)
+        if on_warning:
+            for warning in warnings:
+                on_warning(warning)
         self._stdout = stdout
         self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
         self._assembly: str | None = None
@@ -157,13 +173,7 @@ class Program:
     def _frame(self, name: str, arguments: Sequence[object], guard: Guard) -> Frame:
         if not self._close.alive:
             raise ValueError("the program is closed")
-        if name not in self._known:
-            hint = did_you_mean(name, self._known)
-            raise error(f"the module defines no function @{name}", hint=hint)
-        function = self._known[name]
-        if reason := why_not_callable(function):
-            raise error(f"cannot call @{name}: {reason}", source_span(function))
-        return Frame(function, arguments, guard)
+        return Frame(self._callables.find(name)[1], arguments, guard)
 
     def _length(self, svl: int | None) -> int | None:
         if svl is None:
@@ -186,7 +196,9 @@ class Program:
         timeout: float | None,
     ) -> int | float | None:
         try:
-            outcome = session.call(self._numbers[name], frame, timeout, self._write)
+            outcome = session.call(
+                self._callables.find(name)[0], frame, timeout, self._write
+            )
         except TimeoutError:
             what = f"did not return within {timeout} seconds"
             raise self._failure(name, what) from None
@@ -199,7 +211,7 @@ class Program:
         return frame.read(session.arena)
 
     def _failure(self, name: str, what: str, *notes: str) -> ExecutionError:
-        span = source_span(self._known[name])
+        span = source_span(self._callables.find(name)[1])
         return ExecutionError(
             Diagnostic(f"@{name} {what}", span, notes=tuple(map(Note, notes)))
         )
@@ -207,10 +219,8 @@ class Program:
     def _fault(self, name: str, frame: Frame, fault: Fault) -> ExecutionError:
         inner = self._engine.function_at(fault.counter)
         notes = [f"in @{inner}"] if inner and inner != name else []
-        if fault.signal in _SIGNALS:
-            return self._failure(name, _SIGNALS[fault.signal], *notes)
-        if fault.signal == signal.SIGABRT:
-            return self._failure(name, "aborted", *notes)
+        if what := _SIGNALS.get(signal.Signals(fault.signal).name):
+            return self._failure(name, what, *notes)
         place = frame.describe(fault.offset) or f"address {fault.address:#x}"
         return self._failure(name, f"faulted at {place}", *notes)
 

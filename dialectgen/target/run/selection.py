@@ -4,12 +4,17 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from llvmlite import ir
+
 from dialectgen.diagnostics.messages import error
+from dialectgen.ir import source_span
+from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.target.link.elf import ObjectFile
 from dialectgen.target.machines import cpu
 from dialectgen.target.machines.arm import SME, SME2
+from dialectgen.target.machines.attributes import for_function
 from dialectgen.target.machines.catalog import find_target
-from dialectgen.target.machines.targets import AARCH64_LINUX, EngineName, Target
+from dialectgen.target.machines.targets import EngineName, Target
 from dialectgen.target.run.engines import (
     Build,
     Engine,
@@ -20,6 +25,7 @@ from dialectgen.target.run.engines import (
 from dialectgen.target.run.qemu import Qemu, find_qemu
 
 ENGINES: tuple[EngineName, ...] = ("auto", "host", "qemu", "native")
+_ELSEWHERE = "use the host or the qemu engine"
 
 
 class Choice(NamedTuple):
@@ -29,14 +35,21 @@ class Choice(NamedTuple):
 
     @property
     def _is_static(self) -> bool:
-        """Whatever QEMU can run is linked in the same way for a real CPU."""
-        emulable = "qemu" in self.target.engines and self.target.triple == AARCH64_LINUX
-        return emulable and self.name != "host"
+        return self.name != "host" and self.target.links_statically
 
     def make(self, build: Build) -> Engine:
         if self._is_static:
             return StaticEngine(build, self.qemu)
         return HostEngine(build) if self.name == "host" else LoadedEngine(build)
+
+    def check_features(self, module: ir.Module) -> None:
+        """Refuses a function that asks for a feature which this CPU lacks."""
+        for function in defined_functions(module):
+            own = self._replace(target=for_function(self.target, function))
+            # A kernel with dot products is called only after asking the CPU.
+            if (feature := _lacking(own)) and feature != "dotprod":
+                message = f"@{function.name} needs {feature}, which this CPU lacks"
+                raise error(message, source_span(function), hint=_ELSEWHERE)
 
     def symbols_of(self, objects: Sequence[bytes]) -> set[str]:
         """What further objects define, if this engine can link them."""
@@ -67,7 +80,7 @@ def choices(engine: EngineName, target: str | None, features: str) -> list[Choic
     if feature := _lacking(choice):
         raise error(
             f"the native engine needs a CPU with {feature.upper()}, and this one has none",
-            hint="use the host or the qemu engine",
+            hint=_ELSEWHERE,
         )
     return [choice]
 

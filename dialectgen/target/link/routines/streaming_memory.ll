@@ -1,10 +1,12 @@
 ; What LLVM calls to fill and copy memory in streaming mode. Few C libraries have these.
+; None is an alias, which Mach-O cannot make weak.
 
-@__arm_sc_memcpy = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@__arm_sc_memmove = weak hidden alias ptr (ptr, ptr, i64), ptr @move
-@__arm_sc_memset = weak hidden alias ptr (ptr, i32, i64), ptr @fill
+define weak hidden ptr @__arm_sc_memcpy(ptr %target, ptr %source, i64 %size) #0 {
+  %same = call ptr @__arm_sc_memmove(ptr %target, ptr %source, i64 %size)
+  ret ptr %same
+}
 
-define internal ptr @fill(ptr %target, i32 %value, i64 %size) #0 {
+define weak hidden ptr @__arm_sc_memset(ptr %target, i32 %value, i64 %size) #0 {
 entry:
   %byte = trunc i32 %value to i8
   br label %test
@@ -21,7 +23,7 @@ done:
   ret ptr %target
 }
 
-define internal ptr @move(ptr %target, ptr %source, i64 %size) #0 {
+define weak hidden ptr @__arm_sc_memmove(ptr %target, ptr %source, i64 %size) #0 {
 entry:
   %forwards = icmp ult ptr %target, %source
   %last = sub i64 %size, 1

@@ -1,4 +1,4 @@
-; What printing needs of macOS.
+; What printing needs where there is a C library.
 
 declare i64 @write(i32, ptr, i64)
 

@@ -1,0 +1,128 @@
+"""Calls in this process, held to those of `Program`."""
+
+import gc
+import sys
+
+import numpy as np
+import pytest
+
+from dialectgen.diagnostics import DiagnosticError
+from dialectgen.target import Jit, Program
+from tests.support.tools import ROOT
+
+SCALARS = ("i1", "i8", "i32", "i64", "half", "bfloat", "float", "double")
+TEXT = (
+    (ROOT / "examples/matmul.ll").read_text()
+    + "".join(f"define {t} @same_{t}({t} %a) {{ ret {t} %a }}\n" for t in SCALARS)
+    + """
+define ptr @address(ptr %p, i8 %x) { ret ptr %p }
+declare double @cos(double)
+define double @cosine(double %x) {
+  %r = call double @cos(double %x)
+  ret double %r
+}
+define internal void @hidden() { ret void }
+"""
+)
+NUMBERS = (
+    0,
+    1,
+    -1,
+    True,
+    255,
+    256,
+    -129,
+    2**63,
+    2**64,
+    0.1,
+    1e39,
+    float("inf"),
+    "1",
+    None,
+)
+NUMBERS += (np.int8(-3), np.float32(0.1), np.ones(1), np.ones(()), 1j)
+
+
+@pytest.fixture(scope="module")
+def jit():
+    return Jit(TEXT)
+
+
+def outcome(function, *arguments):
+    try:
+        return repr(function(*arguments))
+    except (TypeError, OverflowError) as failure:
+        return repr(failure)
+
+
+def test_numbers_convert_as_for_a_program(jit):
+    with Program(TEXT, target="host") as program:
+        for name in (f"same_{each}" for each in SCALARS):
+            for number in NUMBERS:
+                expected = outcome(program.call, name, number)
+                assert outcome(jit[name], number) == expected, (name, number)
+
+
+def test_a_kernel_matches_numpy(jit):
+    a, b = np.random.default_rng(1).integers(-9, 9, (2, 13, 13)).astype("f")
+    c = np.empty_like(a)
+    assert jit["matmul_f32"](13, 13, 13, a, b, c) is None
+    assert (c == a @ b).all()
+    assert jit["cosine"](1) == np.cos(1)
+
+
+def test_arrays_are_passed_in_place_and_let_go(jit):
+    array, data = np.zeros((4, 4), "f2"), bytearray(8)
+    references = sys.getrefcount(array)
+    assert jit["address"](array, 0) == array.ctypes.data
+    assert jit["address"](array[1:], 0) == array.ctypes.data + 8
+    assert jit["address"](None, 0) == 0
+    assert jit["address"](data, 0) == np.frombuffer(data, "u1").ctypes.data
+    with pytest.raises(OverflowError):
+        jit["address"](array, 999)
+    assert sys.getrefcount(array) == references
+
+
+def test_wrong_arguments_are_refused(jit):
+    square = np.ones((4, 4))
+    for array in square.T, square[:, :2], square[0, ::-1]:
+        with pytest.raises(ValueError, match="ascontiguousarray"):
+            jit["address"](array, 0)
+    for other in 5, b"ab", [1], square.astype(object), square.astype(">f4"):
+        with pytest.raises(TypeError, match="argument 1"):
+            jit["address"](other, 0)
+    with pytest.raises(TypeError, match="takes 2 arguments, got 1"):
+        jit["address"](square)
+    with pytest.raises(DiagnosticError, match="internal linkage"):
+        jit["hidden"]
+
+
+def test_a_function_keeps_its_code_alive():
+    functions = [Jit(f"define i32 @f() {{ ret i32 {n} }}")["f"] for n in range(3)]
+    gc.collect()
+    assert [each() for each in functions] == [0, 1, 2]
+
+
+def test_printing_goes_to_standard_output(capfd):
+    assert Jit((ROOT / "examples/ger.ll").read_text())["main"]() == 0
+    assert capfd.readouterr().out == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "declare void @nil()\ndefine void @f() {\ncall void @nil()\nret void }",
+            "not defined",
+        ),
+        (
+            "declare void @nil()\n@t = global ptr @nil\ndefine ptr @f() { ret ptr @t }",
+            "cannot load",
+        ),
+        ("@x = thread_local global i32 0", "thread-local"),
+        ("define void @dialectgen_enter_0() { ret void }", "has a name that"),
+    ],
+)
+def test_what_cannot_be_loaded_is_an_error(text, message):
+    with pytest.raises(DiagnosticError, match=message):
+        Jit(text)
