@@ -19,7 +19,7 @@ entry:
   %c = call i32 @may_loop(i32 %x)
   %d = call i32 @writes(ptr %p)
   %e = call i32 @unknown(i32 %x)
-  %f = call i32 @unknown(i32 %a) memory(none) willreturn
+  %f = call i32 @unknown(i32 %a) memory(none) willreturn nounwind
   ret void
 }
 
