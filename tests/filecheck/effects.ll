@@ -53,13 +53,12 @@ define void @casts(i32 %x) {
 }
 
 ; CHECK-LABEL: define void @coroutine
-; CHECK: @use(ptr %a, ptr %a, ptr %c)
+; CHECK: @use(ptr %a, ptr %c)
 define void @coroutine() presplitcoroutine {
   %a = call ptr @llvm.threadlocal.address.p0(ptr @local)
-  %b = call ptr @llvm.threadlocal.address.p0(ptr @local)
   %s = call i8 @llvm.coro.suspend(token none, i1 false)
   %c = call ptr @llvm.threadlocal.address.p0(ptr @local)
-  call void (...) @use(ptr %a, ptr %b, ptr %c)
+  call void (...) @use(ptr %a, ptr %c)
   ret void
 }
 

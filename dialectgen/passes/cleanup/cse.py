@@ -47,11 +47,12 @@ def _merge_duplicates(function: ir.Function) -> None:
                 if Effects.WRITES in effects and _touches_memory(instruction):
                     memory = instruction
                 continue
+            # After a suspend, a call may run on another thread, and give another value.
+            if is_coroutine and isinstance(instruction, ir.CallInstr):
+                continue
             # Other threads reach a convergent op in another block.
             is_local = Effects.CONVERGENT in effects or instruction.opname == "phi"
-            # After a suspend, which writes, a call may run on another thread.
-            may_move = is_coroutine and isinstance(instruction, ir.CallInstr)
-            state = memory if Effects.READS in effects or may_move else None
+            state = memory if Effects.READS in effects else None
             key = _computation(instruction), state, block if is_local else None
             earlier = available.get(key)
             if earlier is not None and dominators.dominates(earlier.parent, block):
