@@ -64,6 +64,19 @@ class DceBase(rewrite.Pass):
     summary = "erase instructions that no side effect depends on"
 
 
+class LlvmBase(rewrite.Pass):
+    """run LLVM's own passes"""
+
+    name = "llvm"
+    summary = "run LLVM's own passes"
+    passes_ = rewrite.Option(
+        "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine"
+    )
+
+    def __init__(self, *, passes_: str = "default<O2>") -> None:
+        super().__init__(passes_=passes_)
+
+
 class LowerMatrixPrintBase(rewrite.Pass):
     """turn matrix.print into loops that print one element at a time"""
 

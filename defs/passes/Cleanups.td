@@ -23,4 +23,10 @@ def Dce : Pass<Shipped, "dce"> {
   let summary = "erase instructions that no side effect depends on";
 }
 
+def Llvm : Pass<Shipped, "llvm", [
+    StringOption<"passes", "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine">,
+]> {
+  let summary = "run LLVM's own passes";
+}
+
 #endif

@@ -4,13 +4,14 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.messages import error
+from dialectgen.dialects.passes import LlvmBase
 from dialectgen.ir import add_attributes, copy_location, verify_llvm
 from dialectgen.ir.core.spelling import with_safe_characters
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.llvm.backend import Machine, host_machine, run_passes
 from dialectgen.ir.llvm.pipelines import parse_steps
 from dialectgen.ir.llvm.process import LlvmError
-from dialectgen.rewrite import Option, Pass, register_pass
+from dialectgen.rewrite import register_pass
 from dialectgen.rewrite.passes.base import warnings_of
 from dialectgen.runtime import parse_module
 from dialectgen.runtime.ops.op import op_class_of
@@ -22,17 +23,17 @@ _NO_TRIPLE = ("", "unknown-unknown-unknown")
 
 
 @register_pass
-class Llvm(Pass):
+class Llvm(LlvmBase):
     """The module stays the same object, and everything in it is replaced."""
 
-    name = "llvm"
-    summary = "run LLVM's own passes"
-    passes = Option(
-        "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine"
-    )
+    def __init__(self, *, passes: str | None = None, **options: str) -> None:
+        """The generated option is `passes_`, since pipelines have a method `passes`."""
+        super().__init__(**options)
+        if passes is not None:
+            self.passes_ = passes
 
     def run(self, module: ir.Module) -> None:
-        steps = parse_steps(self.passes)
+        steps = parse_steps(self.passes_)
         guarded = [f for f in module.functions if _needs_guard(f)]
         for function in guarded:
             add_attributes(function, _NO_MERGE)
@@ -56,7 +57,7 @@ class Llvm(Pass):
         except LlvmError as failure:
             verify_llvm(module)  # Its message is the better one, if it has one.
             reason = str(failure).strip() or "it crashed"
-            raise error(f"LLVM cannot run '{self.passes}': {reason}") from None
+            raise error(f"LLVM cannot run '{self.passes_}': {reason}") from None
         if said:
             warnings_of(self).append(Diagnostic(said, severity=Severity.NOTE))
         return text

@@ -270,5 +270,7 @@ def _is_row_major(shape: Sequence[int], strides: Sequence[int], item: int) -> bo
     axes = [(n, step) for n, step in zip(shape, strides, strict=True) if n > 1]
     if len(axes) < 2:
         return True
-    in_order = all(outer >= n * step for (_, outer), (n, step) in pairwise(axes))
+    in_order = all(
+        abs(outer) >= n * abs(step) for (_, outer), (n, step) in pairwise(axes)
+    )
     return in_order and axes[-1][1] == item
