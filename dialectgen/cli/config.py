@@ -2,17 +2,22 @@
 
 import os
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
 from dialectgen.diagnostics import Source, Span
+from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.tablegen.files import read_regular_file
 
 _LISTS = ("files", "include-dirs", "defines", "dialects", "disable")
 _STRINGS = ("output", "templates", "depfile")
+_MAY_HAVE_TABLE = re.compile(r"""tool["' ]*(\.["' ]*dialectgen|[\]=])""")
 _PATHS = ("files", "include-dirs", *_STRINGS)
 
 
@@ -38,21 +43,21 @@ def project_config() -> Config:
     """Read once for each command, however many options ask."""
     known: dict[str, Config] = click.get_current_context().meta
     if __name__ not in known:
-        known[__name__] = _nearest()
+        known[__name__] = nearest_config()
     return known[__name__]
 
 
-def _nearest() -> Config:
+def nearest_config(read: Callable[[str], bytes] = read_regular_file) -> Config:
     folder = Path.cwd()
     for candidate in (each / "pyproject.toml" for each in (folder, *folder.parents)):
-        if candidate.is_file():
-            text = candidate.read_text("utf-8-sig", errors="replace")
-            return _parse(os.path.relpath(candidate), text)
+        path = os.path.relpath(candidate)
+        with suppress(FileNotFoundError):
+            return parse_config(path, plain_text(read(path)))
     return Config()
 
 
-def _parse(path: str, text: str) -> Config:
-    if "tool.dialectgen" not in text:
+def parse_config(path: str, text: str) -> Config:
+    if not _MAY_HAVE_TABLE.search(text):
         return Config()
     import tomllib  # Most runs have no table, and start faster without this.
 
@@ -99,6 +104,6 @@ def _strings(key: str, value: object, source: Source) -> tuple[str, ...]:
 
 
 def _place(source: Source, key: str) -> Span:
-    table = source.text.find("tool.dialectgen")
+    table = max(source.text.find("tool.dialectgen"), 0)
     start = max(source.text.find(key, table), table)
     return Span(source, start, start + len(key))

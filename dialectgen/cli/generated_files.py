@@ -1,14 +1,13 @@
 """Writes a set of generated files: all of them or none, and never over a user's own."""
 
-import difflib
 import os
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from dialectgen.cli.output import replace_files
+from dialectgen.cli.output import real_path, replace_files, write_output
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Source
 from dialectgen.diagnostics.messages import error
+from dialectgen.diagnostics.render import inert
 from dialectgen.emit.python.modules import MARKER
 
 
@@ -24,10 +23,12 @@ def deliver(
     `check` only compares. `also` are files without a marker that the user named.
     """
     if output == "-":
-        sys.stdout.buffer.write("".join(files.values()).encode())
+        if check:
+            raise error("--check needs -o to be a folder")
+        write_output(output, "".join(files.values()))
         return
     folder = Path(output)
-    if folder.exists() and not folder.is_dir():
+    if real_path(folder).exists() and not folder.is_dir():
         raise error(
             f"{folder} is not a folder", hint="-o names the folder to write into"
         )
@@ -62,11 +63,13 @@ def _refusal(path: Path) -> Diagnostic:
 
 
 def _fail_if_stale(stale: Mapping[Path, str]) -> None:
+    from dialectgen.cli.line_diffs import unified_diff  # Only `--check` needs it.
+
     for path, text in stale.items():
-        old, new = (_text(path) or "").splitlines(), text.splitlines()
-        lines = difflib.unified_diff(old, new, str(path), str(path), lineterm="")
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
-    sys.stdout.flush()
+        lines = unified_diff(
+            (_text(path) or "").splitlines(), text.splitlines(), str(path)
+        )
+        write_output("-", inert("".join(f"{line}\n" for line in lines)))
     if stale:
         hint = "run the same command without --check"
         states = {path: "stale" if path.exists() else "missing" for path in stale}
@@ -79,15 +82,5 @@ def _replace_all(files: Mapping[Path, str]) -> None:
     for path in files:
         if path.exists() and not path.is_file():
             raise error(f"{path} is not a regular file")
-        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        real_path(path).parent.mkdir(parents=True, exist_ok=True)
     replace_files({p: t.encode(errors="surrogateescape") for p, t in files.items()})
-
-
-def depfile_text(targets: Iterable[Path], sources: Iterable[str]) -> str:
-    """A rule in the syntax that Make and Ninja share."""
-
-    def escaped(path: Path | str) -> str:
-        return str(path).replace("$", "$$").replace("#", r"\#").replace(" ", r"\ ")
-
-    needs = "".join(f" \\\n  {escaped(source)}" for source in sources)
-    return f"{' '.join(map(escaped, targets))}:{needs}\n"

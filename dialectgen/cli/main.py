@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from dialectgen.cli.report import report
+from dialectgen.cli.streams import checked_streams
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.diagnostics.suggest import did_you_mean
 
@@ -68,7 +69,8 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
     try:
-        dialectgen(prog_name="dialectgen")
+        with checked_streams():
+            dialectgen(prog_name="dialectgen")
     except DiagnosticError as failure:
         report(failure.diagnostics)
         sys.exit(1)

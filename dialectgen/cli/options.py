@@ -12,6 +12,7 @@ from dialectgen.diagnostics.messages import error
 from dialectgen.model.dialect import Model
 from dialectgen.model.load import load_model
 from dialectgen.tablegen import Records, load
+from dialectgen.tablegen.limits import FILE_SIZE
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -54,6 +55,11 @@ def files_or_configured(files: Sequence[str]) -> Sequence[str]:
     return files
 
 
+def read_standard_input() -> bytes:
+    """Stops just past the limit on a .td file, so that endless input is refused."""
+    return sys.stdin.buffer.read(FILE_SIZE.most + 1)
+
+
 def load_files(
     files: Sequence[str],
     include_dirs: Sequence[str],
@@ -61,7 +67,7 @@ def load_files(
     only: Sequence[str] = (),
 ) -> Model:
     """Loads files, or standard input for `-`."""
-    stdin = sys.stdin.buffer.read() if "-" in files else None
+    stdin = read_standard_input() if "-" in files else None
     return load_model(
         files, include_dirs=include_dirs, defines=defines, only=only, stdin=stdin
     )
@@ -98,7 +104,7 @@ def read_records(
     file: str, include_dirs: Sequence[str], defines: Sequence[str]
 ) -> Records:
     """Loads a file, or standard input for `-`, and reports its warnings."""
-    text = sys.stdin.buffer.read() if file == "-" else None
+    text = read_standard_input() if file == "-" else None
     name = file if text is None else "<stdin>"
     records = load(name, include_dirs=include_dirs, defines=defines, text=text)
     report(records.diagnostics)

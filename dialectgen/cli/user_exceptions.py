@@ -4,6 +4,7 @@ import linecache
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from pathlib import Path
 
 import llvmlite
@@ -17,6 +18,15 @@ _LIBRARIES = tuple(
     str(Path(str(package.__file__)).parent / "_")[:-1]
     for package in (dialectgen, llvmlite)
 )
+
+
+class _Owner(IntEnum):
+    """Whose a line is, from the one who most likely made the mistake."""
+
+    USER = 0
+    INSTALLED = 1
+    OURS = 2
+    PYTHON = 3
 
 
 @contextmanager
@@ -40,13 +50,23 @@ def _places(failure: BaseException) -> list[Span | None]:
     lines = [(frame.filename, frame.lineno) for frame in frames]
     if isinstance(failure, SyntaxError):
         lines.append((failure.filename or "", failure.lineno))
-    lines = [
-        line for line in lines if "importlib" not in line[0] and line[0][:1] != "<"
-    ]
-    foreign = [line for line in lines if not line[0].startswith(_LIBRARIES)]
-    if not foreign and isinstance(failure, ImportError):
+    owned = [(_owner(path), path, number) for path, number in reversed(lines)]
+    nearest = min((owner for owner, _, _ in owned), default=_Owner.PYTHON)
+    if nearest is _Owner.PYTHON or (
+        nearest is _Owner.OURS and isinstance(failure, ImportError)
+    ):
         return []
-    return [_span(path, number) for path, number in reversed(foreign or lines)]
+    return [_span(path, number) for owner, path, number in owned if owner is nearest]
+
+
+def _owner(file: str) -> _Owner:
+    path = Path(file)
+    if file.startswith(_LIBRARIES):
+        return _Owner.PYTHON if file == __file__ else _Owner.OURS
+    if not {"site-packages", "dist-packages"}.isdisjoint(path.parts):
+        return _Owner.INSTALLED
+    is_standard = path.is_relative_to(Path(traceback.__file__).parent)
+    return _Owner.PYTHON if is_standard or file.startswith("<") else _Owner.USER
 
 
 def _span(path: str, line: int | None) -> Span | None:

@@ -1,5 +1,6 @@
 """Diagnostics as text for a person: the place, the message, the line and a caret."""
 
+import re
 from collections.abc import Iterator
 from unicodedata import combining, east_asian_width
 
@@ -8,6 +9,10 @@ from dialectgen.diagnostics.spans import Span
 
 _EXCERPT_WIDTH = 160
 _MOST_INCLUDE_NOTES = 8
+_COMMAND = (
+    r"(?im)(^[^\S\n]*(?=::)|(?=##\[))[:#](?=(?::|#\[)(?:error|warning|notice|debug|echo"
+    r"|(?:end)?group|(?:add|remove|save|set|stop)-))"
+)
 _BOLD, _GREEN = "1", "1;32"
 _STYLES = {Severity.ERROR: "1;31", Severity.WARNING: "1;35", Severity.NOTE: "1;36"}
 
@@ -24,7 +29,12 @@ def render_text(diagnostic: Diagnostic, *, colour: bool = False) -> str:
         lines += _entry(Severity.NOTE, note.message, note.span, colour)
     for include in _includes(span)[:_MOST_INCLUDE_NOTES]:
         lines.append(_heading(Severity.NOTE, "included from here", include, colour))
-    return "\n".join(lines)
+    return inert("\n".join(lines))
+
+
+def inert(text: str) -> str:
+    """`text` without what GitHub's runner would obey on finding it in a log."""
+    return re.sub(_COMMAND, "\\1\ufffd", text)
 
 
 def printable(text: str) -> str:

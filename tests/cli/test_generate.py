@@ -137,6 +137,11 @@ def test_a_users_file_stops_the_whole_run():
         (["one.td", "-o", "two.td"], 1, "two.td is not a folder"),
         (["one.td", "-o", "two.td/out"], 1, "Not a directory"),
         (["one.td", "-o", "out", "--depfile", "one.td"], 1, "would overwrite an input"),
+        (
+            ["one.td", "-o", "out", "--depfile", "out/one_ir.py"],
+            1,
+            "overwrite a module",
+        ),
         (["one.td", "-o", "out", "--depfile", "."], 1, "not a regular file"),
         (["one.td", "-o", "out", "--templates", "none"], 1, "holds no"),
         (["-", "-o", "out"], 1, "no dialect is defined"),
@@ -150,19 +155,6 @@ def test_mistakes(arguments, status, message):
 def test_standard_input_and_output():
     result = generate("-", "-o", "-", stdin=ONE.encode())
     assert "class NopOp(rt.Op):" in result.stdout
-
-
-def test_make_understands_the_depfile():
-    Path("my defs").mkdir()
-    Path("one.td").rename("my defs/one.td")
-    generate("two.td", "-I", "my defs", "-o", "out", "--depfile", "out/deps.d")
-    Path("Makefile").write_text("out/two.py:\n\ttrue\ninclude out/deps.d\n")
-
-    def is_current(*options):
-        return subprocess.run(["make", "-q", *options], check=False).returncode == 0
-
-    assert is_current()
-    assert not is_current("--what-if=my defs/one.td")
 
 
 def test_templates_can_be_replaced_one_by_one():

@@ -9,6 +9,7 @@ from pathlib import Path
 FENCE = re.compile(
     r'^(```+)(\w*)(?: title="(.*?)")?\n(.*?)^\1$', re.DOTALL | re.MULTILINE
 )
+FAILURE = re.compile(r"\b[Ee]rror: |^Breaks |\brefuted\b")
 
 
 def run_console(block):
@@ -17,7 +18,7 @@ def run_console(block):
     ]:
         command, *expected = session.splitlines()
         run = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command],
+            ["bash", "-o", "pipefail", "-c", command.removesuffix(" || true")],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -27,10 +28,9 @@ def run_console(block):
         for piece in (p.strip() for line in expected for p in line.split("...")):
             assert piece in rest, f"$ {command}\n{run.stdout}\nlacks {piece!r}"
             rest = rest[rest.index(piece) + len(piece) :]
-        shows_failure = any(
-            re.search(r"error|break|stale", line, re.IGNORECASE) for line in expected
-        )
-        assert run.returncode == 0 or shows_failure, f"$ {command}\n{run.stdout}"
+        shows_failure = any(map(FAILURE.search, expected))
+        status = f"$ {command}\n{run.stdout}\nexited with {run.returncode}"
+        assert bool(run.returncode) == shows_failure, status
 
 
 def run_page(page):

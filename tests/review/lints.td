@@ -1,5 +1,5 @@
 def D : Dialect { let name = "d"; }
-class O<dag in_ = (ins), dag out_ = (outs), list<Trait> t = [Memory<[]>, WillReturn]>
+class O<dag in_ = (ins), dag out_ = (outs), list<Trait> t = [Memory<[]>, NoUnwind, WillReturn]>
     : Op<D, !tolower(NAME), t> {
   let summary = "s"; let description = "d"; let arguments = in_; let results = out_;
 }
@@ -9,7 +9,7 @@ def Shift : O<(ins I32:$x, (AttrI32 (lt 32)):$by), (outs I32:$r)>;
 // --- a clean dialect
 
 // --- no text
-def A : Op<D, "a", [Memory<[]>, WillReturn]> {  // missing-summary: 'A' // missing-description: 'A'
+def A : Op<D, "a", [Memory<[]>, NoUnwind, WillReturn]> {  // missing-summary: 'A' // missing-description: 'A'
   let arguments = (ins); let results = (outs);
 }
 def T : DialectType<D, "t"> {  // missing-description: 'T' has no description
@@ -20,17 +20,21 @@ def T : DialectType<D, "t"> {  // missing-description: 'T' has no description
 def A : O<(ins), (outs), []>;  // missing-memory-trait: 'A' // missing-return-trait: 'A'
 def B : O<(ins), (outs), [Memory<[]>, NoReturn]>;
 
+// --- an op that only LLVM would keep
+def A : O<(ins), (outs), [Memory<[]>, WillReturn]>;  // missing-nounwind: 'A' may throw
+def B : O<(ins Ptr:$p), (outs), [Memory<[(write ArgMem)]>, WillReturn]>;
+
 // --- a class that leaves out a trait is blamed once
 class Loose : O<(ins), (outs), [WillReturn]>;  // missing-memory-trait: every op of class 'Loose'
 def A : Loose;
 def B : Loose;
 
 // --- contradictory traits
-def A : O<(ins), (outs), [Memory<[]>, WillReturn, NoReturn]>;  // contradictory-traits: both `noreturn` and `willreturn`
-def B : O<(ins I32:$x), (outs), [Memory<[(read ArgMem)]>, WillReturn]>;  // contradictory-traits: takes no pointer
+def A : O<(ins), (outs), [Memory<[]>, NoUnwind, WillReturn, NoReturn]>;  // contradictory-traits: both `noreturn` and `willreturn`
+def B : O<(ins I32:$x), (outs), [Memory<[(read ArgMem)]>, NoUnwind, WillReturn]>;  // contradictory-traits: takes no pointer
 def C : O<(ins Ptr:$x), (outs), [Memory<[(write ArgMem)]>, WillReturn, Speculatable]>;  // contradictory-traits: writes memory
-def E : O<(ins Ptr:$x), (outs), [Memory<[]>, Memory<[(read ArgMem)]>, WillReturn]>;  // contradictory-traits: both `Memory<[]>`
-def F : O<(ins Ptr:$x), (outs), [Memory<[(read ArgMem)]>, WillReturn, Speculatable]>;
+def E : O<(ins Ptr:$x), (outs), [Memory<[]>, Memory<[(read ArgMem)]>, NoUnwind, WillReturn]>;  // contradictory-traits: both `Memory<[]>`
+def F : O<(ins Ptr:$x), (outs), [Memory<[(read ArgMem)]>, NoUnwind, WillReturn, Speculatable]>;
 
 // --- an unconstrained operand
 def A : O<(ins value:$x)>;  // unconstrained-operand: '$x' of 'A'
@@ -127,10 +131,10 @@ def A : O<(ins value:$x)>, NoLint<["unconstrained-operand"]>;
 class Quiet : O<(ins value:$x), (outs), []>, NoLint<["missing-memory-trait", "missing-return-trait"]>;
 def B : Quiet, Constraint { let disabledLints = ["unconstrained-operand"]; }
 def E : Dialect, NoLint<["missing-summary"]> { let name = "e"; }
-def C : Op<E, "c", [Memory<[]>, WillReturn]> {  // missing-description: 'C'
+def C : Op<E, "c", [Memory<[]>, NoUnwind, WillReturn]> {  // missing-description: 'C'
   let arguments = (ins); let results = (outs);
 }
 
 // --- warnings of the model have codes too
 def Later : LlvmEnumAttributeTrait<"NoSuch">;  // unknown-attribute: 'NoSuch'
-def A : O<(ins), (outs), [Memory<[]>, WillReturn, Later]>;
+def A : O<(ins), (outs), [Memory<[]>, NoUnwind, WillReturn, Later]>;

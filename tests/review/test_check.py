@@ -119,3 +119,8 @@ def test_reviewing_runs_none_of_the_users_code(command, monkeypatch):
     )
     assert dialectgen(*command, "d.td").exit_code == 0
     assert not Path("ran").exists()
+
+
+def test_a_suggestion_passes_even_when_strict():
+    run = check(COMMON.replace("NoUnwind, ", ""), "--strict")
+    assert (run.exit_code, "hint: add `NoUnwind`" in run.stderr) == (0, True)

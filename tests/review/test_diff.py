@@ -1,6 +1,7 @@
 """`dialectgen diff` on small edits of base.td."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -210,3 +211,28 @@ def test_an_error_in_either_version_is_reported():
 )
 def test_wrong_usage(arguments):
     assert dialectgen("diff", *arguments).exit_code == 2
+
+
+def test_dropping_an_operand_before_varargs_says_that_calls_still_verify():
+    short = edited("def Even : Python", "def Even : TgConstant<(ge 0)>; // ")
+    long = short.replace("varargs:$more", "I32:$n, varargs:$more")
+    assert "may still verify" in changes(short, old=long)[0]["consequence"]
+    assert "taken from the varargs" in changes(long, old=short)[0]["consequence"]
+    module = completed("call i8 (...) @d.sum__i8(<2 x i8> %v, i32 1)").text
+    for file in ("old.td", "new.td"):
+        assert dialectgen("opt", "-", "--defs", file, stdin=module).exit_code == 0
+
+
+def test_a_trait_on_an_operand_of_an_untyped_op_has_no_effect():
+    old = edited("varargs:$more);", "Ptr:$p, varargs:$more);")
+    new = old.replace("$more);", "$more); let value_traits = [(NoCapture $p)];")
+    (change,) = changes(new, old=old)
+    assert (change["kind"], change["consequence"][:16]) == (FINE, "It has no effect")
+
+
+def test_no_line_of_output_is_a_workflow_command():
+    small = "def Small : TgConstant<(IntegerType 8)>, Described<[{a\n::error::b ##[error]c}]>;"
+    new = edited("def Unary", f"{small} def Unary", "(IntegerType (le 64))", "Small")
+    assert "a\\n::error::b" in diff(new).stdout
+    for run in (diff(new), diff("def X;\n  ::add-mask::x")):
+        assert not re.search(r"^\s*::|##\[", run.output, re.MULTILINE)

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from cmarkgfm import github_flavored_markdown_to_html
 from markdown_it import MarkdownIt
 
 from dialectgen.review.snippets import completed
@@ -93,6 +94,7 @@ def test_links_lead_to_anchors_and_source_lines():
         "` <b> `` <i> ``` <u>\n\n`<a\n\n<s>`",
         "open\n```mermaid\n<b>",
         "- item\n\n    ```\n    <b>\n\n1. ~~~\n<i>",
+        "https://a.example/b_c, (www.a.example) `x`me@a.example`y` FTP://a.example",
         "{{ 7 * 7 }} \\`<b>` ``",
     ],
 )
@@ -116,6 +118,8 @@ def test_a_definitions_text_stays_text(text):
     assert set(tags) <= plain | {"table", "thead", "tbody", "tr", "th", "td"}
     assert [tags.count(each) for each in ("h1", "h2", "h3", "td")] == [1, 2, 2, 9]
     assert not fences(markdown, "mermaid")
+    on_github = github_flavored_markdown_to_html(markdown)
+    assert not re.search(r'href="\w+:', on_github)
 
 
 def test_it_overwrites_only_its_own_pages():

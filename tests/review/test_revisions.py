@@ -1,5 +1,6 @@
 """`dialectgen diff --against`."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -104,12 +105,155 @@ def test_what_git_ignores_is_read_as_it_is():
 def test_a_new_file_adds_and_a_deleted_one_removes():
     limit(8)
     commit()
-    Path("my defs/d.td").rename("my defs/e.td")
-    added, removed = against(file="my defs/e.td"), against()
-    assert (added.exit_code, removed.exit_code) == (0, 1)
-    assert "HEAD has no my defs/e.td" in added.stderr
-    assert "d.td:3:5 (old): dialect d" in removed.stdout
+    write(
+        "my defs/e.td",
+        ROOT_FILE.replace('"d"', '"e"').replace("D ", "E ").replace("D,", "E,"),
+    )
+    added = against(file="my defs/e.td")
+    assert (added.exit_code, "HEAD has no my defs/e.td" in added.stderr) == (0, True)
+    commit()
+    Path("my defs/d.td").unlink()
+    assert "d.td:3:5 (old): dialect d" in against().stdout
+    assert "d.td is gone since HEAD" in against(file="my defs/e.td").stderr
     assert "cannot read 'typo.td'" in against(file="typo.td").stderr
+
+
+@pytest.mark.parametrize("staged", [True, False])
+def test_a_moved_file_is_followed_with_its_include_folder(staged):
+    limit(8, "my defs/lib")
+    commit()
+    Path("my defs").rename("ops")
+    Path("ops/d.td").rename("ops/e.td")
+    if staged:
+        git("add", "--all")
+    assert against("-Iops/lib", file="ops/e.td").stdout == "No changes.\n"
+    limit(4, "ops/lib")
+    assert "narrowed" in against("-Iops/lib", file="ops/e.td").stdout
+
+
+def test_a_dialect_that_leaves_a_file_is_followed():
+    limit(8)
+    commit()
+    write("my defs/d.td", "")
+    write("my defs/e.td", ROOT_FILE.replace("le Most", "le 2"))
+    assert "narrowed" in against(file="my defs/e.td").stdout
+
+
+def test_a_moved_file_whose_dialect_is_renamed_breaks():
+    limit(8)
+    commit()
+    Path("my defs/d.td").unlink()
+    write(
+        "my defs/e.td",
+        ROOT_FILE.replace('"d"', '"e"').replace("D ", "E ").replace("D,", "E,"),
+    )
+    assert "Breaks existing IR" in against(file="my defs/e.td").stdout
+
+
+def test_a_moved_file_that_cannot_be_read_is_an_error():
+    limit(8, "far")
+    commit()
+    Path("far").rename("near")
+    Path("my defs/d.td").rename("my defs/e.td")
+    run = against("-Inear", file="my defs/e.td")
+    assert (run.exit_code, "cannot find the include" in run.stderr) == (1, True)
+
+
+def test_the_revision_has_its_own_settings():
+    limit(8, "far")
+    write("e.td", 'include "dialectgen/Dialect.td" def E : Dialect { let name = "e"; }')
+    settings = (
+        '[tool.dialectgen]\nfiles = ["e.td", "my defs/d.td"]\ninclude-dirs = ["far"]'
+    )
+    write("pyproject.toml", settings)
+    commit()
+    write("pyproject.toml", '[tool]\ndialectgen.files = ["e.td"]')
+    run = dialectgen("diff", "--against", "HEAD")
+    assert (run.exit_code, "(old): dialect d" in run.stdout) == (1, True)
+
+
+def test_in_the_hook_of_a_worktree(monkeypatch):
+    limit(8)
+    commit()
+    git("worktree", "add", "side")
+    monkeypatch.setenv("GIT_DIR", str(Path(".git/worktrees/side").resolve()))
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
+    monkeypatch.chdir("side")
+    limit(4)
+    assert "narrowed" in against().stdout
+
+
+def test_a_work_tree_that_only_variables_name(monkeypatch):
+    limit(8)
+    commit()
+    Path(".git").rename("store")
+    monkeypatch.setenv("GIT_DIR", "store")
+    monkeypatch.setenv("GIT_WORK_TREE", ".")
+    limit(4)
+    assert "narrowed" in against().stdout
+
+
+@pytest.mark.parametrize("leave_out", ["blob:none", "tree:0"])
+def test_what_a_partial_clone_cannot_fetch_is_an_error(leave_out, monkeypatch):
+    monkeypatch.delenv("GIT_NO_LAZY_FETCH", raising=False)
+    limit(8)
+    commit()
+    write("my defs/d.td", ROOT_FILE.replace("le Most", "le 2"))
+    commit()
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", f"--filter={leave_out}", Path.cwd().as_uri(), "clone")
+    git("-C", "clone", "remote", "set-url", "origin", str(Path("gone").resolve()))
+    run = against(revision="HEAD~", file="clone/my defs/d.td")
+    assert (run.exit_code, run.stdout, "note: git: " in run.stderr) == (1, "", True)
+
+
+def test_filters_are_applied_and_must_succeed():
+    git("init")
+    for direction in ("clean", "smudge"):
+        git("config", f"filter.turn.{direction}", "tr a-z n-za-m")
+    write(".gitattributes", "*.td filter=turn\n")
+    limit(8)
+    commit()
+    limit(4)
+    assert "narrowed" in against().stdout
+    git("config", "filter.turn.smudge", "false")
+    assert "external filter" in against().stderr
+
+
+def test_a_repository_that_git_distrusts(monkeypatch):
+    limit(8)
+    commit()
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    run = against()
+    assert (run.exit_code, "safe.directory" in run.stderr) == (1, True)
+
+
+def test_a_root_that_git_ignores_cannot_be_compared():
+    write(".gitignore", "d.td\n")
+    limit(8)
+    commit()
+    run = against()
+    assert (run.exit_code, "git ignores it" in run.stderr) == (1, True)
+
+
+def test_a_link_by_an_absolute_path_stays_in_the_revision():
+    limit(8, "one")
+    Path("my defs/limits.td").symlink_to(Path("one/limits.td").resolve())
+    commit()
+    limit(4, "one")
+    assert "narrowed" in against().stdout
+
+
+def test_a_submodule_that_is_gone_is_an_error():
+    limit(8, "library")
+    commit("library")
+    limit(4)
+    commit()
+    shutil.rmtree("library")
+    git("add", "--all")
+    assert "cannot read the submodule" in against("-I", "library").stderr
 
 
 def test_an_error_in_the_revision_shows_its_text():

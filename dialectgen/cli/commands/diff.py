@@ -2,18 +2,15 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
-from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
+from dialectgen.cli.git.history import History
+from dialectgen.cli.options import load_files, tablegen_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.report import report, wants_colour
-from dialectgen.cli.revision import Revision
-from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
+from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import error
-from dialectgen.model.dialect import Model
-from dialectgen.model.load import load_model
 from dialectgen.review.diff import render
 from dialectgen.review.diff.changes import Change, is_breaking
 from dialectgen.review.diff.dialects import changes_between
@@ -47,8 +44,10 @@ def command(
         if against is None:
             old, new = (load_files([file], include_dirs, defines) for file in files)
         else:
-            roots = files_or_configured(files)
-            old, new = _versions(roots, against, include_dirs, defines)
+            old, new, remarks = History(
+                against, files, include_dirs, defines
+            ).versions()
+            report(remarks)
         if not (old.dialects or new.dialects):
             raise error("neither version defines a dialect")
     except DiagnosticError as failure:
@@ -58,29 +57,6 @@ def command(
     _show(changes, style)
     if is_breaking(changes):
         sys.exit(1)
-
-
-def _versions(
-    files: Sequence[str], name: str, include_dirs: Sequence[str], defines: Sequence[str]
-) -> tuple[Model, Model]:
-    """A file that only one version has is added or removed, with all that it defines."""
-    revision = Revision(name, Path(files[0]).parent)
-    earlier = [file for file in files if revision.has(file)]
-    present = [file for file in files if Path(file).exists() or file not in earlier]
-    new = load_files(present, include_dirs, defines)
-    for file in (each for each in files if each not in earlier):
-        report([Diagnostic(f"{name} has no {file}", severity=Severity.NOTE)])
-    try:
-        old = load_model(
-            earlier, include_dirs=include_dirs, defines=defines, read=revision.read
-        )
-    except DiagnosticError as failure:
-        note = Note(f"this is the text that {name} has")
-        noted = (
-            each._replace(notes=(*each.notes, note)) for each in failure.diagnostics
-        )
-        raise DiagnosticError(*noted) from None
-    return old, new
 
 
 def _show(changes: Sequence[Change], style: str) -> None:

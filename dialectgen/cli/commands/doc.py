@@ -1,7 +1,5 @@
 """`dialectgen doc FILE.td... -o DIR`."""
 
-from pathlib import Path
-
 import click
 
 from dialectgen.cli.example_verifier import example_verifier
@@ -13,6 +11,7 @@ from dialectgen.cli.options import (
     read_dialects,
     tablegen_options,
 )
+from dialectgen.cli.output import real_path
 from dialectgen.emit.markdown.pages import emit_markdown
 
 
@@ -37,5 +36,5 @@ def command(
     if output == "-" and check:
         raise click.UsageError("--check needs -o to be a folder")
     model = read_dialects(files_or_configured(files), include_dirs, defines, dialects)
-    folder = Path("." if output == "-" else output)
+    folder = real_path("." if output == "-" else output)
     deliver(emit_markdown(model, folder, example_verifier(model)), output, check=check)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dialectgen.cli.config import project_config
-from dialectgen.cli.generated_files import deliver, depfile_text
+from dialectgen.cli.generated_files import deliver
 from dialectgen.cli.options import (
     check_option,
     dialect_option,
@@ -23,6 +23,13 @@ from dialectgen.emit.python.modules import emit_python
 @dialect_option
 @check_option
 @click.option("--depfile", metavar="F", help="Write the files read as a Make rule.")
+@click.option(
+    "--depfile-target",
+    "targets",
+    multiple=True,
+    metavar="PATH",
+    help="What the rule builds.  [default: the modules]",
+)
 @click.option("--templates", metavar="DIR", help="Jinja templates that replace ours.")
 @tablegen_options
 def command(
@@ -32,6 +39,7 @@ def command(
     dialects: tuple[str, ...],
     check: bool,
     depfile: str | None,
+    targets: tuple[str, ...],
     templates: str | None,
     include_dirs: tuple[str, ...],
     defines: tuple[str, ...],
@@ -46,15 +54,20 @@ def command(
     override = _template_folder(templates or config.templates)
     model = read_dialects(roots, include_dirs, defines, dialects or config.dialects)
     modules = emit_python(model, templates=override)
-    also = {}
-    if depfile:
-        sources = [file for file in model.files if file != "<stdin>"]
-        if override:
-            sources += sorted(map(str, override.rglob("*.jinja")))
-        if Path(depfile).resolve() in {Path(source).resolve() for source in sources}:
-            raise error(f"the depfile {depfile} would overwrite an input")
-        also[Path(depfile)] = depfile_text((Path(output, m) for m in modules), sources)
-    deliver(modules, output, check=check, also=also)
+    if check or not depfile:
+        deliver(modules, output, check=check)
+        return
+    from dialectgen.cli.depfiles import (
+        depfile_for,
+    )  # Most runs start faster without it.
+
+    sources = [file for file in model.files if file != "<stdin>"]
+    sources += [config.source.path] if config.source else []
+    sources += sorted(map(str, override.rglob("*.jinja"))) if override else []
+    paths = [Path(output, name) for name in modules]
+    rule = depfile_for(Path(depfile), paths, sources, targets)
+    deliver(modules, output, also={rule.path: rule.text})
+    rule.make_links()
 
 
 def _template_folder(name: str | None) -> Path | None:

@@ -11,6 +11,7 @@ from dialectgen.model.descriptions import blocks
 _LANGUAGES = {"llvm", "python", "tablegen", "c", "cpp", "asm", "mlir"}
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`]+)\1(?!`)")
 _MARKUP = re.compile(r"[\\`*\[\]<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
+_ADDRESS = re.compile(r"\w://|www\.|[\w.+-]@[\w.-]", re.IGNORECASE)
 _RULE = re.compile(r"^(\s*)(?=[-=][-=\s]*$)", re.MULTILINE)
 _STARRED_ITEM = re.compile(r"^(\s*)\* ", re.MULTILINE)
 
@@ -35,10 +36,26 @@ def _ticks(text: str, least: int) -> str:
 def inline(text: str) -> str:
     """Keeps code spans, and escapes all other markup."""
     parts = _CODE_SPAN.split(printable(text.expandtabs(4)))
-    pieces = [_MARKUP.sub(r"\\\g<0>", parts[0])]
+    # Text and code take turns.
+    pieces = _split_at_addresses(parts[0])
     for span, after in zip(parts[2::3], parts[3::3], strict=True):
-        pieces += (code(span), _MARKUP.sub(r"\\\g<0>", after))
-    return "".join(pieces)
+        pieces += (span, *_split_at_addresses(after))
+    written = [_MARKUP.sub(r"\\\g<0>", each) for each in pieces[::2]]
+    written[1:-1] = (each or " " for each in written[1:-1])  # Two spans must not touch.
+    spans = [*map(code, pieces[1::2]), ""]
+    return "".join(map("".join, zip(written, spans, strict=True)))
+
+
+def _split_at_addresses(text: str) -> list[str]:
+    """GitHub links an e-mail address even if it is escaped, but nothing in a code span."""
+    pieces = [""]
+    for word in re.split(r"""([\s<>()"`]+)""", text):
+        if _ADDRESS.search(word):
+            address = word.rstrip(".,;:!?'")
+            pieces += (address, word[len(address) :])
+        else:
+            pieces[-1] += word
+    return pieces
 
 
 def cell(markdown: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from dialectgen.emit.markdown.escaping import code
-from dialectgen.model.dialect import Defined, Definition, Operand
+from dialectgen.model.dialect import Defined, Definition, Op, OpClass, Operand
 from dialectgen.review.diff.changes import Change, Kind, about, field_place
 from dialectgen.review.diff.implication import nameless
 
@@ -74,6 +74,11 @@ def is_reordered(pairs: Iterable[tuple[_T, _T]], new: Sequence[_T]) -> bool:
 
 def python_name(thing: Defined) -> str:
     return thing.definition.python_name
+
+
+def ancestors(thing: Op | OpClass) -> list[OpClass]:
+    above = thing.superclass
+    return [above, *ancestors(above)] if above else []
 
 
 def mnemonic(thing: Defined) -> str:

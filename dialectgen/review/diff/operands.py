@@ -29,7 +29,7 @@ def encoding_changes(
             message = "{} is a constant {}, was {}".format(name, *types)
             yield Change(Kind.IR, message, "Stored constants have the wrong type.")
         elif after.sort.is_opaque and before.words != after.words:
-            message = f"{name} is {after.words}, was {before.words}"
+            message = f"{name} is {code(after.words)}, was {code(before.words)}"
             yield Change(Kind.IR, message, "Stored constants may mean something else.")
         elif _changes_meaning(old, new, context):
             message = f"{name} takes another enum, whose numbers have other names"

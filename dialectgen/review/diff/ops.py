@@ -11,6 +11,7 @@ from dialectgen.review.diff.changes import Change, Kind, codes, field_place
 from dialectgen.review.diff.constraints import constraint_changes
 from dialectgen.review.diff.matching import (
     Matches,
+    ancestors,
     compare_all,
     is_reordered,
     match,
@@ -35,6 +36,9 @@ _CLASS_REMOVED = Change(
     Kind.PYTHON, "removed", "Its Python class and its visitor hook are gone."
 )
 _WRONG_CALLS = "Stored calls no longer fit."
+_MISREAD_CALLS = (
+    "Stored calls no longer fit, or, where types agree, mean something else."
+)
 _WRONG_CALLERS = "Calls to the builder, and positional `match` patterns, must change."
 _TYPE_SUFFIX = re.compile(
     r"((nx)?v\d+|a\d+)*([ip]\d+|b?f16|f32|f64|f80|(ppc)?f128|sl?_.*s)"
@@ -90,7 +94,7 @@ def callee_victim(op: Op, earlier: Mapping[str, Op]) -> Op | None:
 def _match_classes(old: Dialect, new: Dialect, ops: Matches[Op]) -> Matches[OpClass]:
     members: dict[int, list[int]] = {}
     for number, pair in enumerate(ops.pairs):
-        for op_class in (*_ancestors(pair[0]), *_ancestors(pair[1])):
+        for op_class in (*ancestors(pair[0]), *ancestors(pair[1])):
             members.setdefault(id(op_class), []).append(number)
     return match(
         old.op_classes,
@@ -100,17 +104,12 @@ def _match_classes(old: Dialect, new: Dialect, ops: Matches[Op]) -> Matches[OpCl
     )
 
 
-def _ancestors(thing: Op | OpClass) -> list[OpClass]:
-    above = thing.superclass
-    return [above, *_ancestors(above)] if above else []
-
-
 def _family_changes(
     old: Op | OpClass, new: Op | OpClass, class_names: Mapping[str, str]
 ) -> Iterator[Change]:
     yield from renamed("class", python_name(old), python_name(new))
-    before = [class_names.get(n, n) for n in map(python_name, _ancestors(old))]
-    after = list(map(python_name, _ancestors(new)))
+    before = [class_names.get(n, n) for n in map(python_name, ancestors(old))]
+    after = list(map(python_name, ancestors(new)))
     place = field_place(new.definition, "superclass")
     if lost := [name for name in before if name not in after]:
         consequence = "`isinstance`, `match` and that class's visitor hook miss it."
@@ -205,15 +204,17 @@ def _layout_changes(
     place = field_place(new.definition, "arguments")
     for operand in operands.removed:
         message = f"operand {code(operand.python_name)} removed"
-        yield Change(Kind.IR, message, _WRONG_CALLS, place)
+        yield Change(Kind.IR, message, _after_removal(new), place)
     for operand in operands.added:
         name = code(operand.python_name)
         if operand.role is Role.VARARGS:
             yield Change(Kind.COMPATIBLE, f"varargs {name} added", "", operand.span)
         else:
-            yield Change(Kind.IR, f"operand {name} added", _WRONG_CALLS, operand.span)
+            yield Change(
+                Kind.IR, f"operand {name} added", _after_addition(old), operand.span
+            )
     if is_reordered(operands.pairs, new.operands):
-        yield Change(Kind.IR, "operands reordered", _WRONG_CALLS, place)
+        yield Change(Kind.IR, "operands reordered", _MISREAD_CALLS, place)
     if is_reordered(results.pairs, new.results):
         place = field_place(new.definition, "results")
         yield Change(
@@ -221,6 +222,24 @@ def _layout_changes(
         )
     for a, b in operands.pairs:
         yield from at(b, encoding_changes(a, b, context))
+
+
+def _after_removal(new: Op) -> str:
+    if new.fixed_operands == new.operands:
+        return _WRONG_CALLS
+    return (
+        "Stored calls may still verify, with their arguments shifted and one more of "
+        f"them in the varargs {code(new.operands[-1].python_name)}."
+    )
+
+
+def _after_addition(old: Op) -> str:
+    if old.fixed_operands == old.operands:
+        return _WRONG_CALLS
+    return (
+        "Stored calls may still verify, with their arguments shifted and one of them "
+        f"taken from the varargs {code(old.operands[-1].python_name)}."
+    )
 
 
 def _builder_changes(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from dialectgen.diagnostics import Diagnostic, Note, Severity
 from dialectgen.diagnostics.formats import json_place
-from dialectgen.diagnostics.render import printable
+from dialectgen.diagnostics.render import inert, printable
 from dialectgen.emit.markdown.escaping import code, fenced
 from dialectgen.model.constraints.words import listed
 from dialectgen.review.diff.changes import Change, Edit, Kind, grouped, is_breaking
@@ -29,7 +29,7 @@ def as_text(changes: Sequence[Change], *, colour: bool = False) -> str:
             f"\x1b[{style}m{_HEADINGS[kind]}\x1b[0m" if colour else _HEADINGS[kind]
         )
         for group in groups:
-            details = [*_subjects(group, str), *_edits(group, str)]
+            details = [*_subjects(group, _one_line), *_edits(group, _one_line)]
             if witness := _witness(group):
                 details.append(f"No longer valid: {witness}")
             lines.append(printable(f"  {_headline(group[0])}"))
@@ -37,7 +37,11 @@ def as_text(changes: Sequence[Change], *, colour: bool = False) -> str:
                 printable(f"    {each}").replace("\n", "\n      ") for each in details
             )
         lines.append("")
-    return "\n".join([*lines, _verdict(changes), ""])
+    return inert("\n".join([*lines, _verdict(changes), ""]))
+
+
+def _one_line(text: object) -> str:
+    return str(text).replace("\n", "\\n")
 
 
 def as_markdown(changes: Sequence[Change]) -> str:

@@ -15,6 +15,7 @@ class Code(StrEnum):
     INVALID_EXAMPLE = "invalid-example"
     MISSING_MEMORY_TRAIT = "missing-memory-trait"
     MISSING_RETURN_TRAIT = "missing-return-trait"
+    MISSING_NOUNWIND = "missing-nounwind"
     CONTRADICTORY_TRAITS = "contradictory-traits"
     UNCONSTRAINED_OPERAND = "unconstrained-operand"
     SINGLE_USE_VARIABLE = "single-use-variable"

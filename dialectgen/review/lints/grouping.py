@@ -15,8 +15,11 @@ _MOST_NAMES = 4
 _INHERITED = (
     Code.MISSING_MEMORY_TRAIT,
     Code.MISSING_RETURN_TRAIT,
+    Code.MISSING_NOUNWIND,
     Code.CONTRADICTORY_TRAITS,
 )
+# These never fail `--strict`.
+_SUGGESTIONS = (Code.MISSING_NOUNWIND,)
 
 
 def grouped(
@@ -70,7 +73,7 @@ def _diagnostic(together: Sequence[Finding], base: RecordClass | None) -> Diagno
     return Diagnostic(
         f"{message}: {first.reason}" if first.reason else message,
         first.place,
-        Severity.WARNING,
+        Severity.NOTE if first.code in _SUGGESTIONS else Severity.WARNING,
         tuple(notes),
         first.hint,
         first.code.value,

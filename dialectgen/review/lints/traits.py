@@ -40,6 +40,16 @@ def missing_traits(op: Op) -> Iterator[Finding]:
             "code above it",
             hint="add `WillReturn` or `NoReturn`",
         )
+    is_removable = "willreturn" in traits.function and "write" not in (
+        traits.memory or "write"
+    )
+    if is_removable and "nounwind" not in traits.function:
+        yield Finding(
+            Code.MISSING_NOUNWIND,
+            record,
+            "{} may throw as far as LLVM knows, so LLVM's passes keep it when it is unused",
+            hint="add `NoUnwind`",
+        )
 
 
 def contradictory_traits(op: Op) -> Iterator[Finding]:

@@ -1,0 +1,1 @@
+"""Reading dialects as a git revision has them. A failure of git is always an error."""
