@@ -1,5 +1,5 @@
-# Both read `files`, `output` and the rest from [tool.dialectgen], or from `args`. They
-# are given no file names, since an included file is no root.
+# The first two read `files`, `output` and the rest from [tool.dialectgen], or from `args`.
+# They are given no file names, since an included file is no root.
 - id: dialectgen-check
   name: dialectgen check
   description: Report errors and lints in dialect definitions.
@@ -14,3 +14,9 @@
   language: python
   files: \.(td|py|jinja|toml)$
   pass_filenames: false
+- id: dialectgen-fmt
+  name: dialectgen fmt
+  description: Format TableGen files.
+  entry: dialectgen fmt
+  language: python
+  files: \.td$

@@ -19,6 +19,7 @@ _COMMANDS = {
     "dump": "Print the dialect model, or the TableGen records, as JSON.",
     "intrinsics": "Write a Python module for LLVM intrinsics, from LLVM's records.",
     "check": "Report errors and lints in dialect definitions.",
+    "fmt": "Format TableGen files.",
     "diff": "Say what a change to a dialect breaks.",
     "doc": "Write a Markdown reference for each dialect.",
     "opt": "Verify a module and run passes over it.",

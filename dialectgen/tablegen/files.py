@@ -24,10 +24,14 @@ def _as_windows_1252(stray: re.Match[str]) -> str:
     return bytes([byte]).decode("cp1252", "ignore") or chr(byte)
 
 
-def make_source(path: str, data: str | bytes, included_at: Span | None) -> Source:
+def check_size(path: str, data: str | bytes, included_at: Span | None = None) -> None:
     if len(data) > limits.FILE_SIZE.most:
         (found,) = limits.FILE_SIZE.exceeded(included_at).diagnostics
         raise limits.LimitError(found._replace(message=f"{path}: {found.message}"))
+
+
+def make_source(path: str, data: str | bytes, included_at: Span | None) -> Source:
+    check_size(path, data, included_at)
     text = plain_text(data)
     if not text.isascii():
         text = _STRAY_BYTE.sub(_as_windows_1252, text)

@@ -145,12 +145,15 @@ class Lexer:
 
     def scan(self, source: Source) -> None:
         self._open_paths.append(source.path)
-        preprocessor = Preprocessor(source, self._macros)
+        preprocessor = self._preprocessor(source)
         position = 0
         while (token := self._scan_plain(source, position)).text:
             position = self._scan_special(token, preprocessor)
         preprocessor.finish()
         self._open_paths.pop()
+
+    def _preprocessor(self, source: Source) -> Preprocessor:
+        return Preprocessor(source, self._macros)
 
     def _scan_plain(self, source: Source, position: int) -> Token:
         """Takes tokens until one needs attention, and returns that one."""
@@ -220,11 +223,15 @@ class Lexer:
             if name.text[:1] in ('"', *_LOOK_ALIKES) or not name.text.isascii():
                 raise DiagnosticError(explain_invalid(name))
             raise error("expected a file name in quotes after 'include'", at)
+        self._enter(keyword, name)
+        return match.end()
+
+    def _enter(self, keyword: Token, name: Token) -> None:
+        at = span_of(name)
         included = self._files.include(string_value(name.text), at)
         if len(self._open_paths) >= limits.INCLUDE_DEPTH.most:
             raise self._too_deep(included, at)
         self.scan(included)
-        return match.end()
 
     def _too_deep(self, included: Source, at: Span) -> limits.LimitError:
         if included.path not in self._open_paths:
