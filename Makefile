@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint generate
+.PHONY: demo test lint generate intrinsics
 
 demo: .venv/installed
 	$(BIN)/dialectgen defs/sme.td -o generated/
@@ -20,6 +20,9 @@ lint: .venv/developing
 generate: .venv/installed
 	$(BIN)/dialectgen defs/*.td -o generated/
 	$(BIN)/dialectgen doc defs/*.td -o docs/reference/
+
+intrinsics: .venv/installed
+	$(BIN)/python tools/import_intrinsics.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

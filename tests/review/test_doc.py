@@ -36,7 +36,7 @@ def test_our_reference_is_current(monkeypatch):
     assert run.exit_code == 0, "run `make generate`"
     pages = sorted(Path("docs/reference").iterdir())
     assert [p.stem for p in pages] == sorted(
-        p.stem for p in Path("generated").glob("*.py")
+        p.stem for p in Path("generated").glob("[!_]*.py")
     )
     assert not any("No example" in each.read_text("utf-8") for each in pages)
 

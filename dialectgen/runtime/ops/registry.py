@@ -22,10 +22,14 @@ PLAIN_CALLS = (ir.CallInstr, Call)
 
 
 class OpTable(Generic[_Op_co]):
-    """A dialect's name and ops. Making one replaces any earlier one of that name."""
+    """A dialect's name and ops. Making one replaces any earlier one of that name.
 
-    def __init__(self, name: str) -> None:
+    A dialect that is too large to import at once comes in tables with different `part`s.
+    """
+
+    def __init__(self, name: str, *, part: str = "") -> None:
         self.name = name
+        self._key = name, part
         self.ops: dict[str, type[_Op_co]] = {}
         self._suffixes: dict[str, Suffix] = {}
         self._names = CalleeCache(self._find_name)
@@ -36,8 +40,8 @@ class OpTable(Generic[_Op_co]):
 
     def activate(self) -> None:
         """Makes this the dialect of its name that plain calls take their classes from."""
-        _dialects.pop(self.name, None)
-        _dialects[self.name] = self
+        _dialects.pop(self._key, None)
+        _dialects[self._key] = self
         _active_classes.clear()
 
     def add(self, name: str, op_class: type[_Op_co], suffix: Suffix) -> None:
@@ -70,7 +74,7 @@ def _longest(tables: Iterable[OpTable[Call]], callee: ir.Function) -> type[Call]
     return best.op_class(callee) if best else None
 
 
-_dialects: dict[str, OpTable[Call]] = {}
+_dialects: dict[tuple[str, str], OpTable[Call]] = {}
 _active_classes = CalleeCache(lambda callee: _longest(_dialects.values(), callee))
 
 
@@ -91,7 +95,7 @@ def class_of(
     callee: ir.Function, preferred: Iterable[OpTable[Call]] = ()
 ) -> type[Call] | None:
     """The op that `callee` declares, in a `preferred` dialect or in any active one."""
-    if inactive := [each for each in preferred if _dialects[each.name] is not each]:
+    if inactive := [each for each in preferred if _dialects[each._key] is not each]:
         return _longest([*reversed(inactive), *_dialects.values()], callee)
     return _active_classes.get(callee)
 

@@ -12,7 +12,6 @@ import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal, NamedTuple, SupportsFloat, SupportsIndex
 
 from llvmlite import ir
@@ -270,7 +269,8 @@ def _is_row_major(shape: Sequence[int], strides: Sequence[int], item: int) -> bo
     axes = [(n, step) for n, step in zip(shape, strides, strict=True) if n > 1]
     if len(axes) < 2:
         return True
-    in_order = all(
-        abs(outer) >= n * abs(step) for (_, outer), (n, step) in pairwise(axes)
-    )
+    steps = [
+        abs(step) for _, step in axes if step
+    ]  # Rows may repeat, or run backwards.
+    in_order = steps == sorted(steps, reverse=True)
     return in_order and axes[-1][1] == item
