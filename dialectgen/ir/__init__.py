@@ -1,5 +1,15 @@
 """What llvmlite lacks."""
 
+from dialectgen.ir.analysis.call_graph import CallGraph
+from dialectgen.ir.analysis.cfg import (
+    Dominators,
+    PostDominators,
+    predecessor_map,
+    reverse_post_order,
+    successors,
+)
+from dialectgen.ir.analysis.data_layout import DataLayout, GepOffset
+from dialectgen.ir.analysis.loops import Loops, NaturalLoop
 from dialectgen.ir.core.attributes import (
     add_attributes,
     string_attribute,
@@ -19,7 +29,14 @@ from dialectgen.ir.reader import parse_module, read_module
 
 __all__ = [
     "BFloatType",
+    "CallGraph",
+    "DataLayout",
+    "Dominators",
+    "GepOffset",
+    "Loops",
+    "NaturalLoop",
     "Poison",
+    "PostDominators",
     "ScalableVectorType",
     "TargetType",
     "TokenType",
@@ -28,9 +45,12 @@ __all__ = [
     "copy_location",
     "format_module",
     "parse_module",
+    "predecessor_map",
     "read_module",
+    "reverse_post_order",
     "source_span",
     "string_attribute",
     "string_attribute_value",
+    "successors",
     "verify_llvm",
 ]

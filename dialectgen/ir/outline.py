@@ -10,14 +10,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from dialectgen.diagnostics import Source, Span
+from dialectgen.diagnostics import Note, Source, Span
+from dialectgen.ir.core.locations import debug_notes
 from dialectgen.ir.core.opcodes import FLAGS, OPCODES, TAIL_MARKERS, TERMINATORS
-from dialectgen.ir.core.spelling import name_of
+from dialectgen.ir.core.spelling import name_of, unquoted
 
 _TOKEN = re.compile(
     r'(;[^\n]*|/\*.*?(?:\*/|\Z))|[%@!$c]?"[^"]*":?|[-+\w.$\\]+:|[%@!#]?[-+\w.$\\]+|\S',
     re.DOTALL,
 )
+_FIELD = re.compile(r'(\w+):\s*("[^"]*"|!?\d+)')
 _OPENERS, _CLOSERS = frozenset("([{<"), frozenset(")]}>")
 _HEADINGS = {"define", "declare", "attributes", "target", "module", "source_filename"}
 _LOOKAHEAD = 32
@@ -78,6 +80,26 @@ class Outline:
         found = self.entities.items()
         unnamed = (each for key, each in found if key[0] == "@" and key[1:].isdigit())
         return sorted(unnamed, key=_rank)
+
+    def source_notes(self, span: Span) -> tuple[Note, ...]:
+        """Where the `!dbg` in `span` says that it was compiled from."""
+        attached = re.search(r"!dbg\s+(!\d+)", span.text)
+        return (
+            debug_notes(self.entities.get(attached[1]), self._fields)
+            if attached
+            else ()
+        )
+
+    def _fields(self, node: object) -> dict[str, object]:
+        fields: dict[str, object] = {}
+        for key, text in _FIELD.findall(
+            node.span.text if isinstance(node, Entity) else ""
+        ):
+            if text[0] == "!":
+                fields[key] = self.entities.get(text)
+            else:
+                fields[key] = unquoted(text) if text[0] == '"' else text.lstrip("0")
+        return fields
 
 
 def _rank(entity: Entity) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
-from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.locations import source_notes, source_span
 
 _LONGEST_QUOTATION = 160
 
@@ -48,7 +48,7 @@ def diagnostic_at(
     if span is None:
         first, newline, rest = message.partition("\n")
         message = f"{first} ({_whereabouts(value)}){newline}{rest}"
-    return Diagnostic(message, span, severity, tuple(notes), hint)
+    return Diagnostic(message, span, severity, (*source_notes(value), *notes), hint)
 
 
 def error_at(

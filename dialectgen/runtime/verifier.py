@@ -12,7 +12,7 @@ from dialectgen.diagnostics import Diagnostic, Note, Severity
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.core.calls import call_type
 from dialectgen.ir.core.constants import Poison
-from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.locations import source_notes, source_span
 from dialectgen.ir.core.printing import viewed_as
 from dialectgen.ir.core.types import TargetType, with_opaque_pointers
 from dialectgen.mangling import Suffix, are_plain_suffixes
@@ -274,7 +274,8 @@ def _diagnostic(
     # Without a line to show, the message has to hold the instruction.
     message = f"{_tidy(finding.message)} ({place if span else f'{place}: {text}'})"
     severity = Severity.WARNING if finding.warning else Severity.ERROR
-    notes = (Note(f"the call is: {text}"),) if span else ()
+    notes: tuple[Note, ...] = (Note(f"the call is: {text}"),) if span else ()
+    notes += source_notes(call)
     return Diagnostic(message, span, severity, notes, finding.hint, finding.warning)
 
 

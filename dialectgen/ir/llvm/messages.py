@@ -142,7 +142,8 @@ class _Finder:
     def __init__(self, printed: str, source: Source) -> None:
         self._search = _Search(Outline(Source("", printed)))
         self._entities = self._search.outline.entities
-        self._written = Outline(source).entities
+        self._outline = Outline(source)
+        self._written = self._outline.entities
         self._path = source.path
         self._instructions: dict[str, dict[str, int]] = {}
         for key, entity in self._entities.items():
@@ -163,7 +164,8 @@ class _Finder:
         if not span:
             function = place and place.statement is not None and f" in {place.key}"
             sentence = f"{self._path}{function or ''}: {sentence}"
-        return Diagnostic(sentence, span, notes=tuple(notes[:_MOST_NOTES]))
+        origin = self._outline.source_notes(span) if span else ()
+        return Diagnostic(sentence, span, notes=(*notes[:_MOST_NOTES], *origin))
 
     def _place(
         self, sentence: str, quoted: tuple[str, ...]

@@ -3,7 +3,7 @@
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source, Span
-from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.locations import source_notes, source_span
 from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.llvm.messages import diagnose
 from dialectgen.ir.llvm.process import Wants, ask_llvm
@@ -46,11 +46,14 @@ def _check(module: ir.Module, wants: Wants) -> str:
 def _traced(diagnostic: Diagnostic, module: ir.Module, outline: Outline) -> Diagnostic:
     """The diagnostic, moved to the user's text if what it blames was read from there."""
     value = diagnostic.span and _value_at(diagnostic.span, module, outline)
-    span = source_span(value) if value else None
+    if not value:
+        return diagnostic
+    notes = dict.fromkeys((*diagnostic.notes, *source_notes(value)))
+    diagnostic, span = diagnostic._replace(notes=tuple(notes)), source_span(value)
     if span is None:
         return diagnostic
-    notes = (Note("which now reads", diagnostic.span), *diagnostic.notes)
-    return diagnostic._replace(span=span, notes=notes)
+    now = Note("which now reads", diagnostic.span)
+    return diagnostic._replace(span=span, notes=(now, *notes))
 
 
 def _value_at(span: Span, module: ir.Module, outline: Outline) -> ir.Value | None:
