@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 
 from dialectgen.ir.core.constants import Poison
-from dialectgen.ir.core.instructions import AtomicLoad, AtomicStore, Load, Store
+from dialectgen.ir.core.instructions import Alloca, AtomicLoad, AtomicStore, Load, Store
 from dialectgen.ir.core.types import ScalableVectorType, with_opaque_pointers
 from dialectgen.ir.edit.cursor import Cursor
+from dialectgen.ir.edit.debug_info import ensure_location
 from dialectgen.ir.edit.operands import set_operands
 
 _I = TypeVar("_I", bound=ir.Instruction)
 _I32 = ir.IntType(32)
+_STACK_SPACE = re.compile(r"(?:^|-)A(\d+)")
 
 
 def same_type(first: ir.Type, second: ir.Type) -> bool:
@@ -204,6 +207,7 @@ class Building(Cursor):
         if any(a is not b for a, b in zip(given, passed, strict=True)):
             triples = zip(given, passed, call.operands[1:], strict=True)
             set_operands(call, [fn, *(c if a is b else a for a, b, c in triples)])
+        ensure_location(call)
         return call
 
     def stack_slot(
@@ -218,6 +222,8 @@ class Building(Cursor):
             self.position_at_start(self.function.entry_basic_block)
             slot = self.alloca(typ, count, name)
         slot.type, slot.align = ir.PointerType(), align
+        if space := _STACK_SPACE.search(str(self.module.data_layout)):
+            slot.__class__, slot.type = Alloca, ir.PointerType(addrspace=int(space[1]))
         return slot
 
 

@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from llvmlite import ir
 
-from dialectgen.ir.core.printing import CACHED_REFERENCE
-from dialectgen.ir.edit.slots import Substitute, substitute_operands
+from dialectgen.ir.edit.slots import Substitute, forget_reference, substitute_operands
 
 _I = TypeVar("_I", bound=ir.Instruction)
 
@@ -44,4 +43,4 @@ def rehome(instruction: ir.Instruction, block: ir.Block) -> None:
 def rename(instruction: ir.Instruction, name: str) -> None:
     """Renames an instruction that no printed one uses."""
     instruction.name = name
-    vars(instruction).pop(CACHED_REFERENCE, None)
+    forget_reference(instruction)

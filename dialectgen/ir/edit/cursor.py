@@ -12,9 +12,21 @@ from dialectgen.ir.analysis.cfg import leading
 from dialectgen.ir.core.instructions import ANNOTATED
 from dialectgen.ir.core.locations import ORIGIN
 from dialectgen.ir.edit.blocks import SUCCESSOR, block_chain, instruction_chain
+from dialectgen.ir.edit.funclets import has_funclets, name_funclet
 
 _I = TypeVar("_I", bound=ir.Instruction)
+_DEOPTIMIZE = "llvm.experimental.deoptimize"
 _PINNED_TO_START = frozenset({"phi", "landingpad", "catchpad", "cleanuppad"})
+# Not everything can stand just before these.
+_DELICATE = _PINNED_TO_START | {"catchswitch", "ret", "ret void"}
+
+
+def is_last_call(instruction: ir.Instruction) -> bool:
+    """Whether the instruction is a call that its function's `ret` must follow."""
+    return isinstance(instruction, ir.CallInstr) and (
+        instruction.tail == "musttail"
+        or getattr(instruction.callee, "name", "").startswith(_DEOPTIMIZE)
+    )
 
 
 class Cursor(ir.IRBuilder):
@@ -89,12 +101,15 @@ class Cursor(ir.IRBuilder):
             if isinstance(value, ir.Argument):
                 self.position_at_start(value.parent.entry_basic_block)
             elif value is value.parent.terminator:
-                raise ValueError(f"nothing can follow a terminator: {value}")
+                self._position_after_terminator(value)
             else:
                 self.position_after(value)
                 if isinstance(value, ir.PhiInstr):
                     self._position_after_phis(value.parent)
             yield
+
+    def _position_after_terminator(self, terminator: ir.Instruction) -> None:
+        raise ValueError(f"nothing can follow a terminator: {terminator}")
 
     @contextmanager
     def goto_block(self, block: ir.Block) -> Iterator[None]:
@@ -124,7 +139,34 @@ class Cursor(ir.IRBuilder):
         if before not in chain.following:
             before = self._next()
             chain = instruction_chain(self.block)
+        if before is not None and before.opname in _DELICATE:
+            before = self._allowed_place(instr, before)
+        elif instr.opname == "phi":
+            before = self._place_among_phis(before)
         chain.link(instr, before)
+
+    def _allowed_place(
+        self, instr: ir.Instruction, before: ir.Instruction
+    ) -> ir.Instruction | None:
+        """Moves past the phis and the pad that must open the block."""
+        if instr.opname == "phi":
+            return self._place_among_phis(before)
+        if before.opname in _PINNED_TO_START and instr.opname not in _PINNED_TO_START:
+            self._position_after_phis(before.parent)
+        following = self._before
+        if following is not None and not isinstance(instr, ir.Terminator):
+            previous = instruction_chain(self.block).preceding[following]
+            if following.opname == "catchswitch" and instr.opname != "catchswitch":
+                raise ValueError("only phis can stand before a catchswitch")
+            if previous is not None and is_last_call(previous):
+                raise ValueError(f"only a ret can follow this call: {previous}")
+        return following
+
+    def _place_among_phis(self, before: ir.Instruction | None) -> ir.Instruction | None:
+        previous = instruction_chain(self.block).preceding[before]
+        if previous is None or previous.opname == "phi":
+            return before
+        return next(each for each in leading(self.block) if each.opname != "phi")
 
     def _insert(self, instr: ir.Instruction) -> None:
         if self.debug_metadata is not None:
@@ -132,6 +174,8 @@ class Cursor(ir.IRBuilder):
             instr.__class__ = ANNOTATED.get(type(instr), type(instr))
         if self._origin is not None:
             setattr(instr, ORIGIN, self._origin)
+        if isinstance(instr, ir.CallInstr) and has_funclets(instr.parent.parent):
+            name_funclet(instr, self.block)
         self._place(instr)
 
     def _set_terminator(self, term: _I) -> _I:

@@ -12,7 +12,7 @@ from llvmlite import ir
 from dialectgen.ir.core.calls import Call, Invoke, call_type
 from dialectgen.ir.core.metadata import InlineMetadata
 from dialectgen.ir.core.printing import CACHED_TEXT as CACHED_TEXT  # noqa: PLC0414
-from dialectgen.ir.core.printing import name_operands
+from dialectgen.ir.core.printing import CACHED_REFERENCE, name_operands
 
 Substitute = Callable[[ir.Value], ir.Value]
 
@@ -151,6 +151,12 @@ def forget_text(value: ir.Value) -> None:
     # llvmlite's own method raises and catches an exception when nothing is cached.
     if hasattr(value, CACHED_TEXT):
         delattr(value, CACHED_TEXT)
+
+
+def forget_reference(value: ir.Value) -> None:
+    """Makes the next print of a user show the value's present name or members."""
+    forget_text(value)
+    vars(value).pop(CACHED_REFERENCE, None)
 
 
 def is_debug_use(user: ir.Instruction) -> bool:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from llvmlite import ir
 
 from dialectgen.ir.analysis.cfg import leading, phis, successors
 from dialectgen.ir.edit.blocks import block_chain, instruction_chain, track
-from dialectgen.ir.edit.operands import exchange_operand
+from dialectgen.ir.edit.cursor import is_last_call
+from dialectgen.ir.edit.operands import exchange_operand, operands_of
+from dialectgen.ir.edit.references import holders_of, mentions
 from dialectgen.ir.edit.uses import watch
 from dialectgen.rewrite.edit.instructions import (
     Editor,
@@ -20,6 +22,7 @@ from dialectgen.rewrite.edit.instructions import (
 from dialectgen.rewrite.errors import refusal
 
 _PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
+_ENTRY_INTRINSICS = "llvm.localescape", "llvm.experimental.convergence.entry"
 # Each instruction names its block, so a split costs as much as what follows it. Cutting
 # a long block to pieces once keeps splitting it at every op linear.
 _LONGEST_TAIL = 512
@@ -56,7 +59,12 @@ class GraphEditor(Editor):
         if first is not None and (first.opname == "phi" or first.opname in _PADS):
             raise refusal(first, f"cannot split a block before its {first.opname}")
         chain = instruction_chain(head)
+        if (call := chain.preceding[first]) is not None and is_last_call(call):
+            raise refusal(call, "cannot split a block between this call and its ret")
         moving = list(chain.onward(first))
+        if head is head.parent.blocks[0]:
+            for call in filter(_belongs_to_entry, moving):
+                raise refusal(call, "cannot split the entry block before this call")
         pieces = [moving]
         if chain.was_split and len(moving) > _LONGEST_TAIL:
             pieces = _pieces(moving)
@@ -75,6 +83,17 @@ class GraphEditor(Editor):
                 exchange_operand(user, head, last, track(head.parent))
         self.position_at_end(head)
         return blocks[1:]
+
+    def _position_after_terminator(self, terminator: ir.Instruction) -> None:
+        """An `invoke` has its value only on the way to its normal destination."""
+        if not isinstance(terminator, ir.InvokeInstr):
+            super()._position_after_terminator(terminator)
+            return
+        block = terminator.normal_to
+        if phis(block) or len(self.predecessors(block)) > 1:
+            block = self.split_edge(terminator.parent, block)
+        self.position_before(terminator)
+        self.position_at_start(block)
 
     def split_edge(
         self, source: ir.Block, target: ir.Block, name: str = ""
@@ -110,6 +129,10 @@ class GraphEditor(Editor):
         for block in gone:
             if block not in block_chain(block.parent):
                 raise refusal(block, "cannot erase a block that was erased")
+            if getattr(block, "is_address_taken", False):
+                _require_unaddressed(block, leaving)
+            if block is block.parent.blocks[0]:
+                self._require_new_entry(block.parent, gone)
         require_unused([*gone, *leaving], leaving | entries)
         for phi, pairs in entries.items():
             if any(value in leaving for value, _ in pairs):
@@ -121,6 +144,26 @@ class GraphEditor(Editor):
         discard(leaving)
         for block in gone:
             block_chain(block.parent).unlink(block)
+
+    def _require_new_entry(
+        self, function: ir.Function, gone: Container[ir.Block]
+    ) -> None:
+        entry = next((each for each in function.blocks if each not in gone), None)
+        if entry and any(each not in gone for each in self.predecessors(entry)):
+            message = f"cannot make %{entry.name} the entry block: others branch to it"
+            raise refusal(entry, message)
+
+
+def _belongs_to_entry(instruction: ir.Instruction) -> bool:
+    callee = instruction.operands[0] if instruction.opname == "call" else None
+    return isinstance(callee, ir.Function) and callee.name in _ENTRY_INTRINSICS
+
+
+def _require_unaddressed(block: ir.Block, leaving: Container[ir.Instruction]) -> None:
+    staying = (user for user in all_users(block.parent) if user not in leaving)
+    operands = (operand for user in staying for operand in operands_of(user))
+    if holders_of(block) or any(mentions(each, block) for each in operands):
+        raise refusal(block, f"cannot erase %{block.name}: its address is taken")
 
 
 def _pieces(instructions: Sequence[ir.Instruction]) -> list[list[ir.Instruction]]:

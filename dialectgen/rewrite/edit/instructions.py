@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, MutableMapping, Sequence
-from typing import TypeVar
+from itertools import count
+from typing import TypeVar, cast
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.cfg import phis, reverse_post_order
 from dialectgen.ir.core.constants import Poison
+from dialectgen.ir.core.modules import Alias
 from dialectgen.ir.edit.blocks import (
     instruction_chain,
     instructions_in,
@@ -16,8 +19,18 @@ from dialectgen.ir.edit.blocks import (
 )
 from dialectgen.ir.edit.building import Building, same_type
 from dialectgen.ir.edit.cloning import copy_instruction, rehome
+from dialectgen.ir.edit.debug_info import ensure_location
 from dialectgen.ir.edit.operands import exchange_operand, map_operands, operands_of
+from dialectgen.ir.edit.references import (
+    Holder,
+    globals_in,
+    holders_of,
+    mentions,
+    replaced_in,
+    substitute_held,
+)
 from dialectgen.ir.edit.slots import forget_text, is_debug_use
+from dialectgen.rewrite.edit.positions import constant_positions
 from dialectgen.rewrite.effects import is_dead
 from dialectgen.rewrite.errors import quotation, refusal
 from dialectgen.rewrite.value_keys import same_value
@@ -25,6 +38,7 @@ from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.ops.registry import adopt, refresh
 
 _I = TypeVar("_I", bound=ir.Instruction)
+_KEPT_LISTS = "llvm.used", "llvm.compiler.used"
 
 
 def all_users(value: ir.Value) -> Collection[ir.Instruction]:
@@ -42,7 +56,7 @@ def all_users(value: ir.Value) -> Collection[ir.Instruction]:
         instruction
         for function in value.parent.functions
         for instruction in instructions_in(function)
-        if any(operand is value for operand in operands_of(instruction))
+        if any(mentions(operand, value) for operand in operands_of(instruction))
     ]
 
 
@@ -122,7 +136,12 @@ class Editor(Building):
 
     def has_users(self, value: ir.Value) -> bool:
         function = _function_of(value)
-        return track(function).is_used(value) if function else bool(self.users(value))
+        if function:
+            return track(function).is_used(value)
+        return bool(self.users(value)) or any(
+            isinstance(holder, ir.GlobalValue)
+            for holder in holders_of(cast(ir.GlobalValue, value))
+        )
 
     def replace_operand(
         self, user: ir.Instruction, old: ir.Value, new: ir.Value
@@ -132,10 +151,8 @@ class Editor(Building):
         _check_replacement(old, new, old.type, user.function)
         if _function_of(old) and user in all_users(old):
             exchange_operand(user, old, new, track(user.function))
-        elif any(same_value(operand, old) for operand in operands_of(user)):
-            map_operands(user, lambda each: new if same_value(each, old) else each)
         else:
-            raise refusal(user, f"{old.get_reference()} is not an operand here")
+            _replace_constant_operand(adopt(user), old, new)
         _reclass(user, new)
 
     def replace_all_uses(
@@ -144,14 +161,27 @@ class Editor(Building):
         new: ir.Value,
         where: Callable[[ir.Instruction], bool] | None = None,
     ) -> None:
-        """Replaces `old` in every user, or those that `where` picks, except `new` itself."""
+        """Replaces `old` in every user, or those that `where` picks, except `new` itself.
+
+        A global is also replaced inside constants and, if there is no `where`, in other
+        globals and in metadata.
+        """
         _check_replacement(old, new, old.type, _function_of(old))
         if new is old:
             return
-        for user in list(all_users(old)):
-            if user is not new and (where is None or where(adopt(user))):
-                exchange_operand(user, old, new, track(user.function))
-                _reclass(user, new)
+        users = [
+            user
+            for user in list(all_users(old))
+            if user is not new and (where is None or where(adopt(user)))
+        ]
+        if isinstance(old, ir.GlobalValue):
+            others = [] if where else [h for h in holders_of(old) if h is not new]
+            _check_global_replacement(old, new, others)
+            replace_global(old, new, users, others)
+            return
+        for user in users:
+            exchange_operand(user, old, new, track(user.function))
+            _reclass(user, new)
 
     def replace(
         self, op: ir.Instruction, *values: ir.Value, check_types: bool = True
@@ -183,7 +213,20 @@ class Editor(Building):
             wanted = 0 if isinstance(type_, ir.VoidType) else wanted
             message = f"cannot replace {wanted} result(s) with {len(values)} value(s)"
             raise refusal(op, message)
+        if op is op.parent.terminator and isinstance(op, ir.InvokeInstr):
+            self._fall_through(op)
         unlink(op)
+
+    def _fall_through(self, invoke: ir.InvokeInstr) -> None:
+        """What replaces an `invoke` returns normally."""
+        with self.before(invoke):
+            self.branch(invoke.normal_to)
+        for phi in phis(invoke.unwind_to):
+            kept = [pair for pair in phi.incomings if pair[1] is not invoke.parent]
+            phi.incomings[:] = kept
+            if not kept:
+                redirect(phi, Poison(phi.type))
+                unlink(phi)
 
     def _replace_members(self, op: ir.Instruction, values: Sequence[ir.Value]) -> None:
         for user in list(all_users(op)):
@@ -249,6 +292,7 @@ class Editor(Building):
             return
         if ends_block and self.block.terminator not in (None, instruction):
             raise refusal(instruction, f"%{self.block.name} already has a terminator")
+        self._require_portable(instruction)
         unlink(instruction)
         if instruction.function is not self.function:
             rehome(instruction, self.block)
@@ -261,6 +305,7 @@ class Editor(Building):
         self, instruction: _I, mapping: MutableMapping[ir.Value, ir.Value] | None = None
     ) -> _I:
         """Inserts a copy whose operands went through `mapping`, and adds it to `mapping`."""
+        self._require_portable(instruction)
         known = {} if mapping is None else mapping
         copy = copy_instruction(instruction, self.block, lambda v: known.get(v, v))
         if instruction.function is not self.function:
@@ -272,12 +317,77 @@ class Editor(Building):
         known[instruction] = copy
         return adopt(copy)
 
+    def _require_portable(self, instruction: ir.Instruction) -> None:
+        if instruction.function is not self.function and is_debug_use(instruction):
+            message = "a debug record cannot go to another function"
+            raise refusal(instruction, message, "see clone_function and inline")
+
     def _take_location(self, newcomer: ir.Instruction) -> None:
         """LLVM refuses a debug location that belongs to another function."""
-        newcomer.metadata.pop("dbg", None)
+        for kind in ("dbg", "DIAssignID", "llvm.loop"):
+            newcomer.metadata.pop(kind, None)
         if self.debug_metadata is not None:
             newcomer.metadata["dbg"] = self.debug_metadata
+        if isinstance(newcomer, ir.CallInstr):
+            ensure_location(newcomer)
         forget_text(newcomer)
+
+
+def _replace_constant_operand(
+    user: ir.Instruction, old: ir.Value, new: ir.Value
+) -> None:
+    is_constant = _function_of(new) is None
+    fixed = () if is_constant else constant_positions(user)
+    found = {n for n, each in enumerate(operands_of(user)) if same_value(each, old)}
+    places = {place for place in found if place not in fixed}
+    if not places:
+        problem = "must stay a constant" if found else "is not an operand"
+        raise refusal(user, f"{old.get_reference()} {problem} here")
+    if places == found:
+        map_operands(user, lambda each: new if same_value(each, old) else each)
+    else:
+        # The free places are among `operands`, which are substituted first and in order.
+        numbers = count()
+        map_operands(user, lambda each: new if next(numbers) in places else each)
+
+
+def _check_global_replacement(
+    old: ir.GlobalValue, new: ir.Value, holders: Iterable[Holder]
+) -> None:
+    problem = ""
+    named = list(globals_in(new, old.parent))
+    if any(old.parent.globals.get(each.name) is not each for each in named):
+        problem = "it is not in this module"
+    for holder in holders:
+        if isinstance(holder, Alias) and any(map(_is_declaration, named)):
+            problem = f"the {holder.kind} @{holder.name} needs a definition"
+        elif holder.name in _KEPT_LISTS and not isinstance(new, ir.GlobalValue):
+            problem = f"@{holder.name} can only list globals"
+    if problem:
+        names = f"{old.get_reference()} with {new.get_reference()}"
+        raise refusal(old, f"cannot replace {names}: {problem}")
+
+
+def _is_declaration(value: ir.GlobalValue) -> bool:
+    if isinstance(value, ir.GlobalVariable):
+        return value.initializer is None
+    return isinstance(value, ir.Function) and value.is_declaration
+
+
+def replace_global(
+    old: ir.GlobalValue,
+    new: ir.Value,
+    users: Iterable[ir.Instruction],
+    holders: Iterable[Holder],
+) -> None:
+    def substitute(value: ir.Value) -> ir.Value:
+        return replaced_in(value, old, new)
+
+    for user in users:
+        map_operands(user, substitute)
+        _reclass(user, new)
+    for holder in holders:
+        substitute_held(holder, substitute)
 
 
 def _reclass(user: ir.Instruction, new: ir.Value) -> None:
@@ -304,6 +414,8 @@ def _require_independent(op: ir.Instruction, values: Sequence[ir.Value]) -> None
             isinstance(value, ir.Instruction)
             and value in users
             and not isinstance(value, ir.PhiInstr)
+            # Unreachable values may use each other, and then themselves.
+            and op.parent in reverse_post_order(op.function)
         ):
             message = f"cannot replace {op.get_reference()} with a value that uses it"
             raise refusal(op, message, "replace_all_uses keeps the old value")
