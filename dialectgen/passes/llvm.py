@@ -6,7 +6,7 @@ from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.dialects.passes import LlvmBase
 from dialectgen.ir import add_attributes, copy_location, verify_llvm
-from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.llvm.backend import Machine, host_machine, run_passes
 from dialectgen.ir.llvm.pipelines import parse_steps
@@ -51,7 +51,7 @@ class Llvm(LlvmBase):
 
     def _optimised(self, module: ir.Module, steps: list[str | int]) -> str:
         triple = host_machine().triple if module.triple in _NO_TRIPLE else module.triple
-        text = with_safe_characters(str(module))
+        text = module_text(module)
         try:
             text, said = run_passes(text, Machine(triple), steps)
         except LlvmError as failure:

@@ -211,7 +211,9 @@ def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
     if not isinstance(callee, ir.Function):
         return
     if op_class := op_class_of(callee):
-        if isinstance(call, ir.InvokeInstr):
+        if isinstance(call, ir.InvokeInstr) and not callee.name.startswith(
+            INTRINSIC_PREFIX
+        ):
             message = f"{op_class._spec.name}: expected a call, got an invoke"
             yield _Finding(message, "invoked-op", "an invoke is never an op")
         return

@@ -77,6 +77,19 @@ def test_clangs_calls_verify_and_get_their_classes():
     } <= classes
 
 
+def test_an_intrinsic_may_be_invoked():
+    module = parse_module("""
+define void @f() personality ptr null {
+  invoke void @llvm.donothing() to label %done unwind label %pad
+pad:
+  landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}""")
+    assert verify(module) == []
+
+
 def test_no_command_pays_for_it():
     script = """
 import sys, dialectgen.target, dialectgen.cli.loading as loading

@@ -9,13 +9,13 @@ from tests.support.commands import dialectgen
 from tests.support.tools import ROOT, llvm_tool, qemu
 
 MATMUL, GER = ROOT / "examples/matmul.ll", ROOT / "examples/ger.ll"
-# It stands in for a C library, whose libgcc or compiler-rt has the routine.
+# It calls through a pointer, which BTI allows only if there is a landing pad.
 C_PROGRAM = """
 void matmul_f32(long m, long n, long k, const float *a, const float *b, float *c);
-void __arm_tpidr2_save(void) { __builtin_trap(); }
+static __typeof__(matmul_f32) *volatile kernel = matmul_f32;
 static float a[] = {1, 2, 3, 4, 5, 6}, b[] = {1, 0, 2, 1, 0, 3}, c[4];
 void _start(void) {
-  matmul_f32(2, 2, 3, a, b, c);
+  kernel(2, 2, 3, a, b, c);
   register long status __asm__("x0") = c[0] + 2 * c[1] + 3 * c[2] + 4 * c[3];
   __asm__ volatile("mov x8, #93; svc #0" : : "r"(status));
 }
@@ -42,8 +42,23 @@ def tool(name, *arguments):
 @pytest.mark.parametrize("target", ["sme", "sme2", "neon"])
 def test_an_object_links_into_a_c_program(target):
     Path("main.c").write_text(C_PROGRAM)
-    tool("clang", "--target=aarch64-linux-gnu", "-O1", "-c", "main.c")
-    tool("ld.lld", "main.o", compiled(MATMUL, target, "obj"), "-o", "program")
+    tool(
+        "clang",
+        "--target=aarch64-linux-gnu",
+        "-mbranch-protection=bti",
+        "-O1",
+        "-c",
+        "main.c",
+    )
+    tool(
+        "ld.lld",
+        "-z",
+        "bti-report=error",
+        "main.o",
+        compiled(MATMUL, target, "obj"),
+        "-o",
+        "program",
+    )
     run = subprocess.run([qemu(), "-cpu", "max", "program"], check=False)
     assert run.returncode == 5 + 2 * 11 + 3 * 14 + 4 * 23
 

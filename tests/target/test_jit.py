@@ -117,7 +117,7 @@ def test_printing_goes_to_standard_output(capfd):
         ),
         (
             "declare void @nil()\n@t = global ptr @nil\ndefine ptr @f() { ret ptr @t }",
-            "cannot load",
+            "'nil' is not defined",
         ),
         ("@x = thread_local global i32 0", "thread-local"),
         ("define void @dialectgen_enter_0() { ret void }", "has a name that"),

@@ -79,11 +79,11 @@ def compile_module(
     check_request(machine, emit, opt_level)
     copy = private_copy(module)
     lower(copy, machine, on_warning, passes)
-    code = emit_lowered(copy, machine, emit, opt_level, on_warning or _warn)
+    code = emit_lowered(copy, machine, emit, opt_level, on_warning or warn)
     return code if emit in ("obj", "exe") else code.decode()
 
 
-def _warn(warning: Diagnostic) -> None:
+def warn(warning: Diagnostic) -> None:
     warnings.warn(str(warning), stacklevel=4)
 
 

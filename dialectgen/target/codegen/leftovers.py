@@ -4,7 +4,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
 from dialectgen.runtime.ops.op import active_dialects, op_class_of, spec_of
-from dialectgen.target.codegen.machine_code import first_use, used_declarations
+from dialectgen.target.codegen.machine_code import at_first_use, used_declarations
 from dialectgen.target.machines.targets import Target
 
 _HINT = (
@@ -19,11 +19,12 @@ def refuse_ops(module: ir.Module, target: Target) -> None:
     for function in _external_functions(module):
         if op_class := op_class_of(function):
             message = f"{spec_of(op_class).name} has no lowering for {target.name}"
-            span = first_use(module, function.name)
-            found.append(Diagnostic(message, span, hint=_HINT))
+            found.append(
+                at_first_use(module, function.name, Diagnostic(message, hint=_HINT))
+            )
         elif function.name.startswith(prefixes):
             message = f"@{function.name} is no op of its dialect, so nothing lowers it"
-            found.append(Diagnostic(message, first_use(module, function.name)))
+            found.append(at_first_use(module, function.name, Diagnostic(message)))
     if found:
         raise DiagnosticError(*found)
 
@@ -31,12 +32,15 @@ def refuse_ops(module: ir.Module, target: Target) -> None:
 def suspected_ops(module: ir.Module) -> list[Diagnostic]:
     """Warnings about callees that no C source could define."""
     return [
-        Diagnostic(
-            f"@{function.name} looks like an op, and is compiled as an external call",
-            first_use(module, function.name),
-            Severity.WARNING,
-            hint="load its dialect and its lowering with --load",
-            code="unlowered-op",
+        at_first_use(
+            module,
+            function.name,
+            Diagnostic(
+                f"@{function.name} looks like an op, and is compiled as an external call",
+                severity=Severity.WARNING,
+                hint="load its dialect and its lowering with --load",
+                code="unlowered-op",
+            ),
         )
         for function in _external_functions(module)
         if "." in function.name

@@ -12,6 +12,7 @@ from dialectgen.ir import (
     string_attribute_value,
     verify_llvm,
 )
+from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
 from dialectgen.passes.linking import probe_stack
@@ -34,7 +35,9 @@ def private_copy(source: ir.Module | str) -> ir.Module:
     if isinstance(source, str):
         return parse_module(source)
     try:
-        copy = parse_module(str(source), name=f"<printed {source.name or 'module'}>")
+        copy = parse_module(
+            module_text(source), name=f"<printed {source.name or 'module'}>"
+        )
     except DiagnosticError:
         verify_llvm(source)  # The same faults, in the text that `source` was read from.
         raise
@@ -58,6 +61,14 @@ def _parts(value: ir.Value) -> Iterator[ir.Value]:
 def lower(
     module: ir.Module, target: Target, on_warning: OnWarning | None, passes: Passes = ()
 ) -> None:
+    """Readies a module for a target, in place."""
+    target.prepare(module)
+    lower_ops(module, target, on_warning, passes)
+
+
+def lower_ops(
+    module: ir.Module, target: Target, on_warning: OnWarning | None, passes: Passes
+) -> None:
     """Lowers every dialect op in place, and checks that LLVM can compile the result.
 
     `passes` come first, then what dialects have registered, then the target's pipeline.
@@ -71,11 +82,10 @@ def lower(
                 on_warning(warning)
 
     verify_ops(module)
-    target.prepare(module)
     if listed := as_list(passes):
         tell(PassManager(listed).run(module))
     tell(lower_dialects(module, target.name))
-    if _has_ops(module):
+    if has_ops(module):
         tell(PassManager(target.pipeline(), verify=False).run(module))
     refuse_ops(module, target)
     for function in defined_functions(module):
@@ -84,7 +94,7 @@ def lower(
     check_module(module, target)
 
 
-def _has_ops(module: ir.Module) -> bool:
+def has_ops(module: ir.Module) -> bool:
     callees = (each for each in module.functions if not each.name.startswith("llvm."))
     return any(map(op_class_of, callees))
 

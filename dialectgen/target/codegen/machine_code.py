@@ -9,7 +9,9 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span, verify_llvm
-from dialectgen.ir.core.spelling import with_safe_characters
+from dialectgen.ir.core.constants import ConstantExpression
+from dialectgen.ir.core.locations import source_notes
+from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.llvm.backend import Form, Tuning, UnknownIntrinsicsError, generate
@@ -32,7 +34,7 @@ def generate_code(
     linked: Sequence[str] = (),
 ) -> bytes:
     """Compiles `module` together with the IR texts in `linked`."""
-    text = with_safe_characters(str(module))
+    text = module_text(module)
     tuning = level if isinstance(level, Tuning) else target.tuning(level)
     try:
         return generate([text, *linked], target.machine, tuning, form)
@@ -55,10 +57,7 @@ def used_declarations(module: ir.Module, *, weak: bool = False) -> list[str]:
     """The globals that the code needs from elsewhere, other than intrinsics."""
     used = {
         operand.name: operand
-        for function in module.functions
-        for instruction in instructions_in(function)
-        for operand in operands_of(instruction)
-        if isinstance(operand, ir.GlobalValue)
+        for operand in _mentioned_globals(module)
         if weak or operand.linkage != "extern_weak"
     }
     return [
@@ -70,22 +69,48 @@ def used_declarations(module: ir.Module, *, weak: bool = False) -> list[str]:
     ]
 
 
-def first_use(module: ir.Module, name: str) -> Span | None:
-    """The first call of a global or, failing that, its declaration."""
-    for function in module.functions:
-        for call, callee in calls_in(function):
-            if callee.name == name and (span := source_span(call)):
-                return span
-    return source_span(module.globals[name]) if name in module.globals else None
+def _mentioned_globals(module: ir.Module) -> Iterator[ir.GlobalValue]:
+    """Those in instructions and in initialisers, however deep within a constant."""
+    pending: list[object] = [
+        operand
+        for function in module.functions
+        for instruction in instructions_in(function)
+        for operand in operands_of(instruction)
+    ]
+    pending += (
+        each.initializer
+        for each in module.global_values
+        if isinstance(each, ir.GlobalVariable) and not each.name.startswith("llvm.")
+    )
+    for value in pending:
+        if isinstance(value, ir.GlobalValue):
+            yield value
+        elif isinstance(value, ConstantExpression):
+            pending += value.operands
+        elif isinstance(value, ir.Constant) and isinstance(
+            value.constant, list | tuple
+        ):
+            pending += value.constant
+
+
+def at_first_use(module: ir.Module, name: str, said: Diagnostic) -> Diagnostic:
+    """Places a diagnostic at the first call of a global or else at its declaration."""
+    calls = (
+        call
+        for function in module.functions
+        for call, callee in calls_in(function)
+        if callee.name == name and source_span(call)
+    )
+    place = next(calls, None) or module.globals.get(name)
+    if place is None:
+        return said
+    return said._replace(span=source_span(place), notes=source_notes(place))
 
 
 def _unknown_intrinsic(module: ir.Module, name: str) -> Diagnostic:
     known = (op for dialect in active_dialects() for op in dialect.ops)
-    return Diagnostic(
-        f"LLVM has no intrinsic '{name}'",
-        first_use(module, name),
-        hint=did_you_mean(name, known),
-    )
+    said = Diagnostic(f"LLVM has no intrinsic '{name}'", hint=did_you_mean(name, known))
+    return at_first_use(module, name, said)
 
 
 def _backend_error(module: ir.Module, target: Target, said: str) -> DiagnosticError:

@@ -12,7 +12,7 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.ir.llvm.backend import Tuning, generate
 from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
 from dialectgen.passes.linking import name_is_taken
-from dialectgen.target.codegen.machine_code import first_use, generate_code
+from dialectgen.target.codegen.machine_code import at_first_use, generate_code
 from dialectgen.target.link.elf import ObjectFile
 from dialectgen.target.link.linker import Executable, link
 from dialectgen.target.machines import cpu
@@ -145,8 +145,8 @@ def refuse_undefined(module: ir.Module, names: list[str], hint: str) -> None:
     if names:
         raise DiagnosticError(
             *(
-                Diagnostic(
-                    f"'{name}' is not defined", first_use(module, name), hint=hint
+                at_first_use(
+                    module, name, Diagnostic(f"'{name}' is not defined", hint=hint)
                 )
                 for name in names
             )
