@@ -1,11 +1,12 @@
 """Suggestions for misspelt names."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     """A hint that names the candidate nearest to `name`, if one is near."""
+    from difflib import get_close_matches  # A run without mistakes never needs it.
+
     by_lower_case = {other.lower(): other for other in candidates if other != name}
     # One wrong letter is a third of a short name.
     cutoff = 0.7 if len(name) > 3 else 0.65

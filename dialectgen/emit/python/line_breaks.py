@@ -10,7 +10,7 @@ WIDTH = 88
 INDENT = "    "
 
 _DOCSTRING_OR_LONG_LINE = re.compile(
-    rf'^ *"""(?s:.*?)"""$|^(?P<indent> *)(?=.{{{WIDTH - 40}}})(?P<code>.+)$',
+    rf'^ *+"""(?s:.*?)"""$|^(?=.{{{WIDTH + 1}}})(?P<indent> *)(?P<code>.+)$',
     re.MULTILINE,
 )
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
@@ -49,7 +49,7 @@ def broken_call(call: str, suffix: str) -> str:
 
 
 def _broken(found: re.Match[str]) -> str:
-    if found["code"] is None or len(found[0]) <= WIDTH:
+    if found["code"] is None:
         return found[0]
     return "\n".join(_statement(found["indent"], found["code"]))
 
@@ -111,7 +111,7 @@ def _chain_statement(indent: str, prefix: str, value: str, suffix: str) -> list[
 def _operands(code: str) -> list[tuple[str, str]]:
     """The operands of the loosest operator, each after the operator before it."""
     outermost = _outermost(code)
-    for operator in _OPERATORS:
+    for operator in _OPERATORS if " " in outermost else ():
         if found := list(operator.finditer(outermost)):
             starts = [("", 0), *((f"{each[1]} ", each.end()) for each in found)]
             ends = [*(each.start() for each in found), len(code)]

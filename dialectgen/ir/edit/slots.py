@@ -11,8 +11,8 @@ from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call, Invoke, call_type
 from dialectgen.ir.core.metadata import InlineMetadata
-from dialectgen.ir.core.printing import CACHED_TEXT as CACHED_TEXT  # noqa: PLC0414
 from dialectgen.ir.core.printing import CACHED_REFERENCE, name_operands
+from dialectgen.ir.core.printing import CACHED_TEXT as CACHED_TEXT  # noqa: PLC0414
 
 Substitute = Callable[[ir.Value], ir.Value]
 

@@ -139,7 +139,12 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def all_of(members: Iterable[Formula]) -> Formula:
-    flat = tuple(inner for member in members for inner in conjuncts(member))
+    return _all_of(*members)
+
+
+@cache
+def _all_of(*members: Formula) -> Formula:
+    flat = tuple([inner for member in members for inner in conjuncts(member)])
     if FALSE in flat:
         return FALSE
     return flat[0] if len(flat) == 1 else All(flat)
@@ -209,6 +214,14 @@ def variables_in(formula: Formula) -> tuple[Var, ...]:
 
 
 def substitute_in(formula: Formula, value_of: Callable[[Var], Term]) -> Formula:
+    return _with_values(formula, *map(value_of, variables_in(formula)))
+
+
+@cache
+def _with_values(formula: Formula, *values: Term) -> Formula:
+    """Ops that share a predicate ask the same questions."""
+    value_of = dict(zip(variables_in(formula), values, strict=True)).__getitem__
+
     def term(old: Term) -> Term:
         return substitute(old, value_of)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -74,17 +73,9 @@ class _State(NamedTuple):
         return variable if value is None else substitute(value, self.resolve)
 
     def resolve_in(self, atom: Formula) -> Formula:
-        inside = variables_in(atom)
-        if self.values.keys().isdisjoint(inside):
+        if self.values.keys().isdisjoint(variables_in(atom)):
             return atom
-        return _with_values(atom, tuple(map(self.resolve, inside)))
-
-
-@cache
-def _with_values(atom: Formula, values: tuple[Term, ...]) -> Formula:
-    """Ops that share a predicate ask the same questions."""
-    known = dict(zip(variables_in(atom), values, strict=True))
-    return substitute_in(atom, known.__getitem__)
+        return substitute_in(atom, self.resolve)
 
 
 class Search:

@@ -9,7 +9,6 @@ from typing import TypeAlias, cast
 
 from dialectgen.tablegen import limits
 from dialectgen.tablegen.operators.operations import Operation
-from dialectgen.tablegen.operators.posix_regex import PatternError, compile_pattern
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.syntax.tree import span_of
 from dialectgen.tablegen.values.conversions import (
@@ -224,6 +223,9 @@ def substitute(
 
 
 def _matcher(pattern: str, term: Operation, env: Environment) -> Callable[[str], bool]:
+    # Few files use `!match`, and this is slow to import.
+    from dialectgen.tablegen.operators.posix_regex import PatternError, compile_pattern
+
     try:
         compiled = compile_pattern(bytes_of(pattern, term, env))
     except PatternError as failure:

@@ -273,7 +273,9 @@ def first_token(place: Place, *, backwards: bool = False) -> Token:
     while not isinstance(node, Token):
         if isinstance(node, Paste):
             node = node.parts
-        elif isinstance(node, tuple | list) and node:
+        elif isinstance(node, DagArgument) and not (node.value and node.name):
+            node = node.value or node.name
+        elif isinstance(node, (tuple, list)) and node:
             node = node[-backwards]
         else:
             return next(tokens_of(place, backwards=backwards))
