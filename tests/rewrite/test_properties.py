@@ -8,14 +8,10 @@ import pytest
 from llvmlite import ir
 
 from dialectgen.ir import format_module
-from dialectgen.ir.analysis.cfg import successors
-from dialectgen.ir.edit.operands import operands_of
-from dialectgen.passes import Canonicalize, Cse, Dce
 from dialectgen.rewrite import Rewriter, apply_patterns
-from dialectgen.rewrite.effects import Effects, effects_of
 from dialectgen.runtime import parse_module
+from oracles.rewriter_edits import EDITS
 from tests.rewrite.support import (
-    I1,
     I32,
     checked_text,
     demo,
@@ -151,68 +147,9 @@ def execute(steps, state):
         step(state)
 
 
-def split(rw, target, pick):
-    rw.split_block(target)
-
-
-def split_an_edge(rw, target, pick):
-    if following := successors(target.parent):
-        rw.split_edge(target.parent, pick.choice(following))
-
-
-def replace_with_clone(rw, target, pick):
-    rw.replace(target, rw.clone(target))
-
-
-def run_in_both_arms(rw, target, pick):
-    if target is not target.parent.terminator and target.opname != "alloca":
-        count = int(not isinstance(target.type, ir.VoidType))
-        with rw.if_(rw.trunc(rw.function.args[0], I1)) as branch:
-            branch.carry(*[rw.clone(target)][:count])
-            branch.otherwise()
-            branch.carry(*[rw.clone(target)][:count])
-        rw.replace(target, *branch.results)
-
-
-def flip_twice(rw, target, pick):
-    if target.type == I32:
-        users = rw.users(target)
-        with rw.after(target), rw.for_range(0, 2, carried=[target]) as loop:
-            loop.carry(rw.xor(*loop.carried, I32(pick.getrandbits(31))))
-        rw.replace_all_uses(target, *loop.results, where=users.__contains__)
-
-
-def hoist(rw, target, pick):
-    if effects_of(target) is Effects.NONE:
-        earlier = target.parent.instructions[: target.parent.instructions.index(target)]
-        for other in reversed(earlier):
-            if other.opname == "phi" or any(
-                other is each for each in operands_of(target)
-            ):
-                break
-            rw.position_before(other)
-        rw.move(target)
-
-
 def swap_operands(rw, target, pick):
     if isinstance(target, demo.MixOp) and target.rounds == 1:
         target.source, target.seed = target.seed, target.source
-
-
-def clean_up(rw, target, pick):
-    pick.choice([Canonicalize, Cse, Dce])().run(target.module)
-
-
-EDITS = [
-    split,
-    split_an_edge,
-    replace_with_clone,
-    run_in_both_arms,
-    flip_twice,
-    hoist,
-    swap_operands,
-    clean_up,
-]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DIALECTGEN_SEEDS", "25"))))
@@ -227,7 +164,7 @@ def test_random_edits_preserve_behaviour(seed):
     for _ in range(30):
         target = pick.choice([i for i in instructions(function) if i.opname != "phi"])
         rw.position_before(target)
-        pick.choice(EDITS)(rw, target, pick)
+        pick.choice([*EDITS, swap_operands])(rw, target, pick)
         if pick.random() < 0.1:
             checked_text(module)
     apply_patterns(module, [lower_mix, lower_divmod], illegal=[demo.DIALECT])

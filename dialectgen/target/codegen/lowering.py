@@ -21,7 +21,7 @@ from dialectgen.rewrite import PassManager
 from dialectgen.rewrite.passes.lowerings import Passes, as_list, lower_dialects
 from dialectgen.rewrite.passes.manager import verify_ops
 from dialectgen.runtime import parse_module
-from dialectgen.runtime.ops.registry import op_class_of
+from dialectgen.runtime.ops.op import op_class_of
 from dialectgen.target.codegen.checks import check_module
 from dialectgen.target.codegen.leftovers import refuse_ops
 from dialectgen.target.machines.attributes import for_function

@@ -16,7 +16,8 @@ from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.llvm.backend import Form, Tuning, UnknownIntrinsicsError, generate
 from dialectgen.ir.llvm.process import LlvmError
-from dialectgen.runtime.ops.registry import active_dialects, direct_callee
+from dialectgen.runtime.ops.op import active_dialects
+from dialectgen.runtime.ops.registry import direct_callee
 from dialectgen.target.machines.targets import Target
 
 _FUNCTION = re.compile(r"[Ii]n function:? '?([^\s':]+)")
