@@ -13,7 +13,17 @@ def SveIntrinsics : Dialect, IntrinsicNames {
 
 class SveIntrinsic<string mnemonic, list<string> overloads, string summary, string description,
                    list<dag> effects = []>
-    : ArmIntrinsic<SveIntrinsics, mnemonic, overloads, effects, summary, description>;
+    : ArmIntrinsic<SveIntrinsics, mnemonic, overloads, effects, summary, description> {
+  let operation = mnemonic;
+}
+
+def SveIntrinsicFacts : ArmFactsTable<SveIntrinsics>;
+def OtherSveIntrinsics : OtherArmIntrinsicsTable<SveIntrinsics>;
+
+// The three bits are streaming mode, which a CPU with SVE does without, ZA and SME2.
+def : OtherArmIntrinsics<SveIntrinsics,
+                         ".*[.](vg[0-9]|x[24]([.]|$)|c(8|16|32|64)$)", 1, 0, 1>;
+def : OtherArmIntrinsics<SveIntrinsics, "", 1, 0, 0>;
 
 defvar SveVector = (FullVector $element);
 
@@ -26,32 +36,45 @@ foreach half = [["1", "low"], ["2", "high"]] in
 
 //===-- Predicates as counters ----------------------------------------------------===//
 
-let results = (outs CounterMask:$result) in
-foreach width = [8, 16, 32, 64] in {
+def FirstLanesCounter : OpClass<SveIntrinsics> {
+  let summary = "a counter for the first lanes of a group";
+  let arguments = (ins I64:$start, I64:$end, (AttrI32 (or 2, 4)):$count);
+}
+
+foreach width = [8, 16, 32, 64] in
+let results = (outs CounterMask:$result), laneBytes = !div(width, 8), needsSme2 = 1 in {
   def PtrueC # width # Op : SveIntrinsic<"ptrue.c" # width, [],
       "make a counter for all " # width # "-bit lanes", "It suits a group of any size."> {
+    let operation = "all";
     let arguments = (ins);
   }
   def WhileltC # width # Op : SveIntrinsic<"whilelt.c" # width, [],
       "make a counter for the first " # width # "-bit lanes of `count` vectors",
       "Lane `i` is active if `start + i < end` as signed numbers."> {
-    let arguments = (ins I64:$start, I64:$end, (AttrI32 (or 2, 4)):$count);
+    let operation = "mask";
+    let superclass = FirstLanesCounter;
+    let arguments = (ins superclass);
   }
 }
 
 //===-- Groups of vectors ---------------------------------------------------------===//
 
-class GroupOp<string mnemonic, int count, string summary, string description, dag elements,
+class GroupOp<string stem, int count, string summary, string description, dag elements,
               list<string> overloads = ["result0"], list<dag> effects = []>
-    : SveIntrinsic<mnemonic # ".x" # count, overloads, summary, description, effects> {
+    : SveIntrinsic<stem # ".x" # count, overloads, summary, description, effects> {
   let results = Repeated<(outs), SveVector, "result", count>.entries;
   let verifier = [(eq $element, elements)];
+  let operation = stem;
+  let groupSize = count;
+  let needsSme2 = 1;
 }
 
-class SingleOp<string mnemonic, int count, string summary, dag elements>
-    : GroupOp<mnemonic # ".single", count, summary,
+class SingleOp<string stem, int count, string summary, dag elements>
+    : GroupOp<stem # ".single", count, summary,
               "`rhs` goes with each of " # count # " vectors.", elements> {
   let arguments = !con(Repeated<(ins), SveVector, "lhs", count>.entries, (ins SveVector:$rhs));
+  let operation = stem;
+  let sharesRhs = 1;
 }
 
 multiclass BinaryOps<int count, string summary, dag elements> {
@@ -106,13 +129,16 @@ foreach count = [2, 4] in {
   }
 }
 
-let arguments = Repeated<(ins), (ScalableVectorType F32, 4), "vector", 2>.entries in {
+let arguments = Repeated<(ins), (ScalableVectorType F32, 4), "vector", 2>.entries,
+    groupSize = 2, needsSme2 = 1 in {
   def FcvtX2Op : SveIntrinsic<"fcvt.x2", ["vector0"], "narrow two vectors to `half`",
                               "The lanes stay in order."> {
+    let operation = "fcvt";
     let results = (outs (ScalableVectorType F16, 8):$result);
   }
   def BfcvtX2Op : SveIntrinsic<"bfcvt.x2", [], "narrow two vectors to `bfloat`",
                                "The lanes stay in order."> {
+    let operation = "bfcvt";
     let results = (outs (ScalableVectorType BF16, 8):$result);
   }
 }

@@ -7,6 +7,8 @@ All but `cntsd` need ZA state, and all but it and `zero` streaming mode.
 # isort: skip_file
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
@@ -168,6 +170,32 @@ class TileProduct(rt.Op, dialect=DIALECT):
     rhs_mask = rt.Operand(2, rt.VALUE)
     lhs = rt.Operand(3, rt.VALUE)
     rhs = rt.Operand(4, rt.VALUE)
+
+
+class SliceGroupAccess(rt.Op, dialect=DIALECT):
+    """a move between vectors and consecutive rows or columns of a tile
+
+    Operands:
+        tile: an unsigned 32-bit constant
+        index: i32
+    """
+
+    __match_args__ = ("tile", "index")
+
+    tile = rt.Operand(0, rt.IntKind(32))
+    index = rt.Operand(1, rt.VALUE)
+
+
+class VectorGroupAccess(rt.Op, dialect=DIALECT):
+    """an op on a ZA vector group, whose rows are spread over all the tiles
+
+    Operands:
+        index: i32
+    """
+
+    __match_args__ = ("index",)
+
+    index = rt.Operand(0, rt.VALUE)
 
 
 class CntsdOp(rt.Op):
@@ -1646,7 +1674,7 @@ class UsmopsWideOp(TileProduct):
     _check = staticmethod(SmopaWideOp._check)
 
 
-class ReadHorVg2Op(rt.Op):
+class ReadHorVg2Op(SliceGroupAccess):
     """read 2 consecutive rows
 
     `index` is rounded down to a multiple of 2.
@@ -1673,8 +1701,6 @@ class ReadHorVg2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
 
@@ -1723,7 +1749,7 @@ class ReadHorVg2Op(rt.Op):
         return result_type
 
 
-class WriteHorVg2Op(rt.Op):
+class WriteHorVg2Op(SliceGroupAccess):
     """write 2 consecutive rows
 
     `index` is rounded down to a multiple of 2.
@@ -1747,8 +1773,6 @@ class WriteHorVg2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.Operand(2, rt.VALUE)
     vector1 = rt.Operand(3, rt.VALUE)
 
@@ -1790,7 +1814,7 @@ class WriteHorVg2Op(rt.Op):
         return rt.VOID
 
 
-class ReadVerVg2Op(rt.Op):
+class ReadVerVg2Op(SliceGroupAccess):
     """read 2 consecutive columns
 
     `index` is rounded down to a multiple of 2.
@@ -1818,13 +1842,11 @@ class ReadVerVg2Op(rt.Op):
     )
     _check = staticmethod(ReadHorVg2Op._check)
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
 
 
-class WriteVerVg2Op(rt.Op):
+class WriteVerVg2Op(SliceGroupAccess):
     """write 2 consecutive columns
 
     `index` is rounded down to a multiple of 2.
@@ -1849,13 +1871,11 @@ class WriteVerVg2Op(rt.Op):
     )
     _check = staticmethod(WriteHorVg2Op._check)
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.Operand(2, rt.VALUE)
     vector1 = rt.Operand(3, rt.VALUE)
 
 
-class ReadVg1x2Op(rt.Op):
+class ReadVg1x2Op(VectorGroupAccess):
     """read a ZA vector group of 2
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -1880,7 +1900,6 @@ class ReadVg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
 
@@ -1911,7 +1930,7 @@ class ReadVg1x2Op(rt.Op):
         return result_type
 
 
-class WriteVg1x2Op(rt.Op):
+class WriteVg1x2Op(VectorGroupAccess):
     """write a ZA vector group of 2
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -1933,7 +1952,6 @@ class WriteVg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
 
@@ -1955,7 +1973,7 @@ class WriteVg1x2Op(rt.Op):
         return rt.VOID
 
 
-class AddZa32Vg1x2Op(rt.Op):
+class AddZa32Vg1x2Op(VectorGroupAccess):
     """add 32-bit elements to a ZA vector group of 2
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -1977,7 +1995,6 @@ class AddZa32Vg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
 
@@ -1997,7 +2014,7 @@ class AddZa32Vg1x2Op(rt.Op):
         return rt.VOID
 
 
-class AddZa64Vg1x2Op(rt.Op):
+class AddZa64Vg1x2Op(VectorGroupAccess):
     """add 64-bit elements to a ZA vector group of 2
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -2019,7 +2036,6 @@ class AddZa64Vg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
 
@@ -2039,7 +2055,7 @@ class AddZa64Vg1x2Op(rt.Op):
         return rt.VOID
 
 
-class ReadHorVg4Op(rt.Op):
+class ReadHorVg4Op(SliceGroupAccess):
     """read 4 consecutive rows
 
     `index` is rounded down to a multiple of 4.
@@ -2068,8 +2084,6 @@ class ReadHorVg4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
     vector2 = rt.ResultPart(2)
@@ -2134,7 +2148,7 @@ class ReadHorVg4Op(rt.Op):
         return result_type
 
 
-class WriteHorVg4Op(rt.Op):
+class WriteHorVg4Op(SliceGroupAccess):
     """write 4 consecutive rows
 
     `index` is rounded down to a multiple of 4.
@@ -2160,8 +2174,6 @@ class WriteHorVg4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.Operand(2, rt.VALUE)
     vector1 = rt.Operand(3, rt.VALUE)
     vector2 = rt.Operand(4, rt.VALUE)
@@ -2218,7 +2230,7 @@ class WriteHorVg4Op(rt.Op):
         return rt.VOID
 
 
-class ReadVerVg4Op(rt.Op):
+class ReadVerVg4Op(SliceGroupAccess):
     """read 4 consecutive columns
 
     `index` is rounded down to a multiple of 4.
@@ -2248,15 +2260,13 @@ class ReadVerVg4Op(rt.Op):
     )
     _check = staticmethod(ReadHorVg4Op._check)
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
     vector2 = rt.ResultPart(2)
     vector3 = rt.ResultPart(3)
 
 
-class WriteVerVg4Op(rt.Op):
+class WriteVerVg4Op(SliceGroupAccess):
     """write 4 consecutive columns
 
     `index` is rounded down to a multiple of 4.
@@ -2283,15 +2293,13 @@ class WriteVerVg4Op(rt.Op):
     )
     _check = staticmethod(WriteHorVg4Op._check)
 
-    tile = rt.Operand(0, rt.IntKind(32))
-    index = rt.Operand(1, rt.VALUE)
     vector0 = rt.Operand(2, rt.VALUE)
     vector1 = rt.Operand(3, rt.VALUE)
     vector2 = rt.Operand(4, rt.VALUE)
     vector3 = rt.Operand(5, rt.VALUE)
 
 
-class ReadVg1x4Op(rt.Op):
+class ReadVg1x4Op(VectorGroupAccess):
     """read a ZA vector group of 4
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -2318,7 +2326,6 @@ class ReadVg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READ,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.ResultPart(0)
     vector1 = rt.ResultPart(1)
     vector2 = rt.ResultPart(2)
@@ -2365,7 +2372,7 @@ class ReadVg1x4Op(rt.Op):
         return result_type
 
 
-class WriteVg1x4Op(rt.Op):
+class WriteVg1x4Op(VectorGroupAccess):
     """write a ZA vector group of 4
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -2389,7 +2396,6 @@ class WriteVg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_WRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
     vector2 = rt.Operand(3, rt.VALUE)
@@ -2427,7 +2433,7 @@ class WriteVg1x4Op(rt.Op):
         return rt.VOID
 
 
-class AddZa32Vg1x4Op(rt.Op):
+class AddZa32Vg1x4Op(VectorGroupAccess):
     """add 32-bit elements to a ZA vector group of 4
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -2451,7 +2457,6 @@ class AddZa32Vg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
     vector2 = rt.Operand(3, rt.VALUE)
@@ -2487,7 +2492,7 @@ class AddZa32Vg1x4Op(rt.Op):
         return rt.VOID
 
 
-class AddZa64Vg1x4Op(rt.Op):
+class AddZa64Vg1x4Op(VectorGroupAccess):
     """add 64-bit elements to a ZA vector group of 4
 
     The rows are spread evenly over ZA, from row `index` on.
@@ -2511,7 +2516,6 @@ class AddZa64Vg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     vector0 = rt.Operand(1, rt.VALUE)
     vector1 = rt.Operand(2, rt.VALUE)
     vector2 = rt.Operand(3, rt.VALUE)
@@ -2547,7 +2551,7 @@ class AddZa64Vg1x4Op(rt.Op):
         return rt.VOID
 
 
-class FmlaVg1x2Op(rt.Op):
+class FmlaVg1x2Op(VectorGroupAccess):
     """multiply and add floats
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -2571,7 +2575,6 @@ class FmlaVg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
@@ -2603,7 +2606,7 @@ class FmlaVg1x2Op(rt.Op):
         return rt.VOID
 
 
-class FmlaSingleVg1x2Op(rt.Op):
+class FmlaSingleVg1x2Op(VectorGroupAccess):
     """multiply and add floats
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -2626,7 +2629,6 @@ class FmlaSingleVg1x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
@@ -2649,7 +2651,7 @@ class FmlaSingleVg1x2Op(rt.Op):
         return rt.VOID
 
 
-class FmlaVg1x4Op(rt.Op):
+class FmlaVg1x4Op(VectorGroupAccess):
     """multiply and add floats
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -2687,7 +2689,6 @@ class FmlaVg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -2747,7 +2748,7 @@ class FmlaVg1x4Op(rt.Op):
         return rt.VOID
 
 
-class FmlaSingleVg1x4Op(rt.Op):
+class FmlaSingleVg1x4Op(VectorGroupAccess):
     """multiply and add floats
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -2772,7 +2773,6 @@ class FmlaSingleVg1x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -2812,7 +2812,7 @@ class FmlaSingleVg1x4Op(rt.Op):
         return rt.VOID
 
 
-class FmlalVg2x2Op(rt.Op):
+class FmlalVg2x2Op(VectorGroupAccess):
     """multiply and add 16-bit floats into `float`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -2836,7 +2836,6 @@ class FmlalVg2x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
@@ -2868,7 +2867,7 @@ class FmlalVg2x2Op(rt.Op):
         return rt.VOID
 
 
-class FmlalSingleVg2x2Op(rt.Op):
+class FmlalSingleVg2x2Op(VectorGroupAccess):
     """multiply and add 16-bit floats into `float`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -2891,7 +2890,6 @@ class FmlalSingleVg2x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
@@ -2914,7 +2912,7 @@ class FmlalSingleVg2x2Op(rt.Op):
         return rt.VOID
 
 
-class FmlalVg2x4Op(rt.Op):
+class FmlalVg2x4Op(VectorGroupAccess):
     """multiply and add 16-bit floats into `float`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -2952,7 +2950,6 @@ class FmlalVg2x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3012,7 +3009,7 @@ class FmlalVg2x4Op(rt.Op):
         return rt.VOID
 
 
-class FmlalSingleVg2x4Op(rt.Op):
+class FmlalSingleVg2x4Op(VectorGroupAccess):
     """multiply and add 16-bit floats into `float`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -3037,7 +3034,6 @@ class FmlalSingleVg2x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3077,7 +3073,7 @@ class FmlalSingleVg2x4Op(rt.Op):
         return rt.VOID
 
 
-class SmlalVg2x2Op(rt.Op):
+class SmlalVg2x2Op(VectorGroupAccess):
     """multiply and add signed `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -3101,7 +3097,6 @@ class SmlalVg2x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
@@ -3131,7 +3126,7 @@ class SmlalVg2x2Op(rt.Op):
         return rt.VOID
 
 
-class SmlalSingleVg2x2Op(rt.Op):
+class SmlalSingleVg2x2Op(VectorGroupAccess):
     """multiply and add signed `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -3154,7 +3149,6 @@ class SmlalSingleVg2x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
@@ -3175,7 +3169,7 @@ class SmlalSingleVg2x2Op(rt.Op):
         return rt.VOID
 
 
-class SmlalVg2x4Op(rt.Op):
+class SmlalVg2x4Op(VectorGroupAccess):
     """multiply and add signed `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -3213,7 +3207,6 @@ class SmlalVg2x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3271,7 +3264,7 @@ class SmlalVg2x4Op(rt.Op):
         return rt.VOID
 
 
-class SmlalSingleVg2x4Op(rt.Op):
+class SmlalSingleVg2x4Op(VectorGroupAccess):
     """multiply and add signed `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -3296,7 +3289,6 @@ class SmlalSingleVg2x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3334,7 +3326,7 @@ class SmlalSingleVg2x4Op(rt.Op):
         return rt.VOID
 
 
-class SmlaZa32Vg4x2Op(rt.Op):
+class SmlaZa32Vg4x2Op(VectorGroupAccess):
     """multiply and add signed `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -3358,7 +3350,6 @@ class SmlaZa32Vg4x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
@@ -3388,7 +3379,7 @@ class SmlaZa32Vg4x2Op(rt.Op):
         return rt.VOID
 
 
-class SmlaZa32SingleVg4x2Op(rt.Op):
+class SmlaZa32SingleVg4x2Op(VectorGroupAccess):
     """multiply and add signed `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -3411,7 +3402,6 @@ class SmlaZa32SingleVg4x2Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
@@ -3432,7 +3422,7 @@ class SmlaZa32SingleVg4x2Op(rt.Op):
         return rt.VOID
 
 
-class SmlaZa32Vg4x4Op(rt.Op):
+class SmlaZa32Vg4x4Op(VectorGroupAccess):
     """multiply and add signed `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -3470,7 +3460,6 @@ class SmlaZa32Vg4x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3528,7 +3517,7 @@ class SmlaZa32Vg4x4Op(rt.Op):
         return rt.VOID
 
 
-class SmlaZa32SingleVg4x4Op(rt.Op):
+class SmlaZa32SingleVg4x4Op(VectorGroupAccess):
     """multiply and add signed `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -3553,7 +3542,6 @@ class SmlaZa32SingleVg4x4Op(rt.Op):
         attributes=_MEMORY_INACCESSIBLEMEM_READWRITE,
     )
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3591,7 +3579,7 @@ class SmlaZa32SingleVg4x4Op(rt.Op):
         return rt.VOID
 
 
-class UmlalVg2x2Op(rt.Op):
+class UmlalVg2x2Op(VectorGroupAccess):
     """multiply and add unsigned `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -3616,14 +3604,13 @@ class UmlalVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class UmlalSingleVg2x2Op(rt.Op):
+class UmlalSingleVg2x2Op(VectorGroupAccess):
     """multiply and add unsigned `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -3647,13 +3634,12 @@ class UmlalSingleVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class UmlalVg2x4Op(rt.Op):
+class UmlalVg2x4Op(VectorGroupAccess):
     """multiply and add unsigned `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -3692,7 +3678,6 @@ class UmlalVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3703,7 +3688,7 @@ class UmlalVg2x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class UmlalSingleVg2x4Op(rt.Op):
+class UmlalSingleVg2x4Op(VectorGroupAccess):
     """multiply and add unsigned `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -3729,7 +3714,6 @@ class UmlalSingleVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3737,7 +3721,7 @@ class UmlalSingleVg2x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class UmlaZa32Vg4x2Op(rt.Op):
+class UmlaZa32Vg4x2Op(VectorGroupAccess):
     """multiply and add unsigned `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -3762,14 +3746,13 @@ class UmlaZa32Vg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class UmlaZa32SingleVg4x2Op(rt.Op):
+class UmlaZa32SingleVg4x2Op(VectorGroupAccess):
     """multiply and add unsigned `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -3793,13 +3776,12 @@ class UmlaZa32SingleVg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class UmlaZa32Vg4x4Op(rt.Op):
+class UmlaZa32Vg4x4Op(VectorGroupAccess):
     """multiply and add unsigned `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -3838,7 +3820,6 @@ class UmlaZa32Vg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3849,7 +3830,7 @@ class UmlaZa32Vg4x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class UmlaZa32SingleVg4x4Op(rt.Op):
+class UmlaZa32SingleVg4x4Op(VectorGroupAccess):
     """multiply and add unsigned `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -3875,7 +3856,6 @@ class UmlaZa32SingleVg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3883,7 +3863,7 @@ class UmlaZa32SingleVg4x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class FmlsVg1x2Op(rt.Op):
+class FmlsVg1x2Op(VectorGroupAccess):
     """multiply and subtract floats
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -3908,14 +3888,13 @@ class FmlsVg1x2Op(rt.Op):
     )
     _check = staticmethod(FmlaVg1x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class FmlsSingleVg1x2Op(rt.Op):
+class FmlsSingleVg1x2Op(VectorGroupAccess):
     """multiply and subtract floats
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -3939,13 +3918,12 @@ class FmlsSingleVg1x2Op(rt.Op):
     )
     _check = staticmethod(FmlaSingleVg1x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class FmlsVg1x4Op(rt.Op):
+class FmlsVg1x4Op(VectorGroupAccess):
     """multiply and subtract floats
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -3984,7 +3962,6 @@ class FmlsVg1x4Op(rt.Op):
     )
     _check = staticmethod(FmlaVg1x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -3995,7 +3972,7 @@ class FmlsVg1x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class FmlsSingleVg1x4Op(rt.Op):
+class FmlsSingleVg1x4Op(VectorGroupAccess):
     """multiply and subtract floats
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4021,7 +3998,6 @@ class FmlsSingleVg1x4Op(rt.Op):
     )
     _check = staticmethod(FmlaSingleVg1x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4029,7 +4005,7 @@ class FmlsSingleVg1x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class FmlslVg2x2Op(rt.Op):
+class FmlslVg2x2Op(VectorGroupAccess):
     """multiply and subtract 16-bit floats into `float`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -4054,14 +4030,13 @@ class FmlslVg2x2Op(rt.Op):
     )
     _check = staticmethod(FmlalVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class FmlslSingleVg2x2Op(rt.Op):
+class FmlslSingleVg2x2Op(VectorGroupAccess):
     """multiply and subtract 16-bit floats into `float`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -4085,13 +4060,12 @@ class FmlslSingleVg2x2Op(rt.Op):
     )
     _check = staticmethod(FmlalSingleVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class FmlslVg2x4Op(rt.Op):
+class FmlslVg2x4Op(VectorGroupAccess):
     """multiply and subtract 16-bit floats into `float`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -4130,7 +4104,6 @@ class FmlslVg2x4Op(rt.Op):
     )
     _check = staticmethod(FmlalVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4141,7 +4114,7 @@ class FmlslVg2x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class FmlslSingleVg2x4Op(rt.Op):
+class FmlslSingleVg2x4Op(VectorGroupAccess):
     """multiply and subtract 16-bit floats into `float`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4167,7 +4140,6 @@ class FmlslSingleVg2x4Op(rt.Op):
     )
     _check = staticmethod(FmlalSingleVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4175,7 +4147,7 @@ class FmlslSingleVg2x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class SmlslVg2x2Op(rt.Op):
+class SmlslVg2x2Op(VectorGroupAccess):
     """multiply and subtract signed `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -4200,14 +4172,13 @@ class SmlslVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class SmlslSingleVg2x2Op(rt.Op):
+class SmlslSingleVg2x2Op(VectorGroupAccess):
     """multiply and subtract signed `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -4231,13 +4202,12 @@ class SmlslSingleVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class SmlslVg2x4Op(rt.Op):
+class SmlslVg2x4Op(VectorGroupAccess):
     """multiply and subtract signed `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -4276,7 +4246,6 @@ class SmlslVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4287,7 +4256,7 @@ class SmlslVg2x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class SmlslSingleVg2x4Op(rt.Op):
+class SmlslSingleVg2x4Op(VectorGroupAccess):
     """multiply and subtract signed `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4313,7 +4282,6 @@ class SmlslSingleVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4321,7 +4289,7 @@ class SmlslSingleVg2x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class SmlsZa32Vg4x2Op(rt.Op):
+class SmlsZa32Vg4x2Op(VectorGroupAccess):
     """multiply and subtract signed `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -4346,14 +4314,13 @@ class SmlsZa32Vg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class SmlsZa32SingleVg4x2Op(rt.Op):
+class SmlsZa32SingleVg4x2Op(VectorGroupAccess):
     """multiply and subtract signed `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -4377,13 +4344,12 @@ class SmlsZa32SingleVg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class SmlsZa32Vg4x4Op(rt.Op):
+class SmlsZa32Vg4x4Op(VectorGroupAccess):
     """multiply and subtract signed `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -4422,7 +4388,6 @@ class SmlsZa32Vg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4433,7 +4398,7 @@ class SmlsZa32Vg4x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class SmlsZa32SingleVg4x4Op(rt.Op):
+class SmlsZa32SingleVg4x4Op(VectorGroupAccess):
     """multiply and subtract signed `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4459,7 +4424,6 @@ class SmlsZa32SingleVg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4467,7 +4431,7 @@ class SmlsZa32SingleVg4x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class UmlslVg2x2Op(rt.Op):
+class UmlslVg2x2Op(VectorGroupAccess):
     """multiply and subtract unsigned `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -4492,14 +4456,13 @@ class UmlslVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class UmlslSingleVg2x2Op(rt.Op):
+class UmlslSingleVg2x2Op(VectorGroupAccess):
     """multiply and subtract unsigned `i16` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -4523,13 +4486,12 @@ class UmlslSingleVg2x2Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class UmlslVg2x4Op(rt.Op):
+class UmlslVg2x4Op(VectorGroupAccess):
     """multiply and subtract unsigned `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -4568,7 +4530,6 @@ class UmlslVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4579,7 +4540,7 @@ class UmlslVg2x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class UmlslSingleVg2x4Op(rt.Op):
+class UmlslSingleVg2x4Op(VectorGroupAccess):
     """multiply and subtract unsigned `i16` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4605,7 +4566,6 @@ class UmlslSingleVg2x4Op(rt.Op):
     )
     _check = staticmethod(SmlalSingleVg2x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4613,7 +4573,7 @@ class UmlslSingleVg2x4Op(rt.Op):
     rhs = rt.Operand(5, rt.VALUE)
 
 
-class UmlsZa32Vg4x2Op(rt.Op):
+class UmlsZa32Vg4x2Op(VectorGroupAccess):
     """multiply and subtract unsigned `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by as many.
@@ -4638,14 +4598,13 @@ class UmlsZa32Vg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs0 = rt.Operand(3, rt.VALUE)
     rhs1 = rt.Operand(4, rt.VALUE)
 
 
-class UmlsZa32SingleVg4x2Op(rt.Op):
+class UmlsZa32SingleVg4x2Op(VectorGroupAccess):
     """multiply and subtract unsigned `i8` into `i32`
 
     It multiplies 2 vectors, lane by lane, by one.
@@ -4669,13 +4628,12 @@ class UmlsZa32SingleVg4x2Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x2Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
 
 
-class UmlsZa32Vg4x4Op(rt.Op):
+class UmlsZa32Vg4x4Op(VectorGroupAccess):
     """multiply and subtract unsigned `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by as many.
@@ -4714,7 +4672,6 @@ class UmlsZa32Vg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32Vg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
@@ -4725,7 +4682,7 @@ class UmlsZa32Vg4x4Op(rt.Op):
     rhs3 = rt.Operand(8, rt.VALUE)
 
 
-class UmlsZa32SingleVg4x4Op(rt.Op):
+class UmlsZa32SingleVg4x4Op(VectorGroupAccess):
     """multiply and subtract unsigned `i8` into `i32`
 
     It multiplies 4 vectors, lane by lane, by one.
@@ -4751,12 +4708,613 @@ class UmlsZa32SingleVg4x4Op(rt.Op):
     )
     _check = staticmethod(SmlaZa32SingleVg4x4Op._check)
 
-    index = rt.Operand(0, rt.VALUE)
     lhs0 = rt.Operand(1, rt.VALUE)
     lhs1 = rt.Operand(2, rt.VALUE)
     lhs2 = rt.Operand(3, rt.VALUE)
     lhs3 = rt.Operand(4, rt.VALUE)
     rhs = rt.Operand(5, rt.VALUE)
+
+
+class ArmFacts(NamedTuple):
+    """A row of SME_INTRINSIC_FACTS: what an op does, and what it needs"""
+
+    operation: str = ""
+    group_size: int = 1
+    shares_rhs: bool = False
+    lane_bytes: int = 0
+    widening: int = 1
+    is_vertical: bool = False
+    subtracts: bool = False
+    unsigned_lhs: bool = False
+    unsigned_rhs: bool = False
+    needs_streaming: bool = True
+    needs_za: bool = False
+    needs_sme2: bool = False
+
+
+SME_INTRINSIC_FACTS: dict[type[rt.Op], ArmFacts] = {
+    CntsdOp: ArmFacts(needs_streaming=False),
+    ZeroTilesOp: ArmFacts(needs_streaming=False, needs_za=True),
+    Ld1bHorizOp: ArmFacts(operation="load_slice", lane_bytes=1, needs_za=True),
+    Ld1bVertOp: ArmFacts(
+        operation="load_slice", lane_bytes=1, is_vertical=True, needs_za=True
+    ),
+    Ld1hHorizOp: ArmFacts(operation="load_slice", lane_bytes=2, needs_za=True),
+    Ld1hVertOp: ArmFacts(
+        operation="load_slice", lane_bytes=2, is_vertical=True, needs_za=True
+    ),
+    Ld1wHorizOp: ArmFacts(operation="load_slice", lane_bytes=4, needs_za=True),
+    Ld1wVertOp: ArmFacts(
+        operation="load_slice", lane_bytes=4, is_vertical=True, needs_za=True
+    ),
+    Ld1dHorizOp: ArmFacts(operation="load_slice", lane_bytes=8, needs_za=True),
+    Ld1dVertOp: ArmFacts(
+        operation="load_slice", lane_bytes=8, is_vertical=True, needs_za=True
+    ),
+    Ld1qHorizOp: ArmFacts(operation="load_slice", lane_bytes=16, needs_za=True),
+    Ld1qVertOp: ArmFacts(
+        operation="load_slice", lane_bytes=16, is_vertical=True, needs_za=True
+    ),
+    St1bHorizOp: ArmFacts(operation="store_slice", lane_bytes=1, needs_za=True),
+    St1bVertOp: ArmFacts(
+        operation="store_slice", lane_bytes=1, is_vertical=True, needs_za=True
+    ),
+    St1hHorizOp: ArmFacts(operation="store_slice", lane_bytes=2, needs_za=True),
+    St1hVertOp: ArmFacts(
+        operation="store_slice", lane_bytes=2, is_vertical=True, needs_za=True
+    ),
+    St1wHorizOp: ArmFacts(operation="store_slice", lane_bytes=4, needs_za=True),
+    St1wVertOp: ArmFacts(
+        operation="store_slice", lane_bytes=4, is_vertical=True, needs_za=True
+    ),
+    St1dHorizOp: ArmFacts(operation="store_slice", lane_bytes=8, needs_za=True),
+    St1dVertOp: ArmFacts(
+        operation="store_slice", lane_bytes=8, is_vertical=True, needs_za=True
+    ),
+    St1qHorizOp: ArmFacts(operation="store_slice", lane_bytes=16, needs_za=True),
+    St1qVertOp: ArmFacts(
+        operation="store_slice", lane_bytes=16, is_vertical=True, needs_za=True
+    ),
+    ReadHorizOp: ArmFacts(operation="read_slice", needs_za=True),
+    WriteHorizOp: ArmFacts(operation="write_slice", needs_za=True),
+    ReadqHorizOp: ArmFacts(operation="read_slice", lane_bytes=16, needs_za=True),
+    WriteqHorizOp: ArmFacts(operation="write_slice", lane_bytes=16, needs_za=True),
+    ReadVertOp: ArmFacts(operation="read_slice", is_vertical=True, needs_za=True),
+    WriteVertOp: ArmFacts(operation="write_slice", is_vertical=True, needs_za=True),
+    ReadqVertOp: ArmFacts(
+        operation="read_slice", lane_bytes=16, is_vertical=True, needs_za=True
+    ),
+    WriteqVertOp: ArmFacts(
+        operation="write_slice", lane_bytes=16, is_vertical=True, needs_za=True
+    ),
+    MopaOp: ArmFacts(operation="fmop", needs_za=True),
+    MopsOp: ArmFacts(operation="fmop", subtracts=True, needs_za=True),
+    MopaWideOp: ArmFacts(operation="fmop", widening=2, needs_za=True),
+    MopsWideOp: ArmFacts(operation="fmop", widening=2, subtracts=True, needs_za=True),
+    SmopaZa32Op: ArmFacts(operation="imop", widening=2, needs_za=True, needs_sme2=True),
+    SmopsZa32Op: ArmFacts(
+        operation="imop", widening=2, subtracts=True, needs_za=True, needs_sme2=True
+    ),
+    UmopaZa32Op: ArmFacts(
+        operation="imop",
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmopsZa32Op: ArmFacts(
+        operation="imop",
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmopaWideOp: ArmFacts(operation="imop", widening=4, needs_za=True),
+    SmopsWideOp: ArmFacts(operation="imop", widening=4, subtracts=True, needs_za=True),
+    UmopaWideOp: ArmFacts(
+        operation="imop",
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+    ),
+    UmopsWideOp: ArmFacts(
+        operation="imop",
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+    ),
+    SumopaWideOp: ArmFacts(
+        operation="imop", widening=4, unsigned_rhs=True, needs_za=True
+    ),
+    SumopsWideOp: ArmFacts(
+        operation="imop", widening=4, subtracts=True, unsigned_rhs=True, needs_za=True
+    ),
+    UsmopaWideOp: ArmFacts(
+        operation="imop", widening=4, unsigned_lhs=True, needs_za=True
+    ),
+    UsmopsWideOp: ArmFacts(
+        operation="imop", widening=4, subtracts=True, unsigned_lhs=True, needs_za=True
+    ),
+    ReadHorVg2Op: ArmFacts(
+        operation="read_slices", group_size=2, needs_za=True, needs_sme2=True
+    ),
+    WriteHorVg2Op: ArmFacts(
+        operation="write_slices", group_size=2, needs_za=True, needs_sme2=True
+    ),
+    ReadVerVg2Op: ArmFacts(
+        operation="read_slices",
+        group_size=2,
+        is_vertical=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    WriteVerVg2Op: ArmFacts(
+        operation="write_slices",
+        group_size=2,
+        is_vertical=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    ReadVg1x2Op: ArmFacts(
+        operation="read_group", group_size=2, needs_za=True, needs_sme2=True
+    ),
+    WriteVg1x2Op: ArmFacts(
+        operation="write_group", group_size=2, needs_za=True, needs_sme2=True
+    ),
+    AddZa32Vg1x2Op: ArmFacts(
+        operation="add_group",
+        group_size=2,
+        lane_bytes=4,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    AddZa64Vg1x2Op: ArmFacts(
+        operation="add_group",
+        group_size=2,
+        lane_bytes=8,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    ReadHorVg4Op: ArmFacts(
+        operation="read_slices", group_size=4, needs_za=True, needs_sme2=True
+    ),
+    WriteHorVg4Op: ArmFacts(
+        operation="write_slices", group_size=4, needs_za=True, needs_sme2=True
+    ),
+    ReadVerVg4Op: ArmFacts(
+        operation="read_slices",
+        group_size=4,
+        is_vertical=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    WriteVerVg4Op: ArmFacts(
+        operation="write_slices",
+        group_size=4,
+        is_vertical=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    ReadVg1x4Op: ArmFacts(
+        operation="read_group", group_size=4, needs_za=True, needs_sme2=True
+    ),
+    WriteVg1x4Op: ArmFacts(
+        operation="write_group", group_size=4, needs_za=True, needs_sme2=True
+    ),
+    AddZa32Vg1x4Op: ArmFacts(
+        operation="add_group",
+        group_size=4,
+        lane_bytes=4,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    AddZa64Vg1x4Op: ArmFacts(
+        operation="add_group",
+        group_size=4,
+        lane_bytes=8,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlaVg1x2Op: ArmFacts(
+        operation="fmla", group_size=2, needs_za=True, needs_sme2=True
+    ),
+    FmlaSingleVg1x2Op: ArmFacts(
+        operation="fmla", group_size=2, shares_rhs=True, needs_za=True, needs_sme2=True
+    ),
+    FmlaVg1x4Op: ArmFacts(
+        operation="fmla", group_size=4, needs_za=True, needs_sme2=True
+    ),
+    FmlaSingleVg1x4Op: ArmFacts(
+        operation="fmla", group_size=4, shares_rhs=True, needs_za=True, needs_sme2=True
+    ),
+    FmlalVg2x2Op: ArmFacts(
+        operation="fmla", group_size=2, widening=2, needs_za=True, needs_sme2=True
+    ),
+    FmlalSingleVg2x2Op: ArmFacts(
+        operation="fmla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlalVg2x4Op: ArmFacts(
+        operation="fmla", group_size=4, widening=2, needs_za=True, needs_sme2=True
+    ),
+    FmlalSingleVg2x4Op: ArmFacts(
+        operation="fmla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlalVg2x2Op: ArmFacts(
+        operation="imla", group_size=2, widening=2, needs_za=True, needs_sme2=True
+    ),
+    SmlalSingleVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlalVg2x4Op: ArmFacts(
+        operation="imla", group_size=4, widening=2, needs_za=True, needs_sme2=True
+    ),
+    SmlalSingleVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlaZa32Vg4x2Op: ArmFacts(
+        operation="imla", group_size=2, widening=4, needs_za=True, needs_sme2=True
+    ),
+    SmlaZa32SingleVg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=4,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlaZa32Vg4x4Op: ArmFacts(
+        operation="imla", group_size=4, widening=4, needs_za=True, needs_sme2=True
+    ),
+    SmlaZa32SingleVg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=4,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlalVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlalSingleVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlalVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlalSingleVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlaZa32Vg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlaZa32SingleVg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlaZa32Vg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlaZa32SingleVg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlsVg1x2Op: ArmFacts(
+        operation="fmla", group_size=2, subtracts=True, needs_za=True, needs_sme2=True
+    ),
+    FmlsSingleVg1x2Op: ArmFacts(
+        operation="fmla",
+        group_size=2,
+        shares_rhs=True,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlsVg1x4Op: ArmFacts(
+        operation="fmla", group_size=4, subtracts=True, needs_za=True, needs_sme2=True
+    ),
+    FmlsSingleVg1x4Op: ArmFacts(
+        operation="fmla",
+        group_size=4,
+        shares_rhs=True,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlslVg2x2Op: ArmFacts(
+        operation="fmla",
+        group_size=2,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlslSingleVg2x2Op: ArmFacts(
+        operation="fmla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlslVg2x4Op: ArmFacts(
+        operation="fmla",
+        group_size=4,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    FmlslSingleVg2x4Op: ArmFacts(
+        operation="fmla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlslVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlslSingleVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlslVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlslSingleVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlsZa32Vg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=4,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlsZa32SingleVg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=4,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlsZa32Vg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=4,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    SmlsZa32SingleVg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=4,
+        subtracts=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlslVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlslSingleVg2x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlslVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlslSingleVg2x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlsZa32Vg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlsZa32SingleVg4x2Op: ArmFacts(
+        operation="imla",
+        group_size=2,
+        shares_rhs=True,
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlsZa32Vg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    UmlsZa32SingleVg4x4Op: ArmFacts(
+        operation="imla",
+        group_size=4,
+        shares_rhs=True,
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+}
+
+
+class OtherArmIntrinsics(NamedTuple):
+    """A row of OTHER_SME_INTRINSICS: the needs of intrinsics without a class"""
+
+    pattern: str = ""
+    switches_za: bool = False
+    needs_streaming: bool = False
+    needs_za: bool = False
+    needs_sme2: bool = False
+
+
+OTHER_SME_INTRINSICS: tuple[OtherArmIntrinsics, ...] = (
+    OtherArmIntrinsics(pattern="cnts|in[.]streaming|get[.]tpidr2"),
+    OtherArmIntrinsics(pattern="za[.](en|dis)able|set[.]tpidr2", switches_za=True),
+    OtherArmIntrinsics(pattern="(zero|ldr|str)[.]zt", needs_sme2=True),
+    OtherArmIntrinsics(
+        pattern="luti|write([.]lane)?[.]zt", needs_streaming=True, needs_sme2=True
+    ),
+    OtherArmIntrinsics(
+        pattern="fam(ax|in)|fp8[.]scale", needs_streaming=True, needs_sme2=True
+    ),
+    OtherArmIntrinsics(pattern="ldr|str", needs_za=True),
+    OtherArmIntrinsics(
+        pattern="readz|.*mop4|.*[.](vg[0-9]|za16|za32)",
+        needs_streaming=True,
+        needs_za=True,
+        needs_sme2=True,
+    ),
+    OtherArmIntrinsics(needs_streaming=True, needs_za=True),
+)
 
 
 class Builder(rt.Builder):
@@ -6191,6 +6749,12 @@ class Visitor(rt.Visitor):
 
     @rt.hook(TileProduct)
     def visit_tile_product(self, op: TileProduct) -> rt.Walk | None: ...
+
+    @rt.hook(SliceGroupAccess)
+    def visit_slice_group_access(self, op: SliceGroupAccess) -> rt.Walk | None: ...
+
+    @rt.hook(VectorGroupAccess)
+    def visit_vector_group_access(self, op: VectorGroupAccess) -> rt.Walk | None: ...
 
     @rt.hook(CntsdOp)
     def visit_cntsd(self, op: CntsdOp) -> rt.Walk | None: ...

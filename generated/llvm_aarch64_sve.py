@@ -7,6 +7,8 @@ Those that take a counter or several vectors need SME2.
 # isort: skip_file
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from llvmlite import ir
 
 from dialectgen.runtime import abi as rt
@@ -69,6 +71,22 @@ def _is_lane_integer(subject: ir.Type) -> bool:
 def _is_lane_float(subject: ir.Type) -> bool:
     """LaneFloat."""
     return subject in _F16_F32_F64
+
+
+class FirstLanesCounter(rt.Op, dialect=DIALECT):
+    """a counter for the first lanes of a group
+
+    Operands:
+        start: i64
+        end: i64
+        count: an unsigned 32-bit constant, 2 or 4
+    """
+
+    __match_args__ = ("start", "end", "count")
+
+    start = rt.Operand(0, rt.VALUE)
+    end = rt.Operand(1, rt.VALUE)
+    count = rt.Operand(2, rt.IntKind(32))
 
 
 class Zip1Op(rt.Op):
@@ -152,7 +170,7 @@ class PtrueC8Op(rt.Op):
         return rt.TargetType("aarch64.svcount")
 
 
-class WhileltC8Op(rt.Op):
+class WhileltC8Op(FirstLanesCounter):
     """make a counter for the first 8-bit lanes of `count` vectors
 
     Lane `i` is active if `start + i < end` as signed numbers.
@@ -169,9 +187,6 @@ class WhileltC8Op(rt.Op):
     __match_args__ = ("start", "end", "count")
     _spec = rt.Spec(DIALECT, "whilelt.c8", attributes=_MEMORY_NONE)
 
-    start = rt.Operand(0, rt.VALUE)
-    end = rt.Operand(1, rt.VALUE)
-    count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
 
     @staticmethod
@@ -199,7 +214,7 @@ class PtrueC16Op(rt.Op):
     result = rt.Result()
 
 
-class WhileltC16Op(rt.Op):
+class WhileltC16Op(FirstLanesCounter):
     """make a counter for the first 16-bit lanes of `count` vectors
 
     Lane `i` is active if `start + i < end` as signed numbers.
@@ -217,9 +232,6 @@ class WhileltC16Op(rt.Op):
     _spec = rt.Spec(DIALECT, "whilelt.c16", attributes=_MEMORY_NONE)
     _check = staticmethod(WhileltC8Op._check)
 
-    start = rt.Operand(0, rt.VALUE)
-    end = rt.Operand(1, rt.VALUE)
-    count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
 
 
@@ -239,7 +251,7 @@ class PtrueC32Op(rt.Op):
     result = rt.Result()
 
 
-class WhileltC32Op(rt.Op):
+class WhileltC32Op(FirstLanesCounter):
     """make a counter for the first 32-bit lanes of `count` vectors
 
     Lane `i` is active if `start + i < end` as signed numbers.
@@ -257,9 +269,6 @@ class WhileltC32Op(rt.Op):
     _spec = rt.Spec(DIALECT, "whilelt.c32", attributes=_MEMORY_NONE)
     _check = staticmethod(WhileltC8Op._check)
 
-    start = rt.Operand(0, rt.VALUE)
-    end = rt.Operand(1, rt.VALUE)
-    count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
 
 
@@ -279,7 +288,7 @@ class PtrueC64Op(rt.Op):
     result = rt.Result()
 
 
-class WhileltC64Op(rt.Op):
+class WhileltC64Op(FirstLanesCounter):
     """make a counter for the first 64-bit lanes of `count` vectors
 
     Lane `i` is active if `start + i < end` as signed numbers.
@@ -297,9 +306,6 @@ class WhileltC64Op(rt.Op):
     _spec = rt.Spec(DIALECT, "whilelt.c64", attributes=_MEMORY_NONE)
     _check = staticmethod(WhileltC8Op._check)
 
-    start = rt.Operand(0, rt.VALUE)
-    end = rt.Operand(1, rt.VALUE)
-    count = rt.Operand(2, rt.IntKind(32))
     result = rt.Result()
 
 
@@ -2698,6 +2704,143 @@ class BfcvtX2Op(rt.Op):
         return rt.ScalableVectorType(rt.BF16, 8)
 
 
+class ArmFacts(NamedTuple):
+    """A row of SVE_INTRINSIC_FACTS: what an op does, and what it needs"""
+
+    operation: str = ""
+    group_size: int = 1
+    shares_rhs: bool = False
+    lane_bytes: int = 0
+    widening: int = 1
+    is_vertical: bool = False
+    subtracts: bool = False
+    unsigned_lhs: bool = False
+    unsigned_rhs: bool = False
+    needs_streaming: bool = True
+    needs_za: bool = False
+    needs_sme2: bool = False
+
+
+SVE_INTRINSIC_FACTS: dict[type[rt.Op], ArmFacts] = {
+    Zip1Op: ArmFacts(operation="zip1"),
+    Zip2Op: ArmFacts(operation="zip2"),
+    PtrueC8Op: ArmFacts(operation="all", lane_bytes=1, needs_sme2=True),
+    WhileltC8Op: ArmFacts(operation="mask", lane_bytes=1, needs_sme2=True),
+    PtrueC16Op: ArmFacts(operation="all", lane_bytes=2, needs_sme2=True),
+    WhileltC16Op: ArmFacts(operation="mask", lane_bytes=2, needs_sme2=True),
+    PtrueC32Op: ArmFacts(operation="all", lane_bytes=4, needs_sme2=True),
+    WhileltC32Op: ArmFacts(operation="mask", lane_bytes=4, needs_sme2=True),
+    PtrueC64Op: ArmFacts(operation="all", lane_bytes=8, needs_sme2=True),
+    WhileltC64Op: ArmFacts(operation="mask", lane_bytes=8, needs_sme2=True),
+    Ld1PnX2Op: ArmFacts(operation="ld1.pn", group_size=2, needs_sme2=True),
+    St1PnX2Op: ArmFacts(operation="st1.pn", group_size=2, needs_sme2=True),
+    ZipX2Op: ArmFacts(operation="zip", group_size=2, needs_sme2=True),
+    AddSingleX2Op: ArmFacts(
+        operation="add", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    SminSingleX2Op: ArmFacts(
+        operation="smin", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    SminX2Op: ArmFacts(operation="smin", group_size=2, needs_sme2=True),
+    UminSingleX2Op: ArmFacts(
+        operation="umin", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    UminX2Op: ArmFacts(operation="umin", group_size=2, needs_sme2=True),
+    FminSingleX2Op: ArmFacts(
+        operation="fmin", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    FminX2Op: ArmFacts(operation="fmin", group_size=2, needs_sme2=True),
+    SmaxSingleX2Op: ArmFacts(
+        operation="smax", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    SmaxX2Op: ArmFacts(operation="smax", group_size=2, needs_sme2=True),
+    UmaxSingleX2Op: ArmFacts(
+        operation="umax", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    UmaxX2Op: ArmFacts(operation="umax", group_size=2, needs_sme2=True),
+    FmaxSingleX2Op: ArmFacts(
+        operation="fmax", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    FmaxX2Op: ArmFacts(operation="fmax", group_size=2, needs_sme2=True),
+    SrshlSingleX2Op: ArmFacts(
+        operation="srshl", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    SrshlX2Op: ArmFacts(operation="srshl", group_size=2, needs_sme2=True),
+    FcvtzsX2Op: ArmFacts(operation="fcvtzs", group_size=2, needs_sme2=True),
+    ScvtfX2Op: ArmFacts(operation="scvtf", group_size=2, needs_sme2=True),
+    UrshlSingleX2Op: ArmFacts(
+        operation="urshl", group_size=2, shares_rhs=True, needs_sme2=True
+    ),
+    UrshlX2Op: ArmFacts(operation="urshl", group_size=2, needs_sme2=True),
+    FcvtzuX2Op: ArmFacts(operation="fcvtzu", group_size=2, needs_sme2=True),
+    UcvtfX2Op: ArmFacts(operation="ucvtf", group_size=2, needs_sme2=True),
+    Ld1PnX4Op: ArmFacts(operation="ld1.pn", group_size=4, needs_sme2=True),
+    St1PnX4Op: ArmFacts(operation="st1.pn", group_size=4, needs_sme2=True),
+    ZipX4Op: ArmFacts(operation="zip", group_size=4, needs_sme2=True),
+    AddSingleX4Op: ArmFacts(
+        operation="add", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    SminSingleX4Op: ArmFacts(
+        operation="smin", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    SminX4Op: ArmFacts(operation="smin", group_size=4, needs_sme2=True),
+    UminSingleX4Op: ArmFacts(
+        operation="umin", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    UminX4Op: ArmFacts(operation="umin", group_size=4, needs_sme2=True),
+    FminSingleX4Op: ArmFacts(
+        operation="fmin", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    FminX4Op: ArmFacts(operation="fmin", group_size=4, needs_sme2=True),
+    SmaxSingleX4Op: ArmFacts(
+        operation="smax", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    SmaxX4Op: ArmFacts(operation="smax", group_size=4, needs_sme2=True),
+    UmaxSingleX4Op: ArmFacts(
+        operation="umax", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    UmaxX4Op: ArmFacts(operation="umax", group_size=4, needs_sme2=True),
+    FmaxSingleX4Op: ArmFacts(
+        operation="fmax", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    FmaxX4Op: ArmFacts(operation="fmax", group_size=4, needs_sme2=True),
+    SrshlSingleX4Op: ArmFacts(
+        operation="srshl", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    SrshlX4Op: ArmFacts(operation="srshl", group_size=4, needs_sme2=True),
+    FcvtzsX4Op: ArmFacts(operation="fcvtzs", group_size=4, needs_sme2=True),
+    ScvtfX4Op: ArmFacts(operation="scvtf", group_size=4, needs_sme2=True),
+    UrshlSingleX4Op: ArmFacts(
+        operation="urshl", group_size=4, shares_rhs=True, needs_sme2=True
+    ),
+    UrshlX4Op: ArmFacts(operation="urshl", group_size=4, needs_sme2=True),
+    FcvtzuX4Op: ArmFacts(operation="fcvtzu", group_size=4, needs_sme2=True),
+    UcvtfX4Op: ArmFacts(operation="ucvtf", group_size=4, needs_sme2=True),
+    FcvtX2Op: ArmFacts(operation="fcvt", group_size=2, needs_sme2=True),
+    BfcvtX2Op: ArmFacts(operation="bfcvt", group_size=2, needs_sme2=True),
+}
+
+
+class OtherArmIntrinsics(NamedTuple):
+    """A row of OTHER_SVE_INTRINSICS: the needs of intrinsics without a class"""
+
+    pattern: str = ""
+    switches_za: bool = False
+    needs_streaming: bool = False
+    needs_za: bool = False
+    needs_sme2: bool = False
+
+
+OTHER_SVE_INTRINSICS: tuple[OtherArmIntrinsics, ...] = (
+    OtherArmIntrinsics(
+        pattern=".*[.](vg[0-9]|x[24]([.]|$)|c(8|16|32|64)$)",
+        needs_streaming=True,
+        needs_sme2=True,
+    ),
+    OtherArmIntrinsics(needs_streaming=True),
+)
+
+
 class Builder(rt.Builder):
     """Checks operands, and inserts ops where an `IRBuilder` stands."""
 
@@ -3305,6 +3448,9 @@ class Builder(rt.Builder):
 
 class Visitor(rt.Visitor):
     """Override the methods for the ops that you want, and call `visit`."""
+
+    @rt.hook(FirstLanesCounter)
+    def visit_first_lanes_counter(self, op: FirstLanesCounter) -> rt.Walk | None: ...
 
     @rt.hook(Zip1Op)
     def visit_zip1(self, op: Zip1Op) -> rt.Walk | None: ...

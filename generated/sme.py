@@ -9,6 +9,7 @@ each tile a place in the ZA array, and replaces the ops by intrinsics.
 from __future__ import annotations
 
 import enum
+from typing import NamedTuple
 
 from llvmlite import ir
 
@@ -2683,6 +2684,112 @@ class ZaUmlalOp(ZaMultiplyAdd):
 
     result = rt.Result()
     type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+
+class ArmFacts(NamedTuple):
+    """A row of SME_OP_FACTS: what an op does, and what it needs"""
+
+    operation: str = ""
+    group_size: int = 1
+    shares_rhs: bool = False
+    lane_bytes: int = 0
+    widening: int = 1
+    is_vertical: bool = False
+    subtracts: bool = False
+    unsigned_lhs: bool = False
+    unsigned_rhs: bool = False
+    needs_streaming: bool = True
+    needs_za: bool = False
+    needs_sme2: bool = False
+
+
+SME_OP_FACTS: dict[type[rt.Op], ArmFacts] = {
+    StreamingVlOp: ArmFacts(needs_streaming=False),
+    GetTileOp: ArmFacts(),
+    ZeroOp: ArmFacts(),
+    CopyTileOp: ArmFacts(),
+    TileLoadOp: ArmFacts(),
+    MaskedTileLoadOp: ArmFacts(),
+    TileStoreOp: ArmFacts(),
+    MaskedTileStoreOp: ArmFacts(),
+    LoadTileSliceOp: ArmFacts(),
+    InsertTileSliceOp: ArmFacts(),
+    StoreTileSliceOp: ArmFacts(),
+    ExtractTileSliceOp: ArmFacts(),
+    OuterProductOp: ArmFacts(),
+    MaskedOuterProductOp: ArmFacts(),
+    FMopa2WayOp: ArmFacts(operation="fmop", widening=2),
+    FMops2WayOp: ArmFacts(operation="fmop", widening=2, subtracts=True),
+    SMopa2WayOp: ArmFacts(operation="imop", widening=2, needs_sme2=True),
+    SMops2WayOp: ArmFacts(
+        operation="imop", widening=2, subtracts=True, needs_sme2=True
+    ),
+    UMopa2WayOp: ArmFacts(
+        operation="imop",
+        widening=2,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_sme2=True,
+    ),
+    UMops2WayOp: ArmFacts(
+        operation="imop",
+        widening=2,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_sme2=True,
+    ),
+    SMopa4WayOp: ArmFacts(operation="imop", widening=4),
+    SMops4WayOp: ArmFacts(operation="imop", widening=4, subtracts=True),
+    UMopa4WayOp: ArmFacts(
+        operation="imop", widening=4, unsigned_lhs=True, unsigned_rhs=True
+    ),
+    UMops4WayOp: ArmFacts(
+        operation="imop",
+        widening=4,
+        subtracts=True,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+    ),
+    SuMopa4WayOp: ArmFacts(operation="imop", widening=4, unsigned_rhs=True),
+    SuMops4WayOp: ArmFacts(
+        operation="imop", widening=4, subtracts=True, unsigned_rhs=True
+    ),
+    UsMopa4WayOp: ArmFacts(operation="imop", widening=4, unsigned_lhs=True),
+    UsMops4WayOp: ArmFacts(
+        operation="imop", widening=4, subtracts=True, unsigned_lhs=True
+    ),
+    MultiAllOp: ArmFacts(needs_sme2=True),
+    MultiMaskOp: ArmFacts(needs_sme2=True),
+    MultiLoadOp: ArmFacts(needs_sme2=True),
+    MultiStoreOp: ArmFacts(needs_sme2=True),
+    MultiInsertOp: ArmFacts(needs_sme2=True),
+    MultiExtractOp: ArmFacts(needs_sme2=True),
+    MultiAddOp: ArmFacts(operation="add", needs_sme2=True),
+    MultiSMinOp: ArmFacts(operation="smin", needs_sme2=True),
+    MultiUMinOp: ArmFacts(operation="umin", needs_sme2=True),
+    MultiFMinOp: ArmFacts(operation="fmin", needs_sme2=True),
+    MultiSMaxOp: ArmFacts(operation="smax", needs_sme2=True),
+    MultiUMaxOp: ArmFacts(operation="umax", needs_sme2=True),
+    MultiFMaxOp: ArmFacts(operation="fmax", needs_sme2=True),
+    MultiSRshlOp: ArmFacts(operation="srshl", needs_sme2=True),
+    MultiURshlOp: ArmFacts(operation="urshl", needs_sme2=True),
+    MultiFpToSiOp: ArmFacts(operation="fcvtzs", needs_sme2=True),
+    MultiSiToFpOp: ArmFacts(operation="scvtf", needs_sme2=True),
+    MultiFpToUiOp: ArmFacts(operation="fcvtzu", needs_sme2=True),
+    MultiUiToFpOp: ArmFacts(operation="ucvtf", needs_sme2=True),
+    MultiFpTruncOp: ArmFacts(needs_sme2=True),
+    MultiZipOp: ArmFacts(operation="zip", needs_sme2=True),
+    ZaReadOp: ArmFacts(needs_sme2=True),
+    ZaWriteOp: ArmFacts(needs_sme2=True),
+    ZaAddOp: ArmFacts(needs_sme2=True),
+    ZaFmlaOp: ArmFacts(operation="fmla", needs_sme2=True),
+    ZaFmlalOp: ArmFacts(operation="fmla", needs_sme2=True),
+    ZaSmlalOp: ArmFacts(operation="imla", needs_sme2=True),
+    ZaUmlalOp: ArmFacts(
+        operation="imla", unsigned_lhs=True, unsigned_rhs=True, needs_sme2=True
+    ),
+}
 
 
 class Builder(rt.Builder):

@@ -14,7 +14,23 @@ def SmeIntrinsics : Dialect, IntrinsicNames {
 
 class ZaIntrinsic<string mnemonic, list<string> overloads, string summary, string description,
                   list<dag> effects = [(readwrite InaccessibleMem)]>
-    : ArmIntrinsic<SmeIntrinsics, mnemonic, overloads, effects, summary, description>;
+    : ArmIntrinsic<SmeIntrinsics, mnemonic, overloads, effects, summary, description> {
+  let needsZa = 1;
+}
+
+def SmeIntrinsicFacts : ArmFactsTable<SmeIntrinsics>;
+def OtherSmeIntrinsics : OtherArmIntrinsicsTable<SmeIntrinsics>;
+
+// The three bits are streaming mode, ZA and SME2. ZT0 is a register apart from ZA.
+def : OtherArmIntrinsics<SmeIntrinsics, "cnts|in[.]streaming|get[.]tpidr2", 0, 0, 0>;
+let switchesZa = 1 in
+def : OtherArmIntrinsics<SmeIntrinsics, "za[.](en|dis)able|set[.]tpidr2", 0, 0, 0>;
+def : OtherArmIntrinsics<SmeIntrinsics, "(zero|ldr|str)[.]zt", 0, 0, 1>;
+def : OtherArmIntrinsics<SmeIntrinsics, "luti|write([.]lane)?[.]zt", 1, 0, 1>;
+def : OtherArmIntrinsics<SmeIntrinsics, "fam(ax|in)|fp8[.]scale", 1, 0, 1>;
+def : OtherArmIntrinsics<SmeIntrinsics, "ldr|str", 0, 1, 0>;
+def : OtherArmIntrinsics<SmeIntrinsics, "readz|.*mop4|.*[.](vg[0-9]|za16|za32)", 1, 1, 1>;
+def : OtherArmIntrinsics<SmeIntrinsics, "", 1, 1, 0>;
 
 // ZA holds as many tiles as their element has bytes.
 defvar TileOfElement = (lt $tile, (div (BitWidthOf $element), 8));
@@ -24,11 +40,14 @@ def CntsdOp : ZaIntrinsic<"cntsd", [], "count the 64-bit elements of a streaming
                           "It is valid in either mode.", []> {
   let arguments = (ins);
   let results = (outs I64:$result);
+  let needsStreaming = 0;
+  let needsZa = 0;
 }
 
 def ZeroTilesOp : ZaIntrinsic<"zero", [], "clear tiles",
     "Bit `t` of `tiles` stands for the 64-bit tile `t`.", [(write InaccessibleMem)]> {
   let arguments = (ins (AttrI32 (le 255)):$tiles);
+  let needsStreaming = 0;
 }
 
 //===-- Slices --------------------------------------------------------------------===//
@@ -52,6 +71,9 @@ multiclass SliceAccess<string verb, OpClass base, string text> {
         let arguments = (ins superclass);
         let verifier = [(ScalableVectorType $mask, I1, !srl(16, size)),
                         (lt $tile, !shl(1, size))];
+        let operation = verb # "_slice";
+        let laneBytes = !shl(1, size);
+        let isVertical = !eq(direction[0], "Vert");
       }
     }
 }
@@ -74,15 +96,18 @@ foreach direction = Directions in {
   foreach q = ["", "q"] in {
     defvar suffix = q # "." # !tolower(direction[0]);
     defvar slice = " a " # direction[1] # !if(!empty(q), "", " of 128-bit elements");
-    let verifier = [!if(!empty(q), TileOfElement, (lt $tile, 16))] in {
+    let verifier = [!if(!empty(q), TileOfElement, (lt $tile, 16))],
+        laneBytes = !if(!empty(q), 0, 16), isVertical = !eq(direction[0], "Vert") in {
       def Read # q # direction[0] # Op : ZaIntrinsic<"read" # suffix, ["result"],
           "read" # slice, "Inactive lanes come from `inactive`.", [(read InaccessibleMem)]> {
+        let operation = "read_slice";
         let superclass = SliceRead;
         let arguments = (ins superclass);
         let results = (outs (eq $inactive):$result);
       }
       def Write # q # direction[0] # Op : ZaIntrinsic<"write" # suffix, ["vector"],
           "write" # slice, "Inactive lanes are kept."> {
+        let operation = "write_slice";
         let superclass = SliceWrite;
         let arguments = (ins superclass);
       }
@@ -109,6 +134,13 @@ multiclass TileProducts<string form, string inputs, dag elements, int ways> {
       let arguments = (ins superclass);
       let verifier = [(eq $element, elements),
                       (lt $tile, (div (BitWidthOf $element), !div(8, ways)))];
+      defvar letters = !subst("mop", "", !tolower(NAME));
+      let operation = !if(!empty(letters), "fmop", "imop");
+      let widening = ways;
+      let subtracts = !eq(kind[0], "s");
+      let unsignedLhs = ArmSigns<letters>.lhs;
+      let unsignedRhs = ArmSigns<letters>.rhs;
+      let needsSme2 = !eq(form, "Za32");
     }
 }
 defm Mop : TileProducts<"", "floats", (or F16, BF16, F32, F64), 1>;
@@ -123,7 +155,18 @@ foreach sign = [["S", "signed"], ["U", "unsigned"], ["Su", "signed by unsigned"]
 
 defvar Member = (FullVector $element);
 
-foreach count = [2, 4] in {
+def SliceGroupAccess : OpClass<SmeIntrinsics> {
+  let summary = "a move between vectors and consecutive rows or columns of a tile";
+  let arguments = (ins AttrI32:$tile, I32:$index);
+}
+
+def VectorGroupAccess : OpClass<SmeIntrinsics> {
+  let summary = "an op on a ZA vector group, whose rows are spread over all the tiles";
+  let arguments = (ins I32:$index);
+}
+
+foreach count = [2, 4] in
+let groupSize = count, needsSme2 = 1 in {
   defvar produced = Repeated<(outs), Member, "vector", count>.entries;
   defvar consumed = Repeated<(ins), Member, "vector", count>.entries;
   defvar group = "a ZA vector group of " # count;
@@ -133,37 +176,45 @@ foreach count = [2, 4] in {
     defvar suffix = !tolower(direction[2]) # ".vg" # count;
     defvar slices = count # " consecutive " # direction[1] # "s";
     defvar aligned = "`index` is rounded down to a multiple of " # count # ".";
-    let verifier = [(LaneElement $element), TileOfElement] in {
+    let verifier = [(LaneElement $element), TileOfElement], superclass = SliceGroupAccess,
+        isVertical = !eq(direction[0], "Vert") in {
       def Read # direction[2] # Vg # count # Op : ZaIntrinsic<"read." # suffix, ["vector0"],
           "read " # slices, aligned, [(read InaccessibleMem)]> {
-        let arguments = (ins AttrI32:$tile, I32:$index);
+        let operation = "read_slices";
+        let arguments = (ins superclass);
         let results = produced;
         let defaultBuilderHasExplicitResultType = 1;
       }
       def Write # direction[2] # Vg # count # Op : ZaIntrinsic<"write." # suffix, ["vector0"],
           "write " # slices, aligned, [(write InaccessibleMem)]> {
-        let arguments = !con((ins AttrI32:$tile, I32:$index), consumed);
+        let operation = "write_slices";
+        let arguments = !con((ins superclass), consumed);
       }
     }
   }
 
-  let verifier = [(LaneElement $element)] in {
+  let verifier = [(LaneElement $element)], superclass = VectorGroupAccess in {
     def ReadVg1x # count # Op : ZaIntrinsic<"read.vg1x" # count, ["vector0"],
         "read " # group, spread, [(read InaccessibleMem)]> {
-      let arguments = (ins I32:$index);
+      let operation = "read_group";
+      let arguments = (ins superclass);
       let results = produced;
       let defaultBuilderHasExplicitResultType = 1;
     }
     def WriteVg1x # count # Op : ZaIntrinsic<"write.vg1x" # count, ["vector0"],
         "write " # group, spread, [(write InaccessibleMem)]> {
-      let arguments = !con((ins I32:$index), consumed);
+      let operation = "write_group";
+      let arguments = !con((ins superclass), consumed);
     }
   }
 
   foreach width = [32, 64] in
     def AddZa # width # Vg1x # count # Op : ZaIntrinsic<"add.za" # width # ".vg1x" # count,
         ["vector0"], "add " # width # "-bit elements to " # group, spread> {
-      let arguments = !con((ins I32:$index), consumed);
+      let operation = "add_group";
+      let laneBytes = !div(width, 8);
+      let superclass = VectorGroupAccess;
+      let arguments = !con((ins superclass), consumed);
       let verifier = [!if(!eq(width, 32), (eq $element, (or I32, F32)),
                                          (eq $element, (or I64, F64)))];
     }
@@ -177,10 +228,20 @@ multiclass GroupProducts<string mnemonic, string summary, dag elements, int rows
           mnemonic # !if(!empty(single), "", ".single") # ".vg" # rows # "x" # count,
           ["lhs0"], summary, "It multiplies " # count # " vectors, lane by lane, by "
               # !if(!empty(single), "as many.", "one.")> {
-        defvar lhs = Repeated<(ins I32:$index), Member, "lhs", count>.entries;
-        let arguments = !if(!empty(single), Repeated<lhs, Member, "rhs", count>.entries,
-                            !con(lhs, (ins Member:$rhs)));
+        defvar left = Repeated<(ins superclass), Member, "lhs", count>.entries;
+        let arguments = !if(!empty(single), Repeated<left, Member, "rhs", count>.entries,
+                            !con(left, (ins Member:$rhs)));
         let verifier = [(eq $element, elements)];
+        let superclass = VectorGroupAccess;
+        defvar letter = !substr(mnemonic, 0, 1);
+        let operation = !if(!eq(letter, "f"), "fmla", "imla");
+        let groupSize = count;
+        let sharesRhs = !not(!empty(single));
+        let widening = rows;
+        let subtracts = !eq(!substr(mnemonic, 3, 1), "s");
+        let unsignedLhs = ArmSigns<letter>.lhs;
+        let unsignedRhs = ArmSigns<letter>.rhs;
+        let needsSme2 = 1;
       }
 }
 

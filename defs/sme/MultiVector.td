@@ -20,6 +20,12 @@ def GroupOf : TgPredicate<(args type:$self, type:$vector, AttrI32:$count),
                           (StructType $self, $vector, $vector, $vector, $vector))>,
     Described<"a struct of $count members, each $vector">;
 
+class Sme2Op<string mnemonic, list<string> overloads, list<dag> effects, string summary,
+             string text, string returns, string rest>
+    : SmeOp<mnemonic, overloads, effects, summary, text, returns, rest> {
+  let needsSme2 = 1;
+}
+
 // A pair of vectors in an example.
 class ExPair<string vector = "$VECTOR", string mangled = "nxv4f32"> {
   string ir = "{ " # vector # ", " # vector # " }";
@@ -31,13 +37,13 @@ defvar ExInts = ExPair<"<vscale x 4 x i32>", "nxv4i32">;
 //===-- Loads and stores ----------------------------------------------------------===//
 
 let results = (outs CounterMask:$result) in {
-  def MultiAllOp : SmeOp<"multi.all", ["group"], [], "make a mask for all lanes of a group",
+  def MultiAllOp : Sme2Op<"multi.all", ["group"], [], "make a mask for all lanes of a group",
       "The mask is for loads and stores of the type `group`.",
       "$COUNTER", ".$pair($PAIR poison)"> {
     let arguments = (ins (type (VectorGroup any, any)):$group);
   }
 
-  def MultiMaskOp : SmeOp<"multi.mask", ["group"], [],
+  def MultiMaskOp : Sme2Op<"multi.mask", ["group"], [],
       "make a mask for the first lanes of a group",
       "Lane `i`, counted through the group, is active if `start + i < end` as signed numbers.",
       "$COUNTER", ".$pair($PAIR poison, i64 %start, i64 %end)"> {
@@ -45,7 +51,7 @@ let results = (outs CounterMask:$result) in {
   }
 }
 
-def MultiLoadOp : SmeOp<"multi.load", ["result"], [(read ArgMem)], "load consecutive vectors",
+def MultiLoadOp : Sme2Op<"multi.load", ["result"], [(read ArgMem)], "load consecutive vectors",
     "Inactive lanes are not read, and become zero.",
     "$PAIR", ".$pair(ptr %address, $COUNTER %mask)"> {
   let arguments = (ins Ptr:$address, CounterMask:$mask);
@@ -53,7 +59,7 @@ def MultiLoadOp : SmeOp<"multi.load", ["result"], [(read ArgMem)], "load consecu
   let defaultBuilderHasExplicitResultType = 1;
 }
 
-def MultiStoreOp : SmeOp<"multi.store", ["vectors"], [(write ArgMem)],
+def MultiStoreOp : Sme2Op<"multi.store", ["vectors"], [(write ArgMem)],
     "store consecutive vectors", "Inactive lanes are not written.", "void",
     ".$pair($PAIR %vectors, ptr %address, $COUNTER %mask)"> {
   let arguments = (ins (VectorGroup any, any):$vectors, Ptr:$address, CounterMask:$mask);
@@ -64,7 +70,7 @@ def MultiStoreOp : SmeOp<"multi.store", ["vectors"], [(write ArgMem)],
 defvar SlicesText = "`index` is rounded down to a multiple of the group's size, and taken "
     # "modulo the tile's side. Four slices of 64-bit elements need vectors of 256 bits or more.";
 
-def MultiInsertOp : SmeOp<"multi.insert", ["result", "vectors"], [],
+def MultiInsertOp : Sme2Op<"multi.insert", ["result", "vectors"], [],
     "replace consecutive rows or columns of a tile", SlicesText, "$TILE",
     ".$tile.$pair($TILE %tile, i32 %index, $PAIR"
         # " %vectors, i32 0)"> {
@@ -74,7 +80,7 @@ def MultiInsertOp : SmeOp<"multi.insert", ["result", "vectors"], [],
   let results = (outs (eq $tile):$result);
 }
 
-def MultiExtractOp : SmeOp<"multi.extract", ["result"], [],
+def MultiExtractOp : Sme2Op<"multi.extract", ["result"], [],
     "read consecutive rows or columns of a tile", SlicesText,
     "$PAIR", ".$pair($TILE %tile, i32 %index, i32 2, i32 1)"> {
   let superclass = TileUse;
@@ -92,15 +98,16 @@ def MultiBinary : OpClass<SmeDialect> {
                        (or (eq $lhs), (FullVector $element)):$rhs);
 }
 
-class MultiBinaryOp<string mnemonic, string summary, string text, bit isFloat = 0,
+class MultiBinaryOp<string stem, string summary, string text, bit isFloat = 0,
                     ExPair pair = !if(isFloat, ExFloats, ExInts)>
-    : SmeOp<"multi." # mnemonic, ["result", "rhs"], [], summary,
+    : Sme2Op<"multi." # stem, ["result", "rhs"], [], summary,
             text # " A single vector as `rhs` goes with every vector of `lhs`.", pair.ir,
             pair.suffix # pair.suffix # "(" # pair.ir # " %lhs, " # pair.ir # " %rhs)"> {
   let superclass = MultiBinary;
   let arguments = (ins superclass);
   let results = (outs (eq $lhs):$result);
   let verifier = [!if(isFloat, (LaneFloat $element), (LaneInteger $element))];
+  let operation = stem;
 }
 
 def MultiAddOp : MultiBinaryOp<"add", "add integers", "The sums wrap.">;
@@ -126,27 +133,31 @@ def MultiUnary : OpClass<SmeDialect> {
   let arguments = (ins (VectorGroup $element, $count):$source);
 }
 
-class MultiConvertOp<string mnemonic, string summary, string text, Type from, Type to,
+class MultiConvertOp<string mnemonic, string instruction,
+                     string summary, string text, Type from, Type to,
                      ExPair source, ExPair result>
-    : SmeOp<"multi." # mnemonic, ["source"], [], summary, text,
+    : Sme2Op<"multi." # mnemonic, ["source"], [], summary, text,
             result.ir, source.suffix # "(" # source.ir # " %source)"> {
   let superclass = MultiUnary;
   let arguments = (ins superclass);
   let results = (outs (GroupOf (ScalableVectorType to, 4), $count):$result);
   let verifier = [(eq $element, from)];
+  let operation = instruction;
 }
 
 foreach sign = [["S", "signed"], ["U", "unsigned"]] in {
   def MultiFpTo # sign[0] # iOp : MultiConvertOp<"fpto" # !tolower(sign[0]) # "i",
+      "fcvtz" # !tolower(sign[0]),
       "convert `float` to " # sign[1] # " `i32`",
       "It rounds toward zero and saturates. A NaN gives 0.", F32, I32, ExFloats, ExInts>;
   def Multi # sign[0] # iToFpOp : MultiConvertOp<!tolower(sign[0]) # "itofp",
+      !tolower(sign[0]) # "cvtf",
       "convert " # sign[1] # " `i32` to `float`", "It rounds to the nearest.",
       I32, F32, ExInts, ExFloats>;
 }
 
 let superclass = MultiUnary in {
-  def MultiFpTruncOp : SmeOp<"multi.fptrunc", ["result"], [],
+  def MultiFpTruncOp : Sme2Op<"multi.fptrunc", ["result"], [],
       "narrow two vectors of `float` into one of `half` or `bfloat`",
       "The lanes stay in order, and are rounded to the nearest.",
       "<vscale x 8 x half>", ".nxv8f16($PAIR %source)"> {
@@ -156,12 +167,13 @@ let superclass = MultiUnary in {
     let defaultBuilderHasExplicitResultType = 1;
   }
 
-  def MultiZipOp : SmeOp<"multi.zip", ["result"], [], "interleave the vectors of a group",
+  def MultiZipOp : Sme2Op<"multi.zip", ["result"], [], "interleave the vectors of a group",
       "Lane `i` of each vector in turn comes before lane `i + 1` of any. Four vectors of "
           # "64-bit elements need vectors of 256 bits or more.",
       "$PAIR", ".$pair($PAIR %source)"> {
     let arguments = (ins superclass);
     let results = (outs (eq $source):$result);
+    let operation = "zip";
   }
 }
 
@@ -172,7 +184,7 @@ defvar GroupText = "`tile` is the whole array. For a group of `n` vectors its ro
     # "into `n` equal parts, and vector `v` goes with row `index`, modulo their number, "
     # "of part `v`.";
 
-def ZaReadOp : SmeOp<"za.read", ["result"], [], "read a ZA vector group", GroupText,
+def ZaReadOp : Sme2Op<"za.read", ["result"], [], "read a ZA vector group", GroupText,
     "$PAIR", ".$pair($ZA %za, i32 %index)"> {
   let superclass = TileUse;
   let arguments = (ins superclass, I32:$index);
@@ -182,13 +194,13 @@ def ZaReadOp : SmeOp<"za.read", ["result"], [], "read a ZA vector group", GroupT
 }
 
 let superclass = TileUpdate, results = (outs (eq $tile):$result) in {
-  def ZaWriteOp : SmeOp<"za.write", ["vectors"], [], "replace a ZA vector group", GroupText,
+  def ZaWriteOp : Sme2Op<"za.write", ["vectors"], [], "replace a ZA vector group", GroupText,
       "$ZA", ".$pair($ZA %za, i32 %index, $PAIR %vectors)"> {
     let arguments = (ins superclass, I32:$index, (VectorGroup any, any):$vectors);
     let verifier = [(eq $element, I8)];
   }
 
-  def ZaAddOp : SmeOp<"za.add", ["vectors"], [], "add vectors to a ZA vector group", GroupText,
+  def ZaAddOp : Sme2Op<"za.add", ["vectors"], [], "add vectors to a ZA vector group", GroupText,
       "$ZA", ".$pair($ZA %za, i32 %index, $PAIR %vectors)"> {
     let arguments = (ins superclass, I32:$index,
                          (VectorGroup (or I32, I64, F32, F64), any):$vectors);
@@ -203,8 +215,8 @@ def ZaMultiplyAdd : OpClass<SmeDialect> {
                             (or (eq $lhs), (FullVector $factor)):$rhs), KindArgument);
 }
 
-class ZaMultiplyAddOp<string mnemonic, string summary, string text, dag factors, ExPair pair>
-    : SmeOp<"za." # mnemonic, ["lhs", "rhs"], [], "multiply and accumulate " # summary,
+class ZaMultiplyAddOp<string stem, string summary, string text, dag factors, ExPair pair>
+    : Sme2Op<"za." # stem, ["lhs", "rhs"], [], "multiply and accumulate " # summary,
             GroupText # text, "$ZA",
             pair.suffix # pair.suffix # "($ZA %za, i32 %index, " # pair.ir # " %lhs, " # pair.ir
                 # " %rhs, i32 0)"> {
@@ -212,6 +224,10 @@ class ZaMultiplyAddOp<string mnemonic, string summary, string text, dag factors,
   let arguments = (ins superclass);
   let results = (outs (eq $tile):$result);
   let verifier = [(eq $element, I8), (eq $factor, factors)];
+  defvar letter = !substr(stem, 0, 1);
+  let operation = !if(!eq(letter, "f"), "fmla", "imla");
+  let unsignedLhs = ArmSigns<letter>.lhs;
+  let unsignedRhs = ArmSigns<letter>.rhs;
 }
 
 defvar WideText = " With `w` factors to 32 bits, `index` is rounded down to a multiple of "

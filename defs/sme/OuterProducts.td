@@ -67,6 +67,12 @@ multiclass Widening<string prefix, int ways, string inputs, list<dag> types,
       let arguments = (ins superclass);
       let results = (outs (eq $tile):$result);
       let verifier = types;
+      let operation = !if(!eq(prefix, "f"), "fmop", "imop");
+      let widening = ways;
+      let subtracts = !eq(kind[0], "s");
+      let unsignedLhs = ArmSigns<prefix>.lhs;
+      let unsignedRhs = ArmSigns<prefix>.rhs;
+      let needsSme2 = !and(!eq(ways, 2), !ne(prefix, "f"));
     }
 }
 

@@ -14,6 +14,9 @@ def SmeDialect : Dialect, IntrinsicNames {
   }];
 }
 
+// An op needs ZA if it takes or gives a tile, which `needsZa` does not repeat.
+def SmeOpFacts : ArmFactsTable<SmeDialect>;
+
 def TileType : DialectType<SmeDialect, "tile"> {
   let summary = "a square matrix whose rows are each one streaming vector";
   let description = [{
@@ -58,7 +61,7 @@ defvar Abbreviations = [
 class SmeOp<string mnemonic, list<string> overloads, list<dag> effects, string summary_,
             string text, string returns, string rest>
     : Op<SmeDialect, mnemonic, [Memory<effects>, NoUnwind, WillReturn]>,
-      OverloadedOn<overloads> {
+      OverloadedOn<overloads>, ArmFacts {
   let summary = summary_;
   defvar call = !foldl("call " # returns # " @sme." # mnemonic # rest, Abbreviations,
                        line, short, !subst(short[0], short[1], line));
@@ -74,6 +77,7 @@ def StreamingVlOp : SmeOp<"streaming_vl", [], [], "count the elements of a strea
     "This is also the side of a tile. It may be asked outside streaming mode.",
     "i64", "(i32 2)"> {
   let arguments = (ins TypeSize:$size);
+  let needsStreaming = 0;
   let results = (outs I64:$result);
 }
 

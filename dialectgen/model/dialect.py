@@ -235,6 +235,43 @@ class Op:
         return tuple(o for o in self.operands if o.role is not Role.VARARGS)
 
 
+Cell = bool | int | str
+
+
+class Column(NamedTuple):
+    name: str
+    python_name: str
+    default: Cell
+    span: Span
+
+    @property
+    def type_name(self) -> str:
+        return type(self.default).__name__
+
+
+class Row(NamedTuple):
+    op: Op | None
+    cells: tuple[Cell, ...]
+
+
+class Table(NamedTuple):
+    """Fields of records, for passes to look up. Either every row has an op or none has."""
+
+    definition: Definition
+    row_name: str
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+
+    @property
+    def is_of_ops(self) -> bool:
+        return any(row.op for row in self.rows)
+
+    def unusual(self, row: Row) -> list[tuple[Column, Cell]]:
+        """The cells that differ from their column's default."""
+        pairs = zip(self.columns, row.cells, strict=True)
+        return [(column, cell) for column, cell in pairs if cell != column.default]
+
+
 @dataclass(frozen=True, eq=False)
 class Dialect:
     definition: Definition
@@ -249,6 +286,7 @@ class Dialect:
     """Each after those that it holds."""
     patterns: tuple[Pattern, ...] = ()
     passes: tuple[Pass, ...] = ()
+    tables: tuple[Table, ...] = ()
 
     @property
     def definitions(self) -> list[Definition]:

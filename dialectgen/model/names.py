@@ -98,6 +98,10 @@ def field_name(name: str) -> str:
     return escaped(snake_case(name), _STRUCT_MEMBERS)
 
 
+def column_name(name: str) -> str:
+    return escaped(snake_case(name), _USED_BY_MODULES | {"count", "index"})
+
+
 def option_name(name: str) -> str:
     return escaped(name, _PASS_MEMBERS)
 

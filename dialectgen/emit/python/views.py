@@ -58,11 +58,15 @@ class ModuleView:
         """Groups of import lines, in isort's order."""
         ops = self.model.ops
         has_varargs = any(o.role is Role.VARARGS for op in ops for o in op.operands)
+        typing = [
+            *["TYPE_CHECKING"] * bool(self.siblings),
+            *["NamedTuple"] * bool(self.model.tables),
+        ]
         standard = [
             *["import builtins"] * bool(self._hidden),
             *["import enum"] * bool(self.model.enums),
             *["from collections.abc import Iterable"] * has_varargs,
-            *["from typing import TYPE_CHECKING"] * bool(self.siblings),
+            *[f"from typing import {', '.join(typing)}"] * bool(typing),
         ]
         uses_ir = ops or any(
             each.role is Role.TYPE

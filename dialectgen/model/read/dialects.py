@@ -23,6 +23,7 @@ from dialectgen.model.dialect import (
     Operand,
     Pass,
     Role,
+    Table,
     Traits,
 )
 from dialectgen.model.findings import AlreadyReportedError, Findings
@@ -39,6 +40,7 @@ from dialectgen.model.read.signature import (
     own_arguments,
     superclasses_of,
 )
+from dialectgen.model.read.tables import read_table
 from dialectgen.model.read.traits import POINTER_ATTRIBUTES, read_traits
 from dialectgen.model.read.type_families import sentinel_of, type_name
 from dialectgen.tablegen import Dag, Record, Records
@@ -110,6 +112,7 @@ class DialectBuilder:
             tuple(ops),
             structs,
             passes=passes,
+            tables=self._tables(dialect, ops),
         )
         _check_names(built, self._findings)
         return built
@@ -126,6 +129,15 @@ class DialectBuilder:
                     record, full_name, structs, reader, self._findings
                 )
         return tuple(structs.values())
+
+    def _tables(self, dialect: Record, ops: Sequence[Op]) -> tuple[Table, ...]:
+        tables = []
+        for record in members_of(dialect, self._records, "RecordTable"):
+            # A file may have a class of its own by that name.
+            if {"rows", "columns"} <= record.fields.keys():
+                with self._findings.recovering(record):
+                    tables.append(read_table(record, ops, self._records, self._catalog))
+        return tuple(tables)
 
     def _passes(self, dialect: Record) -> tuple[Pass, ...]:
         passes = []
@@ -356,6 +368,11 @@ def _check_names(dialect: Dialect, findings: Findings) -> None:
                 _check_shadowing(thing)
             if isinstance(thing, Op | OpClass):
                 hooks.claim(thing.hook, record.name, record.span)
+    for table in dialect.tables:
+        record = table.definition.record
+        with findings.recovering(record):
+            for name in (table.definition.python_name, table.row_name):
+                classes.claim(name, record.name, record.span)
 
 
 def _check_shadowing(op: Op) -> None:

@@ -6,7 +6,7 @@ from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import BFloatType
 from dialectgen.passes.host import floats
 from dialectgen.passes.host.floats import F32
-from dialectgen.passes.host.lanes import I32, byte_size
+from dialectgen.passes.host.lanes import I32, LaneFunction, byte_size
 from dialectgen.rewrite import Rewriter
 
 
@@ -84,3 +84,15 @@ def fcvt(rw: Rewriter, element: ir.Type, a: ir.Value) -> ir.Value:
 
 def bfcvt(rw: Rewriter, element: ir.Type, a: ir.Value) -> ir.Value:
     return floats.from_double(rw, BFloatType(), floats.to_double(rw, F32, a))
+
+
+def _by_operation(*functions: LaneFunction) -> dict[str, LaneFunction]:
+    """Each function has the name of the `operation` in its intrinsics' facts."""
+    return {function.__name__: function for function in functions}
+
+
+LANE_BY_LANE = _by_operation(
+    *(add, smin, smax, umin, umax, fmin, fmax, srshl, urshl),
+    *(fcvtzs, fcvtzu, scvtf, ucvtf),
+)
+NARROWING = _by_operation(fcvt, bfcvt)

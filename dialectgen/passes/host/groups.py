@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sve as sve
 from dialectgen.ir import ScalableVectorType
-from dialectgen.passes.host import families
+from dialectgen.passes.host import arithmetic, operands
 from dialectgen.passes.host.lanes import (
     COUNTER,
     I8,
@@ -27,6 +27,7 @@ from dialectgen.passes.host.lanes import (
     write,
 )
 from dialectgen.passes.host.za import require_lanes
+from dialectgen.passes.sme.facts import FACTS
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
@@ -58,15 +59,15 @@ class Groups(sve.Visitor):
     def __init__(self, lanes: Lanes) -> None:
         self._lanes, self._rw = lanes, lanes.rw
 
-    @handles(*families.ALL_LANES)
+    @handles(operands.doing("all"))
     def all_lanes(self, op: Op) -> None:
-        counter = _ALL_BYTES << _SIZE_BITS | families.ALL_LANES[op]
+        counter = _ALL_BYTES << _SIZE_BITS | FACTS[op].lane_bytes
         self._rw.position_before(op)
         self._replace_counter(op, I16(counter))
 
-    @handles(*families.FIRST_LANES)
-    def first_lanes(self, op: families.FirstLanes) -> None:
-        rw, size = self._rw, families.FIRST_LANES[op]
+    @handles(sve.FirstLanesCounter)
+    def first_lanes(self, op: sve.FirstLanesCounter) -> None:
+        rw, size = self._rw, FACTS[op].lane_bytes
         rw.position_before(op)
         any_active = rw.icmp_signed("<", op.start, op.end)
         wanted = rw.select(any_active, rw.sub(op.end, op.start), I64(0))
@@ -108,7 +109,7 @@ class Groups(sve.Visitor):
         lanes, rw = self._lanes, self._rw
         rw.position_before(op)
         vectors = []
-        for number, type_ in enumerate(families.result_types(op)):
+        for number, type_ in enumerate(operands.result_types(op)):
             twin, element = lanes.copy_of(type_(None)), type_.element
             source = part(rw, op.address, element, number * type_.count)
             runs = lanes.dense(twin, element), lanes.dense(source, element)
@@ -122,7 +123,7 @@ class Groups(sve.Visitor):
         rw.position_before(op)
         type_ = vector_type(op.vector0)
         element = type_.element
-        for number, vector in enumerate(families.numbered(op, "vector")):
+        for number, vector in enumerate(operands.numbered(op, "vector")):
             target = part(rw, op.address, element, number * type_.count)
             runs = (
                 lanes.dense(target, element),
@@ -149,26 +150,26 @@ class Groups(sve.Visitor):
 
     @handles(sve.ZipX2Op, sve.ZipX4Op)
     def zip_group(self, op: Op) -> None:
-        self._rw.replace(op, *self._zipped(op, families.numbered(op, "vector")))
+        self._rw.replace(op, *self._zipped(op, operands.numbered(op, "vector")))
 
-    @handles(*families.LANE_BY_LANE)
+    @handles(operands.doing(*arithmetic.LANE_BY_LANE))
     def lane_by_lane(self, op: Op) -> None:
         lanes = self._lanes
         self._rw.position_before(op)
-        operands = families.pairs(op) or zip(families.numbered(op, "vector"))
+        inputs = operands.pairs(op) or zip(operands.numbered(op, "vector"))
         results = []
-        for type_, vectors in zip(families.result_types(op), operands, strict=True):
+        for type_, vectors in zip(operands.result_types(op), inputs, strict=True):
             twin = lanes.new_twin(type_)
-            lanes.map(families.LANE_BY_LANE[op], twin, *vectors)
+            lanes.map(arithmetic.LANE_BY_LANE[FACTS[op].operation], twin, *vectors)
             results.append(lanes.value(twin, type_))
         self._rw.replace(op, *results)
 
-    @handles(*families.NARROWING)
+    @handles(operands.doing(*arithmetic.NARROWING))
     def narrow(self, op: Op) -> None:
         lanes, type_ = self._lanes, vector_type(op)
         self._rw.position_before(op)
         twin = lanes.new_twin(type_)
-        for number, vector in enumerate(families.numbered(op, "vector")):
+        for number, vector in enumerate(operands.numbered(op, "vector")):
             half = part(self._rw, twin, type_.element, number * type_.count // 2)
-            lanes.map(families.NARROWING[op], half, vector)
+            lanes.map(arithmetic.NARROWING[FACTS[op].operation], half, vector)
         self._rw.replace(op, lanes.value(twin, type_))

@@ -18,13 +18,13 @@ from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType, TargetType, add_attributes
 from dialectgen.ir.core.mangling import mangle
 from dialectgen.ir.core.types import with_opaque_pointers
+from dialectgen.kernels.elements import BF16, F16, F32, F64, byte_width
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 I1, I8, I16, I32, I64 = map(ir.IntType, (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
 COUNTER = TargetType("aarch64.svcount")
-_FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8}
 
 
 def byte_size(element: ir.Type) -> int:
@@ -32,12 +32,12 @@ def byte_size(element: ir.Type) -> int:
         return 1 << ((element.width - 1) // 8).bit_length()
     if isinstance(element, ir.PointerType):
         return 8
-    return _FLOAT_BYTES[str(element)]
+    return byte_width(element)
 
 
 def storage(element: ir.Type) -> ir.Type:
     """The type that carries a lane unchanged: no CPU quietens an integer's NaN."""
-    if element == I1 or str(element) in _FLOAT_BYTES:
+    if element in (I1, F16, BF16, F32, F64):
         return ir.IntType(8 * byte_size(element))
     return element
 
@@ -80,7 +80,11 @@ class Run(NamedTuple):
     step: ir.Value
 
 
-LaneFunction = Callable[..., ir.Value]
+LaneFunction = (
+    Callable[[Rewriter, ir.Type, ir.Value], ir.Value]
+    | Callable[[Rewriter, ir.Type, ir.Value, ir.Value], ir.Value]
+    | Callable[[Rewriter, ir.Type, ir.Value, ir.Value, ir.Value], ir.Value]
+)
 """Takes a rewriter, the operands' element type, and one stored lane of each operand."""
 
 

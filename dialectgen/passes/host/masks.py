@@ -4,7 +4,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
-from dialectgen.passes.host import families, floats
+from dialectgen.passes.host import floats, operands
 from dialectgen.passes.host.groups import interleave, part
 from dialectgen.passes.host.lanes import (
     I8,
@@ -107,7 +107,7 @@ class NeutralIntrinsics(llvm_intrinsics.Visitor):
     @handles(llvm_intrinsics.Interleave2Op, llvm_intrinsics.Interleave4Op)
     def interleave(self, op: Op) -> None:
         self._rw.position_before(op)
-        twin = interleave(self._lanes, families.numbered(op, "vector"))
+        twin = interleave(self._lanes, operands.numbered(op, "vector"))
         self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
 
     def visit_fma(self, op: llvm_intrinsics.FmaOp) -> None:

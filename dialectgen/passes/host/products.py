@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.ir import BFloatType
-from dialectgen.passes.host import families, floats
+from dialectgen.passes.host import floats, operands
 from dialectgen.passes.host.floats import F32
 from dialectgen.passes.host.lanes import (
     I8,
@@ -24,6 +24,7 @@ from dialectgen.passes.host.lanes import (
     write,
 )
 from dialectgen.passes.host.za import Za, side_of
+from dialectgen.passes.sme.facts import FACTS
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
@@ -33,14 +34,12 @@ class _Product:
     """The arithmetic of an op that multiplies lanes, and widens them `ways` times."""
 
     def __init__(self, op: Op, element: ir.Type) -> None:
-        self.ways = 4 if op in families.FOUR_WAY else 2 if op in families.TWO_WAY else 1
+        facts = FACTS[op]
+        self.ways = facts.widening
         self.element = element
         self._is_float = not isinstance(element, ir.IntType)
-        self._subtracts = op in families.SUBTRACTING
-        self._signed = (
-            op not in families.UNSIGNED_LHS,
-            op not in families.UNSIGNED_RHS,
-        )
+        self._subtracts = facts.subtracts
+        self._signed = (not facts.unsigned_lhs, not facts.unsigned_rhs)
         self._wide = F32 if self.ways > 1 else element
         self.size = byte_size(element) * self.ways
         self.accumulator = ir.IntType(8 * self.size)
@@ -132,12 +131,12 @@ class Products(sme.Visitor):
         )
         self._rw.erase(op)
 
-    @handles(families.GROUP_PRODUCTS)
-    def group_product(self, op: Op) -> None:
+    @handles(operands.doing("fmla", "imla"))
+    def group_product(self, op: sme.VectorGroupAccess) -> None:
         self._rw.position_before(op)
-        pairs = families.pairs(op)
+        pairs = operands.pairs(op)
         product = _Product(op, vector_type(pairs[0][0]).element)
-        rows = self._za.group(families.named(op, "index"), len(pairs), product.ways)
+        rows = self._za.group(op.index, len(pairs), product.ways)
         for row, pair in zip(rows, pairs, strict=True):
             self._lanes.call(
                 (type(op).__name__, product.element),
@@ -147,10 +146,10 @@ class Products(sme.Visitor):
             )
         self._rw.erase(op)
 
-    @handles(families.GROUP_SUMS)
-    def group_sum(self, op: families.GroupSum) -> None:
+    @handles(operands.doing("add_group"))
+    def group_sum(self, op: sme.VectorGroupAccess) -> None:
         self._rw.position_before(op)
-        vectors = families.numbered(op, "vector")
+        vectors = operands.numbered(op, "vector")
         type_ = vector_type(vectors[0])
         element = type_.element
 

@@ -14,7 +14,7 @@ from dialectgen.diagnostics import DiagnosticError
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
-from dialectgen.passes.host import families
+from dialectgen.passes.host import operands
 from dialectgen.passes.host.lanes import (
     I8,
     I64,
@@ -27,12 +27,15 @@ from dialectgen.passes.host.lanes import (
     vscale_times,
 )
 from dialectgen.passes.linking import name_is_taken
+from dialectgen.passes.sme.facts import FACTS
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import handles
 
 _CURRENT = "dialectgen.za"
 _WIDEST_TILES = 8  # `zero` names tiles of 64-bit elements.
+
+_GroupAccess = sme.SliceGroupAccess | sme.VectorGroupAccess
 
 
 def side_of(rw: Rewriter) -> ir.Value:
@@ -144,7 +147,7 @@ class Moves(sme.Visitor):
         self._rw.position_before(op)
         size = 16 // vector_type(op.mask).count
         type_, mask = _full_vector(size), Run(lanes.twin(op.mask), I64(1))
-        vertical = op in families.VERTICAL
+        vertical = FACTS[op].is_vertical
         inside = self._za.slice(op.tile, op.index, size, vertical=vertical)
         outside = Run(op.address, I64(size))
         if isinstance(op, sme.SliceStore):
@@ -159,9 +162,9 @@ class Moves(sme.Visitor):
         lanes = self._lanes
         self._rw.position_before(op)
         lane_size = 16 // vector_type(op.mask).count
-        size = 16 if op in families.QUADWORD else lane_size
+        size = FACTS[op].lane_bytes or lane_size
         mask = Run(lanes.twin(op.mask), I64(size // lane_size))
-        vertical = op in families.VERTICAL
+        vertical = FACTS[op].is_vertical
         inside = self._za.slice(op.tile, op.index, size, vertical=vertical)
         if isinstance(op, sme.SliceWrite):
             vector = Run(lanes.twin(op.vector), I64(size))
@@ -172,11 +175,11 @@ class Moves(sme.Visitor):
             lanes.copy(_full_vector(size), Run(twin, I64(size)), inside, mask)
             self._rw.replace(op, lanes.value(twin, vector_type(op)))
 
-    @handles(families.GROUP_READS)
-    def read_group(self, op: families.GroupRead) -> None:
+    @handles(operands.doing("read_slices", "read_group"))
+    def read_group(self, op: _GroupAccess) -> None:
         lanes = self._lanes
         self._rw.position_before(op)
-        types = families.result_types(op)
+        types = operands.result_types(op)
         vectors = []
         for type_, source in zip(types, self._places(op, types), strict=True):
             twin = lanes.new_twin(type_)
@@ -184,11 +187,11 @@ class Moves(sme.Visitor):
             vectors.append(lanes.value(twin, type_))
         self._rw.replace(op, *vectors)
 
-    @handles(families.GROUP_WRITES)
-    def write_group(self, op: families.GroupWrite) -> None:
+    @handles(operands.doing("write_slices", "write_group"))
+    def write_group(self, op: _GroupAccess) -> None:
         lanes = self._lanes
         self._rw.position_before(op)
-        vectors = families.numbered(op, "vector")
+        vectors = operands.numbered(op, "vector")
         types = list(map(vector_type, vectors))
         for vector, target in zip(vectors, self._places(op, types), strict=True):
             source = lanes.dense(lanes.twin(vector), types[0].element)
@@ -197,13 +200,13 @@ class Moves(sme.Visitor):
 
     def _places(
         self,
-        op: families.GroupRead | families.GroupWrite,
+        op: _GroupAccess,
         types: Sequence[ir.VectorType],
     ) -> list[Run]:
         rw, count, size = self._rw, len(types), byte_size(types[0].element)
-        if not isinstance(op, families.SliceGroupRead | families.SliceGroupWrite):
+        if isinstance(op, sme.VectorGroupAccess):
             return [Run(row, I64(size)) for row in self._za.group(op.index, count)]
         require_lanes(self._lanes, types[0], count)
-        first, vertical = rw.zext(op.index, I64), op in families.VERTICAL
+        first, vertical = rw.zext(op.index, I64), FACTS[op].is_vertical
         indices = (rw.add(rw.and_(first, I64(-count)), I64(n)) for n in range(count))
         return [self._za.slice(op.tile, i, size, vertical=vertical) for i in indices]

@@ -5,9 +5,9 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
-from dialectgen.passes.matrix.addressing import Size, View, advance, tile_side
-from dialectgen.passes.matrix.elements import bits, row_type, ways
-from dialectgen.passes.matrix.loops import State, repeat, trip_counts
+from dialectgen.kernels.addressing import Size, View, advance, tile_side
+from dialectgen.kernels.elements import bits, row_type, ways
+from dialectgen.kernels.loops import State, repeat, trip_counts
 
 _ROWS_PER_TRIP = 8
 _ROWS_PER_POINTER = 4

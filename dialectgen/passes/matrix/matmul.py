@@ -18,17 +18,18 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.ir import Poison
-from dialectgen.passes.matrix.addressing import ALL, I64, Size, View, advance, vscale
-from dialectgen.passes.matrix.elements import (
-    UNIT_BITS,
+from dialectgen.kernels.addressing import ALL, Size, View, advance, vscale
+from dialectgen.kernels.elements import (
+    GRANULE_BYTES,
+    I64,
     bits,
     block_type,
     lanes,
     sum_type,
     ways,
 )
+from dialectgen.kernels.loops import State, loop_while
 from dialectgen.passes.matrix.interleave import interleave_rows
-from dialectgen.passes.matrix.loops import State, loop_while
 from dialectgen.passes.matrix.products import DepthLoop
 from dialectgen.rewrite import Rewriter
 
@@ -117,7 +118,7 @@ class MatmulSchedule:
     def _most_steps(self) -> Size:
         """The steps in a block of K, which is a whole number of tiles."""
         panel = _PANEL_BYTES if self.ways == 1 else _NARROW_PANEL_BYTES
-        steps = Size(self.rw, panel // (_BANDS * UNIT_BITS // 8)) // self.vscale
+        steps = Size(self.rw, panel // (_BANDS * GRANULE_BYTES)) // self.vscale
         return steps if self.ways == 1 else steps.min(_NARROW_STEPS)
 
     def _depth(self, columns: Size, continues: ir.Value) -> _Depth:

@@ -10,9 +10,16 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.dialects import matrix, sme
-from dialectgen.passes.matrix.addressing import I32, Size, View, advance, tile_side
-from dialectgen.passes.matrix.elements import row_type, sum_type, ways
-from dialectgen.passes.matrix.loops import (
+from dialectgen.kernels.addressing import Size, View, advance, tile_side
+from dialectgen.kernels.elements import (
+    I32,
+    all_lanes,
+    group_type,
+    row_type,
+    sum_type,
+    ways,
+)
+from dialectgen.kernels.loops import (
     RowLoop,
     RowStep,
     State,
@@ -20,13 +27,7 @@ from dialectgen.passes.matrix.loops import (
     slice_indices,
     slices_per_trip,
 )
-from dialectgen.passes.matrix.rows import (
-    RowReader,
-    all_lanes,
-    as_group,
-    first_lanes,
-    group_type,
-)
+from dialectgen.passes.matrix.rows import RowReader, as_group, first_lanes
 from dialectgen.rewrite import Rewriter
 
 _WIDE_CHUNK = 4  # In tiles.

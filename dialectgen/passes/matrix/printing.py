@@ -4,9 +4,9 @@ from llvmlite import ir
 
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import LowerMatrixPrintBase
+from dialectgen.kernels.addressing import Size, View
+from dialectgen.kernels.elements import I32, I64, bits
 from dialectgen.passes.linking import external_routine
-from dialectgen.passes.matrix.addressing import I32, I64, Size, View
-from dialectgen.passes.matrix.elements import bits
 from dialectgen.rewrite import (
     Rewriter,
     apply_patterns,

@@ -6,10 +6,10 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
-from dialectgen.passes.matrix.addressing import ALL, I64, Size, View, advance, tile_side
+from dialectgen.kernels.addressing import ALL, Size, View, advance, tile_side
+from dialectgen.kernels.elements import I64, bits, lanes, row_type, tile_grid
+from dialectgen.kernels.loops import State, repeat, trip_counts
 from dialectgen.passes.matrix.conversion import vector_type
-from dialectgen.passes.matrix.elements import bits, lanes, row_type, tile_grid
-from dialectgen.passes.matrix.loops import State, repeat, trip_counts
 
 _GROUP = 4  # The most vectors that one instruction loads.
 # Each row of B after a pointer's first holds a register for its offset.

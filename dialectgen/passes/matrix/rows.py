@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
-from dialectgen.ir import Poison, ScalableVectorType
-from dialectgen.passes.matrix.addressing import I64, Size, advance, tile_side
-from dialectgen.passes.matrix.elements import MAX_VSCALE, bits, lanes, row_type
+from dialectgen.ir import Poison
+from dialectgen.kernels.addressing import Size, advance, tile_side
+from dialectgen.kernels.elements import (
+    I64,
+    MAX_VSCALE,
+    all_lanes,
+    bits,
+    group_type,
+    lanes,
+    mask_type,
+    row_type,
+)
 from dialectgen.rewrite import Rewriter
-
-
-def all_lanes(element: ir.Type) -> ir.Value:
-    return ir.Constant(_mask_type(element), True)
 
 
 def first_lanes(element: ir.Type, count: Size) -> ir.Value:
@@ -21,12 +26,8 @@ def first_lanes(element: ir.Type, count: Size) -> ir.Value:
         return all_lanes(element)
     intrinsics = llvm_intrinsics.Builder(count.rw)
     return intrinsics.get_active_lane_mask(
-        _mask_type(element), I64(0), count.max(0).value
+        mask_type(element), I64(0), count.max(0).value
     )
-
-
-def group_type(element: ir.Type, count: int) -> ir.LiteralStructType:
-    return ir.LiteralStructType([row_type(element)] * count)
 
 
 def as_group(rw: Rewriter, vectors: Sequence[ir.Value]) -> ir.Value:
@@ -86,10 +87,6 @@ class RowReader:
                 address, mask, ir.Constant(vector, None)
             )
         ]
-
-
-def _mask_type(element: ir.Type) -> ScalableVectorType:
-    return ScalableVectorType(ir.IntType(1), lanes(element))
 
 
 def _covers(count: Size, element: ir.Type, vectors: int) -> bool:

@@ -12,10 +12,10 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.dialects.passes import SplitVectorsBase
 from dialectgen.ir.edit.blocks import defined_functions
-from dialectgen.passes.matrix.addressing import Size, View, tile_side
+from dialectgen.kernels.addressing import Size, View, tile_side
+from dialectgen.kernels.elements import block_type, lanes, row_type, tile_grid
+from dialectgen.kernels.loops import RowLoop
 from dialectgen.passes.matrix.conversion import Parts, VectorConversion, vector_type
-from dialectgen.passes.matrix.elements import block_type, lanes, row_type, tile_grid
-from dialectgen.passes.matrix.loops import RowLoop
 from dialectgen.rewrite import (
     Undef,
     Zero,

@@ -8,9 +8,9 @@ from llvmlite import ir
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import TileMatmulBase
 from dialectgen.ir import Poison
+from dialectgen.kernels.addressing import Size, View, tile_side
+from dialectgen.kernels.elements import block_type
 from dialectgen.passes.linking import probe_stack
-from dialectgen.passes.matrix.addressing import Size, View, tile_side
-from dialectgen.passes.matrix.elements import block_type
 from dialectgen.passes.matrix.matmul import MatmulSchedule
 from dialectgen.rewrite import (
     Rewriter,

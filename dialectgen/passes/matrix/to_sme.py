@@ -8,11 +8,11 @@ from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
 from dialectgen.ir.edit.blocks import defined_functions
-from dialectgen.passes.matrix.addressing import I32, I64, Size, tile_side
+from dialectgen.kernels.addressing import Size, tile_side
+from dialectgen.kernels.elements import I32, I64, all_lanes, lanes, row_type, tile_grid
 from dialectgen.passes.matrix.conversion import VectorConversion, vector_type
-from dialectgen.passes.matrix.elements import lanes, row_type, tile_grid
 from dialectgen.passes.matrix.packing import BandPacker
-from dialectgen.passes.matrix.rows import RowReader, all_lanes, first_lanes
+from dialectgen.passes.matrix.rows import RowReader, first_lanes
 from dialectgen.rewrite import (
     GetElementPtr,
     Loop,

@@ -7,9 +7,9 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
-from dialectgen.passes.matrix.addressing import Size, View, advance
-from dialectgen.passes.matrix.elements import bits, lanes
-from dialectgen.passes.matrix.loops import State, repeat, trip_counts
+from dialectgen.kernels.addressing import Size, View, advance
+from dialectgen.kernels.elements import bits, lanes
+from dialectgen.kernels.loops import State, repeat, trip_counts
 from dialectgen.passes.neon.vectors import Rows, Span
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter

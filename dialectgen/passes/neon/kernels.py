@@ -7,7 +7,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.ir import add_attributes, string_attribute
-from dialectgen.passes.matrix.addressing import I64, Size, View
+from dialectgen.kernels.addressing import Size, View
+from dialectgen.kernels.elements import I64
 from dialectgen.passes.neon.matmul import MatmulSchedule
 from dialectgen.passes.neon.products import ByteDotProducts, Products
 from dialectgen.passes.neon.vectors import I8

@@ -14,9 +14,9 @@ from functools import partial
 
 from llvmlite import ir
 
-from dialectgen.passes.matrix.addressing import I32, I64, Size, View, advance
-from dialectgen.passes.matrix.elements import bits, lanes
-from dialectgen.passes.matrix.loops import State, repeat, trip_counts
+from dialectgen.kernels.addressing import Size, View, advance
+from dialectgen.kernels.elements import I32, I64, bits, lanes
+from dialectgen.kernels.loops import State, repeat, trip_counts
 from dialectgen.passes.neon.products import Products
 from dialectgen.passes.neon.vectors import Rows, Span, zeros
 

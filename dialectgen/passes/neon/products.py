@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix, neon
-from dialectgen.passes.matrix.addressing import I32
-from dialectgen.passes.matrix.elements import bits, lanes, sum_type
+from dialectgen.kernels.elements import I32, bits, lanes, sum_type
 from dialectgen.passes.neon.vectors import I8, interleave, join, split
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter

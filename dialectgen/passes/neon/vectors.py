@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
-from dialectgen.passes.matrix.addressing import I32, Size, View, advance
-from dialectgen.passes.matrix.elements import bits
+from dialectgen.kernels.addressing import Size, View, advance
+from dialectgen.kernels.elements import I32, bits
 from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 

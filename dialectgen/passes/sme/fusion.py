@@ -12,18 +12,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.dialects.passes import FuseOuterProductsBase
-from dialectgen.passes.sme.tiles import (
-    BF16,
-    F16,
-    F32,
-    I8,
-    I16,
-    I32,
-    I64,
-    all_lanes,
-    element_of,
-    is_all_lanes,
-)
+from dialectgen.kernels.elements import BF16, F16, F32, I8, I16, I32, I64, all_lanes
+from dialectgen.passes.sme.tiles import element_of, is_all_lanes
 from dialectgen.rewrite import (
     FPExt,
     Rewriter,

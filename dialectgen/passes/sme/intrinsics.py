@@ -9,24 +9,16 @@ from dialectgen.dialects import llvm_aarch64_sme, sme
 from dialectgen.dialects.passes import SmeToIntrinsicsBase
 from dialectgen.ir import Poison
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
-from dialectgen.passes.sme import selection
+from dialectgen.kernels.elements import I64, all_lanes, byte_width, row_type
 from dialectgen.passes.sme.allocation.copies import check_tile_uses
 from dialectgen.passes.sme.allocation.places import Place, allocated_place, tile_number
 from dialectgen.passes.sme.attributes import shares_za
+from dialectgen.passes.sme.facts import FACTS, Facts, needs
 from dialectgen.passes.sme.groups import GroupLowering
-from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.preconditions import check_lowerable
 from dialectgen.passes.sme.rows import RowMover, streaming_lanes
-from dialectgen.passes.sme.selection import Pair
-from dialectgen.passes.sme.tiles import (
-    I64,
-    all_lanes,
-    byte_width,
-    element_of,
-    is_all_lanes,
-    is_tile,
-    vector_type,
-)
+from dialectgen.passes.sme.selection import Selector
+from dialectgen.passes.sme.tiles import element_of, is_all_lanes, is_tile
 from dialectgen.rewrite import (
     BitCast,
     Rewriter,
@@ -143,6 +135,7 @@ class _TileLowering(sme.Visitor):
         self._rw = rw
         self._mover = mover
         self._zeros = zeros
+        self._build = Selector(rw).build
 
     def _before(self, op: ir.Instruction) -> Za:
         self._rw.position_before(op)
@@ -164,21 +157,23 @@ class _TileLowering(sme.Visitor):
         self._mover.copy(allocated_place(op.tile), allocated_place(op))
 
     def visit_load_tile_slice(self, op: sme.LoadTileSliceOp) -> None:
-        za, element = self._before(op), element_of(op)
+        self._rw.position_before(op)
+        element = element_of(op)
         if op.layout == sme.Layout.Vertical and not is_all_lanes(op.mask):
             # QEMU keeps some inactive lanes of a column, where the hardware clears them.
-            self._write_slice(op, ir.Constant(vector_type(_carrier(element)), None))
-        load = selection.SLICE_LOADS[byte_width(element)][op.layout]
-        load(za, op.mask, op.address, tile_number(op), op.index)
+            self._write_slice(op, ir.Constant(row_type(_carrier(element)), None))
+        facts = _slice_facts("load_slice", byte_width(element), op.layout)
+        self._build(facts, op.mask, op.address, tile_number(op), op.index)
 
     def visit_store_tile_slice(self, op: sme.StoreTileSliceOp) -> None:
-        store = selection.SLICE_STORES[byte_width(element_of(op.tile))][op.layout]
-        store(self._before(op), op.mask, op.address, tile_number(op.tile), op.index)
+        self._rw.position_before(op)
+        facts = _slice_facts("store_slice", byte_width(element_of(op.tile)), op.layout)
+        self._build(facts, op.mask, op.address, tile_number(op.tile), op.index)
         self._rw.erase(op)
 
     def visit_insert_tile_slice(self, op: sme.InsertTileSliceOp) -> None:
         self._rw.position_before(op)
-        vector, carrier = op.vector, vector_type(_carrier(element_of(op)))
+        vector, carrier = op.vector, row_type(_carrier(element_of(op)))
         if vector.type != carrier and isinstance(vector, BitCast):
             vector = vector.value
         self._write_slice(op, self._rw.bitcast(vector, carrier))
@@ -186,22 +181,17 @@ class _TileLowering(sme.Visitor):
     def _write_slice(
         self, op: sme.LoadTileSliceOp | sme.InsertTileSliceOp, vector: ir.Value
     ) -> None:
-        za, element = Za(self._rw), element_of(op)
-        forms: Pair = (za.write_horiz, za.write_vert)
-        if _carrier(element) != element:
-            forms = (za.writeq_horiz, za.writeq_vert)
-        forms[op.layout](
-            tile_number(op), op.index, all_lanes(_carrier(element)), vector
-        )
+        element = element_of(op)
+        facts = _slice_facts("write_slice", _named_width(element), op.layout)
+        mask = all_lanes(_carrier(element))
+        self._build(facts, tile_number(op), op.index, mask, vector)
 
     def visit_extract_tile_slice(self, op: sme.ExtractTileSliceOp) -> None:
-        za, element = self._before(op), element_of(op)
-        carrier = _carrier(element)
-        forms: Pair = (za.read_horiz, za.read_vert)
-        if carrier != element:
-            forms = (za.readq_horiz, za.readq_vert)
-        inactive, tile = Poison(vector_type(carrier)), tile_number(op.tile)
-        vector = forms[op.layout](inactive, all_lanes(carrier), tile, op.index)
+        self._rw.position_before(op)
+        carrier = _carrier(element_of(op))
+        facts = _slice_facts("read_slice", _named_width(element_of(op)), op.layout)
+        inactive, tile = Poison(row_type(carrier)), tile_number(op.tile)
+        vector = self._build(facts, inactive, all_lanes(carrier), tile, op.index)
         self._rw.replace(op, self._rw.bitcast(vector, op.type))
 
     def visit_outerproduct(self, op: sme.OuterProductOp) -> None:
@@ -222,10 +212,19 @@ class _TileLowering(sme.Visitor):
         build(tile_number(op), lhs_mask, rhs_mask, op.lhs, op.rhs)
 
     def visit_widening_outer_product(self, op: sme.WideningOuterProduct) -> None:
-        build = selection.WIDENING_PRODUCTS[op]
-        build(
-            self._before(op), tile_number(op), op.lhs_mask, op.rhs_mask, op.lhs, op.rhs
-        )
+        self._rw.position_before(op)
+        masks = op.lhs_mask, op.rhs_mask
+        self._build(FACTS[op], tile_number(op), *masks, op.lhs, op.rhs)
+
+
+def _slice_facts(operation: str, width: int, layout: sme.Layout) -> Facts:
+    is_vertical = layout == sme.Layout.Vertical
+    return Facts(operation, lane_bytes=width, is_vertical=is_vertical)
+
+
+def _named_width(element: ir.Type) -> int:
+    """A move takes the width from its vector's type, unless that is only a carrier."""
+    return 0 if _carrier(element) == element else byte_width(element)
 
 
 def _carrier(element: ir.Type) -> ir.Type:

@@ -11,19 +11,18 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sve, llvm_intrinsics, sme
 from dialectgen.dialects.passes import TilesToLoopsBase
-from dialectgen.passes.sme.tiles import (
+from dialectgen.kernels.elements import (
     BF16,
     F16,
     I32,
     I64,
     all_lanes,
     byte_width,
-    element_of,
     lanes,
     mask_type,
-    side,
-    vector_type,
+    row_type,
 )
+from dialectgen.passes.sme.tiles import element_of, side
 from dialectgen.rewrite import (
     Rewriter,
     Undef,
@@ -169,15 +168,11 @@ def _pad(rw: Rewriter, op: sme.MaskedTileLoadOp, tile: ir.Value) -> ir.Value:
 
 def _splat(rw: Rewriter, scalar: ir.Value) -> ir.Value:
     if byte_width(scalar.type) <= byte_width(I64):
-        return rw.splat(scalar, vector_type(scalar.type))
+        return rw.splat(scalar, row_type(scalar.type))
     # LLVM cannot select a splat of i128.
     high = rw.lshr(scalar, ir.Constant(scalar.type, 64))
-    halves = (
-        rw.splat(rw.trunc(half, I64), vector_type(I64)) for half in (scalar, high)
-    )
-    return rw.bitcast(
-        llvm_aarch64_sve.Builder(rw).zip1(*halves), vector_type(scalar.type)
-    )
+    halves = (rw.splat(rw.trunc(half, I64), row_type(I64)) for half in (scalar, high))
+    return rw.bitcast(llvm_aarch64_sve.Builder(rw).zip1(*halves), row_type(scalar.type))
 
 
 def _product_by_rows(op: sme.OuterProduct, rw: Rewriter) -> ir.Value:
@@ -188,7 +183,7 @@ def _product_by_rows(op: sme.OuterProduct, rw: Rewriter) -> ir.Value:
         (tile,) = loop.carried
         old = build.extract_tile_slice(tile, loop.index)
         factor = rw.splat(
-            rw.extract_element(op.lhs, loop.index), vector_type(element_of(op))
+            rw.extract_element(op.lhs, loop.index), row_type(element_of(op))
         )
         new = _multiply_add(rw, op.kind, factor, op.rhs, old)
         if isinstance(op, sme.MaskedOuterProductOp):

@@ -8,11 +8,12 @@ from dialectgen.dialects import sme
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes.sme import attributes
+from dialectgen.passes.sme.allocation.copies import refuse_direct_access
 from dialectgen.passes.sme.allocation.liveness import Tiles, live_after
-from dialectgen.passes.sme.allocation.places import allocated_place, place_of
+from dialectgen.passes.sme.allocation.places import Place, allocated_place, place_of
 from dialectgen.passes.sme.allocation.webs import contents_of
+from dialectgen.passes.sme.facts import needs
 from dialectgen.passes.sme.loops import has_instruction
-from dialectgen.passes.sme.needs import needs
 from dialectgen.passes.sme.tiles import element_of, is_tile, label
 from dialectgen.rewrite import error_at
 from dialectgen.runtime import OpSet
@@ -28,7 +29,7 @@ _Problem = tuple[str, str]
 
 
 def check_lowerable(function: ir.Function, *, sme2: bool, half_products: bool) -> None:
-    ops = [each for each in instructions_in(function) if needs(each).streaming]
+    ops = [each for each in instructions_in(function) if _is_checked(each)]
     checks = (
         lambda op: _no_instruction(op, sme2=sme2, half_products=half_products),
         _wrong_mode,
@@ -43,38 +44,40 @@ def check_lowerable(function: ir.Function, *, sme2: bool, half_products: bool) -
         _check_nothing_is_overwritten(function)
 
 
+def _is_checked(instruction: ir.Instruction) -> bool:
+    need = needs(instruction)
+    return need.streaming or need.za
+
+
 def _check_nothing_is_overwritten(function: ir.Function) -> None:
     """An edit after allocation, such as `cse`, can leave a tile live for longer."""
-    for op, live in live_after(function).items():
-        if live and (victim := _overwritten(op, live)):
-            raise error_at(
-                op,
-                f"{label(op)} overwrites {place_of(victim)} while its tile is still live",
-                hint=_ALLOCATE,
-            )
-
-
-def _overwritten(op: ir.Instruction, live: Tiles) -> ir.Instruction | None:
-    if is_tile(op):
-        place = allocated_place(op)
-        victims = [
-            tile
-            for tile in live
-            if place.overlaps(allocated_place(tile))
-            and contents_of(tile) != contents_of(op)
-        ]
-    elif attributes.changes_za(op):
-        victims = [tile for tile in live if not allocated_place(tile).spilled]
-    else:
-        return None
-    return min(victims, key=lambda tile: str(place_of(tile)), default=None)
+    live = live_after(function)
+    refuse_direct_access(live)
+    tiles = next(iter(live.values())).none()
+    at: dict[Place, Tiles] = {}
+    for tile in filter(is_tile, live):
+        place = allocated_place(tile)
+        at[place] = at.get(place, tiles).with_tile(tile)
+    in_za = [place for place in at if not place.spilled]
+    for op, tiles in live.items():
+        if tiles and is_tile(op):
+            own = allocated_place(op)
+            places = [own] if own.spilled else list(filter(own.overlaps, in_za))
+        elif tiles and attributes.changes_za(op):
+            places = in_za
+        else:
+            continue
+        for place in sorted(places, key=str):
+            if any(contents_of(t) != contents_of(op) for t in tiles.among(at[place])):
+                message = f"{label(op)} overwrites {place} while its tile is still live"
+                raise error_at(op, message, hint=_ALLOCATE)
 
 
 def _no_instruction(
     op: ir.Instruction, *, sme2: bool, half_products: bool
 ) -> Iterator[_Problem]:
     loops = "run tiles-to-loops first"
-    if needs(op).sme2 and not sme2:
+    if needs(op).lowering and needs(op).sme2 and not sme2:
         yield "needs SME2", "compile for a target that has it, or set the option sme2"
     if op in _WHOLE_TILE_ACCESS:
         yield "has not been expanded to a loop over slices", loops
@@ -86,7 +89,7 @@ def _no_instruction(
 
 def _wrong_mode(op: ir.Instruction) -> Iterator[_Problem]:
     function, hint = op.function, "run enable-streaming first"
-    if not attributes.is_streaming(function):
+    if needs(op).streaming and not attributes.is_streaming(function):
         yield f"needs streaming mode, and @{function.name} is not streaming", hint
     if needs(op).za and not attributes.has_za(function):
         yield f"needs ZA, and @{function.name} has no ZA state", hint

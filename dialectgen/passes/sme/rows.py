@@ -12,18 +12,11 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sme
 from dialectgen.ir import Poison
+from dialectgen.kernels.elements import GRANULE_BYTES, I8, I32, I64, all_lanes, row_type
 from dialectgen.passes.sme.allocation.places import Place
-from dialectgen.passes.sme.tiles import (
-    GRANULE_BYTES,
-    I8,
-    I32,
-    I64,
-    all_lanes,
-    vector_type,
-)
 from dialectgen.rewrite import Rewriter
 
-_ROW = vector_type(I8)
+_ROW = row_type(I8)
 
 
 def streaming_lanes(builder: ir.IRBuilder, width: int) -> ir.Value:

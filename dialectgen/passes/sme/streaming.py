@@ -5,6 +5,7 @@ need ZA switched on. LLVM makes both switches from function attributes.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from llvmlite import ir
@@ -19,8 +20,9 @@ from dialectgen.ir import (
 )
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.edit.operands import operands_of
+from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
 from dialectgen.passes.sme import attributes
-from dialectgen.passes.sme.needs import needs
+from dialectgen.passes.sme.facts import needs
 from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.rewrite import error_at, register_pass
 from dialectgen.runtime import OpSet
@@ -96,18 +98,24 @@ def _needs_streaming(function: ir.Function) -> bool:
     return any(
         needs(each).streaming
         or isinstance(each, llvm_intrinsics.VscaleOp)
-        or any(map(_holds_scalable, (each, *operands_of(each))))
+        or any(map(_is_scalable, _types_in(each)))
         for each in instructions_in(function)
     )
 
 
-def _holds_scalable(value: ir.Value) -> bool:
-    return _is_scalable(value.type)
+def _types_in(instruction: ir.Instruction) -> Iterator[ir.Type]:
+    yield from (value.type for value in (instruction, *operands_of(instruction)))
+    if isinstance(instruction, ir.AllocaInstr):
+        yield instruction.allocated_type
+    elif isinstance(instruction, ir.GEPInstr) and instruction.source_etype:
+        yield instruction.source_etype
 
 
 def _is_scalable(type_: ir.Type) -> bool:
     if isinstance(type_, ir.BaseStructType):
         return any(map(_is_scalable, type_.elements or ()))
+    if isinstance(type_, ir.ArrayType):
+        return _is_scalable(type_.element)
     return isinstance(type_, ScalableVectorType) or type_ == _COUNTER
 
 
@@ -144,8 +152,7 @@ def _own_za_for_callees(function: ir.Function) -> None:
 def _harden(function: ir.Function) -> None:
     """Steers LLVM away from a miscompile, and from support routines."""
     if attributes.NEW_ZA in function.attributes:
-        # Without a frame, LLVM 22 lets the call that saves a caller's ZA clobber x30.
-        add_attributes(function, string_attribute("frame-pointer", "all"))
+        add_attributes(function, KEEP_LINK_REGISTER)
     if attributes.is_streaming(function):
         # A loop that became memset would call __arm_sc_memset, which few libraries have.
         add_attributes(function, string_attribute("no-builtins"))

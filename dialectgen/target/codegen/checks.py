@@ -14,6 +14,7 @@ from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.llvm.workarounds import swaps_operands
 from dialectgen.passes.sme.attributes import has_shared_za, has_za, is_streaming
+from dialectgen.passes.sme.facts import intrinsic_needs
 from dialectgen.rewrite.errors import diagnostic_at
 from dialectgen.runtime import Op
 from dialectgen.runtime.ops.op import spec_of
@@ -23,13 +24,6 @@ from dialectgen.target.machines.attributes import for_function
 from dialectgen.target.machines.targets import Target
 
 _SME, _SVE, _AARCH64 = "llvm.aarch64.sme.", "llvm.aarch64.sve.", "llvm.aarch64."
-_WITHOUT_ZA = re.compile(
-    r"cnts|in\.streaming|.et\.tpidr2|za\.(en|dis)able|.*\bzt\b|luti"
-)
-_IN_EITHER_MODE = re.compile(
-    r"cnts|in\.streaming|.et\.tpidr2|za\.|zero(\.zt)?$|ldr|str"
-)
-_SME2 = re.compile(r"\.(vg\d|za32\b|x[24]\b|c(8|16|32|64)$)")
 _NOT_WHILE_STREAMING = re.compile(
     r"llvm\.(masked\.(gather|scatter)\.nxv"
     r"|aarch64\.neon\..*\.v\d"
@@ -160,7 +154,7 @@ def _intrinsic_faults(
             "leave that feature out; for an outer product, add +sme-f16f16 as well",
         )
     elif is_streaming(function):
-        if name.startswith(_SVE) and _SME2.search(name) and not target.has("sme2"):
+        if intrinsic_needs(name).sme2 and not target.has("sme2"):
             yield _needs_sme2(name, target)
         if _NOT_WHILE_STREAMING.match(name) and not target.has("sme-fa64"):
             yield _Fault(f"@{name} is illegal in streaming mode")
@@ -175,10 +169,13 @@ def _sme_faults(name: str, function: ir.Function, target: Target) -> Iterator[_F
     if not target.has("sme"):
         yield _Fault(f"@{name} needs SME, and {_lacks(target, 'sme')}")
         return
-    if _SME2.search(name) and not target.has("sme2"):
+    needs = intrinsic_needs(name)
+    if needs.feature and not target.has(needs.feature):
+        yield _Fault(f"@{name} needs +{needs.feature}, which the target lacks")
+    if needs.sme2 and not target.has("sme2"):
         yield _needs_sme2(name, target)
-    if not _IN_EITHER_MODE.match(name, len(_SME)) and not is_streaming(function):
+    if needs.streaming and not is_streaming(function):
         message = f"@{name} needs streaming mode, and @{function.name} is not in it"
         yield _Fault(message, _STREAMING_HINT)
-    if not _WITHOUT_ZA.match(name, len(_SME)) and not has_za(function):
+    if needs.za and not has_za(function):
         yield _Fault(f"@{name} needs ZA, and @{function.name} has none", _ZA_HINT)

@@ -12,16 +12,20 @@ from dialectgen.dialects.passes import AllocateTilesBase
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.passes.sme.allocation.chart import draw_live_ranges
 from dialectgen.passes.sme.allocation.colouring import Places, choose_places
-from dialectgen.passes.sme.allocation.copies import check_tile_uses, insert_copies
+from dialectgen.passes.sme.allocation.copies import (
+    check_tile_uses,
+    insert_copies,
+    refuse_direct_access,
+    uses_za_directly,
+)
 from dialectgen.passes.sme.allocation.liveness import Tiles, live_after
 from dialectgen.passes.sme.allocation.places import place_of, set_place
 from dialectgen.passes.sme.allocation.webs import Web, Webs
 from dialectgen.passes.sme.attributes import changes_za
-from dialectgen.passes.sme.needs import needs
-from dialectgen.passes.sme.tiles import element_of, is_tile, label
+from dialectgen.passes.sme.facts import needs
+from dialectgen.passes.sme.tiles import element_of
 from dialectgen.rewrite import (
     Rewriter,
-    error_at,
     register_pass,
     remove_unused_declarations,
 )
@@ -44,13 +48,8 @@ class AllocateTiles(AllocateTilesBase):
         insert_copies(function)
         live = live_after(function)
         webs = Webs(function, live)
-        _refuse_intrinsics(live)
-        crossing = {
-            webs.of[tile]: call
-            for call in live
-            if changes_za(call)
-            for tile in live[call]
-        }
+        refuse_direct_access(live)
+        crossing = _crossing_calls(live, webs)
         places = choose_places(webs.all(), crossing)
         self._report_spills(places, crossing)
         for tile, web in webs.of.items():
@@ -83,23 +82,20 @@ class AllocateTiles(AllocateTilesBase):
 
 def _has_tiles(function: ir.Function) -> bool:
     return any(
-        needs(i).za and not _is_za_intrinsic(i) for i in instructions_in(function)
+        needs(i).za and not uses_za_directly(i) for i in instructions_in(function)
     )
 
 
-def _is_za_intrinsic(instruction: ir.Instruction) -> bool:
-    need = needs(instruction)
-    return need.za and not need.lowering and not is_tile(instruction)
-
-
-def _refuse_intrinsics(live: dict[ir.Instruction, Tiles]) -> None:
-    for each, tiles in live.items():
-        if tiles and _is_za_intrinsic(each):
-            raise error_at(
-                each,
-                f"{label(each)} uses ZA directly while a tile value is live",
-                hint="use the sme dialect's op, or store the tile first",
-            )
+def _crossing_calls(
+    live: dict[ir.Instruction, Tiles], webs: Webs
+) -> dict[Web, ir.Instruction]:
+    """The webs that are live across a call that changes ZA."""
+    crossing: dict[Web, ir.Instruction] = {}
+    seen = next(iter(live.values())).none()
+    for call in filter(changes_za, live):
+        crossing |= {webs.of[tile]: call for tile in live[call].apart_from(seen)}
+        seen = seen.with_all(live[call])
+    return crossing
 
 
 def _erase_needless_copies(function: ir.Function) -> None:

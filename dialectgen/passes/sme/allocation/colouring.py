@@ -7,11 +7,15 @@ from dialectgen.passes.sme.allocation.webs import Web
 
 Places = dict[Web, Place]
 
+# Each eviction fits a cluster afresh, so a larger one gets a cheaper method.
+_LARGE_CLUSTER = 128
+
 
 def choose_places(webs: Sequence[Web], in_memory: Collection[Web]) -> Places:
     """Spills `in_memory`, and then the least used webs until the others fit."""
     places: Places = {}
-    for cluster in _clusters([web for web in webs if web not in in_memory]):
+    wanted = [web for web in webs if not (web in in_memory or web.is_crowded)]
+    for cluster in _clusters(wanted):
         places |= _choose_tiles(cluster)
     _add_slots([web for web in webs if web not in places], places)
     return places
@@ -34,6 +38,8 @@ def _clusters(webs: Sequence[Web]) -> Iterator[list[Web]]:
 def _choose_tiles(wanted: list[Web]) -> Places:
     evicted: list[Web] = []
     places = _fit(wanted)
+    if isinstance(places, list) and len(wanted) > _LARGE_CLUSTER:
+        return _most_used_first(wanted)
     while isinstance(places, list):
         # A web of narrower elements frees more of ZA.
         victim = min(places, key=lambda web: (web.weight * web.width, -web.start))
@@ -43,6 +49,14 @@ def _choose_tiles(wanted: list[Web]) -> Places:
     # A later eviction may have made an earlier one needless.
     for web in reversed(evicted):
         if place := _free_tile(web, places, range(web.width)):
+            places[web] = place
+    return places
+
+
+def _most_used_first(webs: Sequence[Web]) -> Places:
+    places: Places = {}
+    for web in sorted(webs, key=lambda web: -web.weight * web.width):
+        if place := _free_tile(web, places, _packed_order(web.width)):
             places[web] = place
     return places
 
@@ -74,17 +88,19 @@ def _packed_order(count: int) -> list[int]:
 
 def _free_tile(web: Web, places: Places, numbers: Iterable[int]) -> Place | None:
     taken = 0
-    for other in web.conflicts & places.keys():
-        taken |= places[other].rows
+    for other in web.conflicts:
+        if other in places:
+            taken |= places[other].rows
     candidates = (Place(number, web.width) for number in numbers)
     return next((place for place in candidates if not place.rows & taken), None)
 
 
-def _add_slots(webs: Iterable[Web], places: Places) -> None:
+def _add_slots(webs: Sequence[Web], places: Places) -> None:
     """Webs of one width share a slot if they are never live together."""
-    for web in webs:
+    for number, web in enumerate(webs, len(webs)):
+        if web.is_crowded:
+            places[web] = Place(number, web.width, spilled=True)
+            continue
         taken = {places.get(other) for other in web.conflicts}
-        slots = (
-            Place(number, web.width, spilled=True) for number in range(len(taken) + 1)
-        )
+        slots = (Place(n, web.width, spilled=True) for n in range(len(taken) + 1))
         places[web] = next(slot for slot in slots if slot not in taken)

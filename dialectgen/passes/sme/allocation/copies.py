@@ -12,10 +12,10 @@ from dialectgen.ir.analysis.cfg import reverse_post_order, successors
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.slots import is_debug_use
-from dialectgen.passes.sme.allocation.liveness import live_after, tile_phis
+from dialectgen.passes.sme.allocation.liveness import Tiles, live_after, tile_phis
 from dialectgen.passes.sme.allocation.places import forget_place
-from dialectgen.passes.sme.needs import needs
-from dialectgen.passes.sme.tiles import is_tile
+from dialectgen.passes.sme.facts import needs
+from dialectgen.passes.sme.tiles import is_tile, label
 from dialectgen.rewrite import Rewriter, Select, error_at
 
 _PLAIN_TYPES = (ir.IntType, ir.PointerType, ir.VectorType, ir.VoidType, ir.LabelType)
@@ -46,6 +46,22 @@ def check_tile_uses(function: ir.Function) -> None:
                 f"this {each.opname} has a tile, which only SME ops, phi and select may",
                 hint=_USE_MEMORY,
             )
+
+
+def refuse_direct_access(live: dict[ir.Instruction, Tiles]) -> None:
+    for each, tiles in live.items():
+        if tiles and uses_za_directly(each):
+            raise error_at(
+                each,
+                f"{label(each)} uses ZA directly while a tile value is live",
+                hint="use the sme dialect's op, or store the tile first",
+            )
+
+
+def uses_za_directly(instruction: ir.Instruction) -> bool:
+    need = needs(instruction)
+    is_direct = not need.lowering and not is_tile(instruction)
+    return is_direct and (need.za or need.switches_za)
 
 
 def holds_tile(type_: ir.Type) -> bool:

@@ -1,15 +1,69 @@
 """Which tile values are live at each point of a function."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 
 from llvmlite import ir
 
 from dialectgen.dialects import sme
-from dialectgen.ir.analysis.cfg import Dominators, phis, predecessor_map
+from dialectgen.ir.analysis.cfg import (
+    phis,
+    predecessor_map,
+    reverse_post_order,
+)
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.passes.sme.tiles import is_tile
 
-Tiles = frozenset[ir.Instruction]
+
+class Tiles:
+    """A set of one function's tiles, a bit for each, so that thousands may be live at once."""
+
+    def __init__(
+        self,
+        order: Sequence[ir.Instruction],
+        numbers: dict[ir.Instruction, int],
+        mask: int = 0,
+    ) -> None:
+        self._order, self._numbers, self._mask = order, numbers, mask
+
+    def __contains__(self, tile: ir.Value) -> bool:
+        number = self._numbers.get(tile) if isinstance(tile, ir.Instruction) else None
+        return number is not None and bool(self._mask >> number & 1)
+
+    def __iter__(self) -> Iterator[ir.Instruction]:
+        mask = self._mask
+        while mask:
+            lowest = mask & -mask
+            yield self._order[lowest.bit_length() - 1]
+            mask ^= lowest
+
+    def __bool__(self) -> bool:
+        return bool(self._mask)
+
+    def __len__(self) -> int:
+        return self._mask.bit_count()
+
+    def none(self) -> Tiles:
+        return self._of(0)
+
+    def with_tile(self, tile: ir.Instruction) -> Tiles:
+        return self._of(self._mask | 1 << self._numbers[tile])
+
+    def without_tile(self, tile: ir.Instruction) -> Tiles:
+        return self._of(self._mask & ~(1 << self._numbers[tile]))
+
+    def with_all(self, other: Tiles) -> Tiles:
+        return self._of(self._mask | other._mask)
+
+    def among(self, other: Tiles) -> Tiles:
+        return self._of(self._mask & other._mask)
+
+    def apart_from(self, other: Tiles) -> Tiles:
+        return self._of(self._mask & ~other._mask)
+
+    def _of(self, mask: int) -> Tiles:
+        return Tiles(self._order, self._numbers, mask)
 
 
 def tile_operand(instruction: ir.Instruction) -> ir.Instruction | None:
@@ -31,62 +85,42 @@ def live_after(function: ir.Function) -> dict[ir.Instruction, Tiles]:
 
     A phi uses its input at the end of the block that the input comes from.
     """
-    live_out = _live_out(function)
-    after: dict[ir.Instruction, Tiles] = dict.fromkeys(
-        instructions_in(function), frozenset()
-    )
+    order = list(filter(is_tile, instructions_in(function)))
+    none = Tiles(order, {tile: number for number, tile in enumerate(order)})
+    live_out = _live_out(function, none)
+    after = dict.fromkeys(instructions_in(function), none)
     for block in function.blocks:
-        live = frozenset(live_out[block])
+        live = live_out[block]
         for instruction in reversed(list(block.instructions)):
             after[instruction] = live
             # Phis take their values together, so each is live beside all the others.
             if instruction in live and not isinstance(instruction, ir.PhiInstr):
-                live -= {instruction}
+                live = live.without_tile(instruction)
             if (operand := tile_operand(instruction)) is not None:
-                live |= {operand}
+                live = live.with_tile(operand)
     return after
 
 
-def _live_out(function: ir.Function) -> dict[ir.Block, set[ir.Instruction]]:
-    """Walks back from each use to its definition."""
+def _live_out(function: ir.Function, none: Tiles) -> dict[ir.Block, Tiles]:
+    """Spreads each block's needs to its predecessors, from the last block back."""
     predecessors = predecessor_map(function)
-    live_out: dict[ir.Block, set[ir.Instruction]] = {b: set() for b in function.blocks}
-    pending = list(_needed_at_ends(function, predecessors))
-    while pending:
-        tile, block = pending.pop()
-        if tile not in live_out[block]:
-            live_out[block].add(tile)
-            if tile.parent is not block:
-                pending += ((tile, source) for source in predecessors[block])
-    return live_out
-
-
-def _needed_at_ends(
-    function: ir.Function, predecessors: dict[ir.Block, list[ir.Block]]
-) -> Iterator[tuple[ir.Instruction, ir.Block]]:
+    live_out, defined, used = (dict.fromkeys(function.blocks, none) for _ in range(3))
     for block in function.blocks:
         for phi in tile_phis(block):
             for tile, source in phi.incomings:
                 if isinstance(tile, ir.Instruction):
-                    yield tile, source
+                    live_out[source] = live_out[source].with_tile(tile)
         for instruction in block.instructions:
-            operand = tile_operand(instruction)
-            if operand is not None and operand.parent is not block:
-                yield from ((operand, source) for source in predecessors[block])
-
-
-def loop_depths(function: ir.Function) -> dict[ir.Block, int]:
-    """How many natural loops each block is in."""
-    dominators, predecessors = Dominators(function), predecessor_map(function)
-    depths = dict.fromkeys(function.blocks, 0)
-    for header in function.blocks:
-        pending = [b for b in predecessors[header] if dominators.dominates(header, b)]
-        body = {header} if pending else set()
-        while pending:
-            block = pending.pop()
-            if block not in body:
-                body.add(block)
-                pending += predecessors[block]
-        for block in body:
-            depths[block] += 1
-    return depths
+            if is_tile(instruction):
+                defined[block] = defined[block].with_tile(instruction)
+            if (operand := tile_operand(instruction)) is not None:
+                used[block] = used[block].with_tile(operand)
+    pending = dict.fromkeys([*reverse_post_order(function), *function.blocks])
+    while pending:
+        block, _ = pending.popitem()
+        live_in = live_out[block].with_all(used[block]).apart_from(defined[block])
+        for source in predecessors[block]:
+            if live_in.apart_from(live_out[source]):
+                live_out[source] = live_out[source].with_all(live_in)
+                pending[source] = None
+    return live_out

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from llvmlite import ir
 
 from dialectgen.ir.core.constants import unsigned_value
-from dialectgen.passes.sme.tiles import GRANULE_BYTES, I32, byte_width, element_of
+from dialectgen.kernels.elements import GRANULE_BYTES, I32, byte_width
+from dialectgen.passes.sme.tiles import element_of
 
 _TILE_KEY = "sme.tile"
 _SPILL_KEY = "sme.spill"

@@ -8,11 +8,16 @@ from dataclasses import dataclass, field
 from llvmlite import ir
 
 from dialectgen.dialects import sme
-from dialectgen.passes.sme.allocation.liveness import Tiles, loop_depths, tile_operand
-from dialectgen.passes.sme.tiles import byte_width, element_of, is_tile
+from dialectgen.ir import Loops
+from dialectgen.kernels.elements import byte_width
+from dialectgen.passes.sme.allocation.liveness import Tiles, tile_operand
+from dialectgen.passes.sme.tiles import element_of, is_tile
 
 # How many times more often a loop's body is taken to run than the code around it.
 _LOOP_WEIGHT = 8
+# ZA holds at most 16 tiles. One that is made while this many are live goes straight to a
+# stack slot of its own, which keeps the conflicts in proportion to the function.
+_CROWD = 64
 
 
 @dataclass(eq=False)
@@ -23,6 +28,8 @@ class Web:
     start: int
     conflicts: set[Web] = field(default_factory=set)
     weight: int = 0
+    is_crowded: bool = False
+    """Its conflicts are not all known, so it may share nothing."""
 
     @property
     def width(self) -> int:
@@ -39,7 +46,7 @@ class Webs:
         self.of = {
             tile: Web([tile], self._order[tile]) for tile in live if is_tile(tile)
         }
-        self._depths = loop_depths(function)
+        self._depth = Loops(function).depth
         self._find_conflicts(live)
         self._join_tied()
         self._coalesce_copies()
@@ -52,7 +59,8 @@ class Webs:
     def _find_conflicts(self, live: dict[ir.Instruction, Tiles]) -> None:
         contents = {tile: contents_of(tile) for tile in self.of}
         for tile, web in self.of.items():
-            for other in live[tile]:
+            web.is_crowded = len(live[tile]) > _CROWD
+            for other in () if web.is_crowded else live[tile]:
                 # Writing a tile harms no value that has the same contents.
                 if contents[other] != contents[tile]:
                     web.conflicts.add(self.of[other])
@@ -68,10 +76,11 @@ class Webs:
 
     def _coalesce_copies(self) -> None:
         copies = [tile for tile in self.of if isinstance(tile, sme.CopyTileOp)]
-        for copy in sorted(copies, key=lambda copy: -self._depths[copy.parent]):
+        for copy in sorted(copies, key=lambda copy: -self._depth(copy.parent)):
             source = tile_operand(copy)
             assert source is not None
-            if self.of[source] not in self.of[copy].conflicts:
+            old, new = self.of[source], self.of[copy]
+            if not (old in new.conflicts or old.is_crowded or new.is_crowded):
                 self._join(copy, source)
 
     def _join(self, first: ir.Instruction, second: ir.Value) -> None:
@@ -84,6 +93,7 @@ class Webs:
             kept, lost = lost, kept
         kept.tiles += lost.tiles
         kept.start = min(kept.start, lost.start)
+        kept.is_crowded |= lost.is_crowded
         kept.conflicts |= lost.conflicts
         for tile in lost.tiles:
             self.of[tile] = kept
@@ -96,7 +106,7 @@ class Webs:
         for each in self._order:
             tile = tile_operand(each) or each
             if tile in self.of and not isinstance(each, ir.PhiInstr | sme.CopyTileOp):
-                self.of[tile].weight += _LOOP_WEIGHT ** self._depths[each.parent]
+                self.of[tile].weight += _LOOP_WEIGHT ** self._depth(each.parent)
         for web in self.all():
             web.tiles.sort(key=self._order.__getitem__)
 

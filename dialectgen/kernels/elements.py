@@ -5,28 +5,34 @@ from llvmlite import ir
 from dialectgen.dialects import matrix
 from dialectgen.ir import BFloatType, ScalableVectorType
 
-UNIT_BITS = 128  # A vector, or a tile's side, is `vscale` of these.
+I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
+F16, BF16, F32, F64 = ir.HalfType(), BFloatType(), ir.FloatType(), ir.DoubleType()
+
+GRANULE_BYTES = 16  # A vector, or a tile's side, is `vscale` of these.
 MAX_VSCALE = 16
 
-_FLOAT_BITS = {ir.HalfType: 16, BFloatType: 16, ir.FloatType: 32, ir.DoubleType: 64}
+_FLOAT_BITS: dict[ir.Type, int] = {F16: 16, BF16: 16, F32: 32, F64: 64}
 
 
 def bits(element: ir.Type) -> int:
-    if isinstance(element, ir.IntType):
-        return element.width
-    return next(n for kind, n in _FLOAT_BITS.items() if isinstance(element, kind))
+    return element.width if isinstance(element, ir.IntType) else _FLOAT_BITS[element]
+
+
+def byte_width(element: ir.Type) -> int:
+    """An element's size, which is also how many of its tiles ZA holds."""
+    return bits(element) // 8
 
 
 def lanes(element: ir.Type) -> int:
-    """The elements along a tile's side, for each unit of `vscale`."""
-    return UNIT_BITS // bits(element)
+    """A tile's side at the shortest vector length. It divides the side at any other."""
+    return GRANULE_BYTES // byte_width(element)
 
 
 def sum_type(factor: ir.Type) -> ir.Type:
     """The type in which products of `factor` are summed."""
     if isinstance(factor, ir.IntType):
         return ir.IntType(4 * factor.width)
-    return ir.DoubleType() if bits(factor) == 64 else ir.FloatType()
+    return F64 if factor == F64 else F32
 
 
 def ways(factor: ir.Type) -> int:
@@ -37,6 +43,18 @@ def ways(factor: ir.Type) -> int:
 def row_type(element: ir.Type, tiles: int = 1) -> ScalableVectorType:
     """A 1-D vector as long as `tiles` tiles of `element` are wide."""
     return ScalableVectorType(element, tiles * lanes(element))
+
+
+def group_type(element: ir.Type, count: int) -> ir.LiteralStructType:
+    return ir.LiteralStructType([row_type(element)] * count)
+
+
+def mask_type(element: ir.Type) -> ScalableVectorType:
+    return ScalableVectorType(I1, lanes(element))
+
+
+def all_lanes(element: ir.Type) -> ir.Constant:
+    return ir.Constant(mask_type(element), 1)
 
 
 def block_type(element: ir.Type, high: int = 1, wide: int = 1) -> matrix.Vector2DType:

@@ -5,8 +5,8 @@ from functools import partial
 
 from llvmlite import ir
 
-from dialectgen.passes.matrix.addressing import ALL, I32, Size, View, advance, tile_side
-from dialectgen.passes.matrix.elements import lanes
+from dialectgen.kernels.addressing import ALL, Size, View, advance, tile_side
+from dialectgen.kernels.elements import I32, lanes
 from dialectgen.rewrite import Rewriter
 
 State = Sequence[ir.Value]

@@ -13,10 +13,8 @@ from dataclasses import dataclass
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
-from dialectgen.passes.matrix.elements import lanes
+from dialectgen.kernels.elements import I64, lanes
 from dialectgen.rewrite import ConstInt, Rewriter
-
-I32, I64 = ir.IntType(32), ir.IntType(64)
 
 # A count of rows or columns that exceeds every vector's, and so masks nothing.
 ALL = (1 << 31) - 1

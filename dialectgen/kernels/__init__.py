@@ -1,0 +1,1 @@
+"""What the SME and NEON kernels are built from. Nothing here is a pass."""
