@@ -1,5 +1,6 @@
 """The rewriter, patterns and passes."""
 
+from dialectgen.rewrite.conversion.converter import Converter, apply_conversion
 from dialectgen.rewrite.conversion.legality import check_legal
 from dialectgen.rewrite.edit.declarations import remove_unused_declarations
 from dialectgen.rewrite.edit.rewriter import Rewriter
@@ -82,6 +83,7 @@ __all__ = [
     "Conditional",
     "ConstFloat",
     "ConstInt",
+    "Converter",
     "ExtractElement",
     "ExtractValue",
     "FAdd",
@@ -135,6 +137,7 @@ __all__ = [
     "Xor",
     "ZExt",
     "Zero",
+    "apply_conversion",
     "apply_patterns",
     "canonicalization",
     "check_legal",

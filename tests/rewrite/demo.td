@@ -34,3 +34,25 @@ def LogOp : DemoOp<"log", []> {
   let arguments = (ins varargs:$values);
   let results = (outs);
 }
+
+def PairType : DialectType<Demo, "pair"> {
+  let typeArguments = (args AttrI32:$scale);
+  let summary = "two integers";
+}
+
+def MakeOp : DemoOp<"make", Pure> {
+  let arguments = (ins I32:$low, I32:$high);
+  let results = (outs (PairType any):$result);
+  let defaultBuilderHasExplicitResultType = true;
+}
+
+def TurnOp : DemoOp<"turn", Pure> {
+  let arguments = (ins (PairType any):$pair);
+  let results = (outs (eq $pair):$result);
+  let summary = "(low, high) becomes (high, low * scale + high)";
+}
+
+def LowOp : DemoOp<"low", Pure> {
+  let arguments = (ins (PairType any):$pair);
+  let results = (outs I32:$result);
+}

@@ -1,10 +1,10 @@
 """Copying instructions."""
 
-from copy import copy
 from typing import TypeVar
 
 from llvmlite import ir
 
+from dialectgen.ir.edit.chain import Chain
 from dialectgen.ir.edit.slots import Substitute, forget_reference, substitute_operands
 
 _I = TypeVar("_I", bound=ir.Instruction)
@@ -14,15 +14,16 @@ def copy_instruction(original: _I, block: ir.Block, substitute: Substitute) -> _
     """A copy that is named for `block` but not in it, and shares no mutable part."""
     clone = object.__new__(type(original))
     for field, value in vars(original).items():
-        setattr(clone, field, _copied(value))
+        setattr(clone, field, copied(value))
     rehome(clone, block)
     substitute_operands(clone, substitute)
     return clone
 
 
-def _copied(value: object) -> object:
+def copied(value: object) -> object:
+    """A member of a value, with containers of its own."""
     if isinstance(value, dict):
-        return {key: _copied(item) for key, item in value.items()}
+        return {key: copied(item) for key, item in value.items()}
     if isinstance(value, set):
         # The constructors of llvmlite's attribute sets refuse modern attributes.
         attributes = set.__new__(type(value))
@@ -30,7 +31,7 @@ def _copied(value: object) -> object:
         if type(value) is not set:
             vars(attributes).update(vars(value))
         return attributes
-    return copy(value) if isinstance(value, list) else value
+    return list(value) if isinstance(value, list | Chain) else value
 
 
 def rehome(instruction: ir.Instruction, block: ir.Block) -> None:

@@ -16,6 +16,7 @@ __all__ = [
     "map_operands",
     "operands_of",
     "set_argument",
+    "set_bundled",
     "set_operands",
     "set_trailing_arguments",
 ]
@@ -35,6 +36,16 @@ def set_argument(call: ir.CallInstr, index: int, value: ir.Value) -> None:
     operands = list(call.operands)
     operands[index + 1] = value
     set_operands(call, operands)
+
+
+def set_bundled(call: ir.CallInstr, values: Sequence[ir.Value]) -> None:
+    """Replaces the values of the call's operand bundles, in order."""
+    uses = uses_around(call)
+    if uses:
+        uses.remove(call)
+    vars(call)["extra_operands"] = list(values)
+    if uses:
+        uses.add(call)
 
 
 def set_trailing_arguments(

@@ -47,8 +47,7 @@ class GraphEditor(Editor):
             head = self.block
             tail = self._cut(name)
             self.branch(tail[0])
-        if self._before is None and self._block is head:
-            self._block = tail[-1]
+        self._follow_end(head, tail[-1])
         return tail[0]
 
     def _cut(self, name: str) -> list[ir.Block]:

@@ -310,10 +310,7 @@ class Editor(Building):
         copy = copy_instruction(instruction, self.block, lambda v: known.get(v, v))
         if instruction.function is not self.function:
             self._take_location(copy)
-        if instruction is instruction.parent.terminator:
-            self._set_terminator(copy)
-        else:
-            self._insert(copy)
+        self._add(copy, ends_block=instruction is instruction.parent.terminator)
         known[instruction] = copy
         return adopt(copy)
 

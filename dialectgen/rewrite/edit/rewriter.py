@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from llvmlite import ir
 
-from dialectgen.rewrite.conversion.retyping import TypeConversion, set_type
+from dialectgen.rewrite.conversion.conversion import Conversion
+from dialectgen.rewrite.conversion.retyping import set_type
+from dialectgen.rewrite.conversion.type_map import TypeRule
 from dialectgen.rewrite.edit.structured import StructuredBuilder
 
 
@@ -20,11 +20,10 @@ class Rewriter(StructuredBuilder):
     def convert_types(
         self,
         scope: ir.Function | ir.Module,
-        convert: Callable[[ir.Type], ir.Type | None],
+        convert: TypeRule,
     ) -> None:
         """Gives every value in `scope` the type that `convert` returns, unless None.
 
-        Signatures change in place, and ops are declared anew. If an op or a call cannot
-        take the new types, nothing changes.
+        This is `apply_conversion` without patterns. If it fails, nothing changes.
         """
-        TypeConversion(scope, convert).apply()
+        Conversion(scope, convert).run()
