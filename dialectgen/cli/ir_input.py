@@ -1,4 +1,4 @@
-"""What `opt`, `compile` and `run` share: loading dialects, and reading the input."""
+"""What `opt`, `compile`, `run` and `prove` share: loading dialects, and reading the input."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -18,24 +18,29 @@ from dialectgen.ir.reader.inputs import MOST_BYTES
 from dialectgen.runtime import parse_module, read_module, verify
 
 
-def module_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds IN.ll and the options that name dialects; passes the verified `module`."""
-
-    @click.argument("source", metavar="IN.ll")
-    @click.option(
+def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the arguments of `load_all`."""
+    loads = click.option(
         "--load",
         "loads",
         metavar="MODULE",
         multiple=True,
         help="Import dialects or passes: a module, a package, a .py file or a folder.",
     )
-    @click.option(
+    defs = click.option(
         "--defs",
         metavar="FILE.td",
         multiple=True,
         help="Load the dialects that a file defines, with no generation step.",
     )
-    @tablegen_options
+    return loads(defs(tablegen_options(command)))
+
+
+def module_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds IN.ll and the options that name dialects; passes the verified `module`."""
+
+    @click.argument("source", metavar="IN.ll")
+    @dialect_options
     @wraps(command)
     def reading(
         source: str,
@@ -48,7 +53,7 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         if source == "-" and "-" in defs:
             raise click.UsageError("IN.ll and --defs cannot both be standard input")
         load_all(defs, include_dirs, defines, loads)
-        command(module=_read_verified(source), **options)
+        command(module=read_verified(source), **options)
 
     return reading
 
@@ -58,24 +63,22 @@ def load_all(
     include_dirs: Sequence[str],
     defines: Sequence[str],
     loads: Sequence[str],
+    *,
+    user_predicates: bool = True,
 ) -> None:
     """What comes later overrides what came before."""
     load_shipped()
     if defs:
-        _load_definitions(defs, include_dirs, defines)
+        model = read_dialects(defs, include_dirs, defines)
+        search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
+        load_sources(
+            emit_python(model, user_predicates=user_predicates), importable=True
+        )
     for name in loads:
         load(name)
 
 
-def _load_definitions(
-    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
-) -> None:
-    model = read_dialects(files, include_dirs, defines)
-    search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
-    load_sources(emit_python(model), importable=True)
-
-
-def _read_verified(source: str) -> ir.Module:
+def read_verified(source: str) -> ir.Module:
     if source == "-":
         module = parse_module(sys.stdin.buffer.read(MOST_BYTES + 1), name="<stdin>")
     else:

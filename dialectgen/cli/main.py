@@ -21,6 +21,7 @@ _COMMANDS = {
     "check": "Report errors and lints in dialect definitions.",
     "fmt": "Format TableGen files.",
     "diff": "Say what a change to a dialect breaks.",
+    "prove": "Prove that patterns, or changes to functions, are right.",
     "doc": "Write a Markdown reference for each dialect.",
     "opt": "Verify a module and run passes over it.",
     "compile": "Lower a module to LLVM IR, assembly, an object or an executable.",

@@ -7,6 +7,7 @@ from dialectgen.cli.config import project_config
 from dialectgen.cli.ir_input import load_all, module_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.passes_option import parse_passes, passes_option
+from dialectgen.cli.proofs import ProofAfterEachPass, time_limit_option
 from dialectgen.cli.report import report
 from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.diagnostics import DiagnosticError
@@ -51,6 +52,7 @@ class _Observer:
     def __init__(self, module: ir.Module, printed: tuple[str, ...] | None) -> None:
         self._module = module
         self._printed = printed
+        self.proof: ProofAfterEachPass | None = None
         self._times: list[tuple[str, float]] = []
 
     def after_pass(self, pass_: Pass, seconds: float) -> None:
@@ -58,6 +60,8 @@ class _Observer:
         name = self._times[-1][0]
         if self._printed is None or name in self._printed:
             click.echo(f"; *** IR after {name} ***\n{self._text()}", err=True)
+        if self.proof:
+            self.proof.check(name)
 
     def _text(self) -> str:
         try:
@@ -85,6 +89,8 @@ def _last_name(pass_: Pass) -> str:
 @click.option("--print-after", metavar="PASS", multiple=True, help="Print IR after it.")
 @click.option("--print-after-all", is_flag=True, help="Print IR after each pass.")
 @click.option("--time-passes", is_flag=True, help="Print how long each pass took.")
+@click.option("--prove-each", is_flag=True, help="Prove what each pass did.")
+@time_limit_option
 @click.option(
     "--no-verify-each", is_flag=True, help="Verify only the input and the output."
 )
@@ -95,6 +101,8 @@ def command(
     print_after: tuple[str, ...],
     print_after_all: bool,
     time_passes: bool,
+    prove_each: bool,
+    time_limit: float,
     no_verify_each: bool,
 ) -> None:
     """Verify a module, run passes over it, and print it.
@@ -104,6 +112,8 @@ def command(
     passes = parse_passes(pipelines)
     printed = tuple(map(_last_name, parse_passes(print_after)))
     observer = _Observer(module, None if print_after_all else printed)
+    if prove_each:
+        observer.proof = ProofAfterEachPass(module, time_limit)
     with reporting_failures("a pass failed"):
         manager = PassManager(
             passes,

@@ -1,0 +1,1 @@
+"""Bit vectors, floats and queries. Nothing outside this folder touches the solver."""

@@ -1,0 +1,66 @@
+"""What a proof comes to."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from dialectgen.diagnostics import Diagnostic, Note, Severity, Span
+
+SECONDS = 10.0
+"""The solver's processor time for one pattern or function."""
+
+
+def out_of_time(seconds: float) -> str:
+    return f"the solver reached its time limit of {seconds:g} s"
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+
+
+class Counterexample(NamedTuple):
+    """Inputs by name, and what each side gives for them."""
+
+    inputs: Mapping[str, str]
+    before: str
+    after: str
+
+    @property
+    def given(self) -> str:
+        named = (f"{name} = {value}" for name, value in self.inputs.items())
+        return ", ".join(named) or "no inputs"
+
+    def __str__(self) -> str:
+        return f"with {self.given}, it gives {self.after} instead of {self.before}"
+
+
+class Result(NamedTuple):
+    """The verdict on one pattern or function."""
+
+    name: str
+    verdict: Verdict
+    span: Span | None = None
+    reason: str = ""
+    """Why it is unknown."""
+    counterexample: Counterexample | None = None
+    covered: tuple[str, ...] = ()
+    """The types at which a pattern was proved."""
+
+    @property
+    def coverage(self) -> str:
+        return "; ".join(self.covered)
+
+    def diagnostic(self) -> Diagnostic:
+        if example := self.counterexample:
+            notes = (
+                Note(f"with {example.given}"),
+                Note(f"before: {example.before}"),
+                Note(f"after: {example.after}"),
+            )
+            return Diagnostic(f"'{self.name}' is refuted", self.span, notes=notes)
+        if self.verdict is Verdict.PROVED:
+            return Diagnostic(f"'{self.name}' is proved", self.span, Severity.NOTE)
+        message = f"'{self.name}' is not proved: {self.reason}"
+        return Diagnostic(message, self.span, Severity.WARNING)
