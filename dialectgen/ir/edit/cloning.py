@@ -37,11 +37,16 @@ def copied(value: object) -> object:
 def rehome(instruction: ir.Instruction, block: ir.Block) -> None:
     """Makes `block` the instruction's parent, under a name that is free there."""
     instruction.parent = block
-    name = instruction.name
-    rename(instruction, "" if name[1:].isdigit() and name[0] == "." else name)
+    rename(instruction, stem(instruction))
 
 
-def rename(instruction: ir.Instruction, name: str) -> None:
-    """Renames an instruction that no printed one uses."""
-    instruction.name = name
-    forget_reference(instruction)
+def stem(value: ir.NamedValue) -> str:
+    """The name for a copy: none if the value has only a number."""
+    name = value.name
+    return "" if name[1:].isdigit() and name[0] == "." else name
+
+
+def rename(value: ir.NamedValue, name: str) -> None:
+    """Renames a local value. Its users' cached text is left to the caller."""
+    value.name = name
+    forget_reference(value)

@@ -106,10 +106,18 @@ def substitute_held(holder: Holder, substitute: Substitute) -> None:
             holder.operands = tuple(map(substitute, holder.operands))
         else:
             holder.operands = tuple(
-                (key, substitute(value) if isinstance(value, ir.Value) else value)
+                (
+                    key,
+                    _field(substitute(value)) if isinstance(value, ir.Value) else value,
+                )
                 for key, value in holder.operands
             )
     forget_text(holder)
+
+
+def _field(value: ir.Value) -> ir.Value | None:
+    is_null = isinstance(value, ir.Constant) and isinstance(value.type, ir.MetaDataType)
+    return None if is_null else value
 
 
 def _substitute_heading(holder: ir.GlobalValue, substitute: Substitute) -> None:
@@ -118,6 +126,8 @@ def _substitute_heading(holder: ir.GlobalValue, substitute: Substitute) -> None:
     for field in _CONSTANT_FIELDS:
         if (value := getattr(holder, field, None)) is not None:
             setattr(holder, field, substitute(value))
+    if isinstance(holder, ir.GlobalVariable) and holder.initializer is not None:
+        holder.value_type = holder.initializer.type  # llvmlite compares typed pointers.
     if isinstance(holder, ir.Function) and holder.attributes.personality:
         holder.attributes._personality = substitute(holder.attributes.personality)
 

@@ -11,14 +11,16 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.dialects.passes import SplitVectorsBase
-from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.kernels.addressing import Size, View, tile_side
 from dialectgen.kernels.elements import block_type, lanes, row_type, tile_grid
 from dialectgen.kernels.loops import RowLoop
-from dialectgen.passes.matrix.conversion import Parts, VectorConversion, vector_type
+from dialectgen.passes.matrix.conversion import Parts, vector_type
 from dialectgen.rewrite import (
+    Converter,
+    Rewriter,
     Undef,
     Zero,
+    apply_conversion,
     register_pass,
     remove_unused_declarations,
 )
@@ -30,8 +32,8 @@ _SliceMove = Callable[[ir.Value, ir.Value, ir.Value, ir.Value], ir.Value]
 @register_pass
 class SplitVectors(SplitVectorsBase):
     def run(self, module: ir.Module) -> None:
-        for function in defined_functions(module):
-            _Splitter(function).run()
+        patterns = _splat, _read, _write, _transposed, _outer_product
+        apply_conversion(module, _tile_types, patterns)
         remove_unused_declarations(module)
 
 
@@ -68,86 +70,92 @@ class _Band:
         return loop.emit(self.memory.pointer, tiles, step)
 
 
-class _Splitter(VectorConversion):
-    def __init__(self, function: ir.Function) -> None:
-        super().__init__(function)
-        self.matrix = matrix.Builder(self.rw)
+def _tile_types(type_: ir.Type) -> list[ir.Type] | None:
+    if not isinstance(type_, matrix.Vector2DType):
+        return None
+    high, wide = tile_grid(type_)
+    return [block_type(type_.element)] * (high * wide) if high * wide > 1 else None
 
-    def part_types(self, vector: matrix.Vector2DType) -> list[ir.Type] | None:
-        high, wide = tile_grid(vector)
-        return [block_type(vector.element)] * (high * wide) if high * wide > 1 else None
 
-    def visit_splat(self, op: matrix.SplatOp) -> None:
-        types = self.part_types(vector_type(op)) or []
-        self.done(op, [self.matrix.splat(kind, op.value) for kind in types])
+def _splat(op: matrix.SplatOp, rw: Converter) -> Parts | None:
+    tiles = _tile_types(op.type) or ()
+    return [matrix.Builder(rw).splat(tile, op.value) for tile in tiles] or None
 
-    def visit_read(self, op: matrix.ReadOp) -> None:
-        tile = block_type(vector_type(op).element)
-        parts: list[ir.Value] = []
-        for band in self._bands(op, vector_type(op), op.source):
-            if len(band.columns) > 1 and isinstance(op.padding, Undef | Zero):
-                blank = [self.matrix.splat(tile, op.padding) for _ in band.columns]
-                parts += band.each_slice(blank, self.matrix.read_slice)
-            else:
-                parts += [
-                    self.matrix.read(tile, *place, op.padding) for place in band.tiles()
-                ]
-        self.done(op, parts)
 
-    def visit_write(self, op: matrix.WriteOp) -> None:
-        vector = vector_type(op.vector)
-        parts, (_, wide) = self.parts(op.vector), tile_grid(vector)
-        for number, band in enumerate(self._bands(op, vector, op.destination)):
-            tiles = parts[number * wide :][:wide]
-            if wide > 1:
-                band.each_slice(tiles, self._write_slice)
-            else:
-                self.matrix.write(tiles[0], *next(band.tiles()))
-        self.done(op)
+def _read(op: matrix.ReadOp, rw: Converter) -> Parts | None:
+    if not _tile_types(op.type):
+        return None
+    ops, tile = matrix.Builder(rw), block_type(vector_type(op).element)
+    parts: list[ir.Value] = []
+    for band in _bands(rw, op, vector_type(op), op.source):
+        if len(band.columns) > 1 and isinstance(op.padding, Undef | Zero):
+            blank = [ops.splat(tile, op.padding) for _ in band.columns]
+            parts += band.each_slice(blank, ops.read_slice)
+        else:
+            parts += [ops.read(tile, *place, op.padding) for place in band.tiles()]
+    return parts
 
-    def visit_transposed(self, op: matrix.TransposedOp) -> None:
-        tiles, (_, wide) = self.parts(op.vector), tile_grid(vector_type(op.vector))
-        by_column = (tile for column in range(wide) for tile in tiles[column::wide])
-        self.done(op, [self.matrix.transposed(tile) for tile in by_column])
 
-    def visit_outer_product(self, op: matrix.OuterProductOp) -> None:
-        lhs, rhs = self._pieces(op.lhs), self._pieces(op.rhs)
-        pairs = [(left, right) for left in lhs for right in rhs]
-        tiles = [
-            self.matrix.outer_product(tile, left, right, op.signedness)
-            for tile, (left, right) in zip(
-                self.parts(op.accumulator), pairs, strict=True
-            )
-        ]
-        self.done(op, tiles)
+def _write(op: matrix.WriteOp, rw: Converter) -> Parts | None:
+    if not _tile_types(op.vector.type):
+        return None
+    ops, vector = matrix.Builder(rw), vector_type(op.vector)
 
-    def _write_slice(self, tile: ir.Value, *place: ir.Value) -> ir.Value:
-        self.matrix.write_slice(tile, *place)
+    def write_slice(tile: ir.Value, *place: ir.Value) -> ir.Value:
+        ops.write_slice(tile, *place)
         return tile
 
-    def _bands(
-        self,
-        op: matrix.ReadOp | matrix.WriteOp,
-        vector: matrix.Vector2DType,
-        start: ir.Value,
-    ) -> Iterator[_Band]:
-        rw, (high, wide) = self.rw, tile_grid(vector)
-        side = tile_side(rw, vector.element)
-        memory = View(start, vector.element, Size(rw, op.stride))
-        starts = [side * column for column in range(wide)]
-        columns = [Size(rw, op.columns).after(first) for first in starts]
-        for row in range(high):
-            first = side * row
-            yield _Band(
-                memory.down(first), Size(rw, op.rows).after(first), starts, columns
-            )
+    parts, (_, wide) = rw.parts(op.vector), tile_grid(vector)
+    for number, band in enumerate(_bands(rw, op, vector, op.destination)):
+        tiles = parts[number * wide :][:wide]
+        if wide > 1:
+            band.each_slice(tiles, write_slice)
+        else:
+            ops.write(tiles[0], *next(band.tiles()))
+    return ()
 
-    def _pieces(self, row: ir.Value) -> Parts:
-        """A 1-D vector, cut at the edges of tiles."""
-        assert isinstance(row.type, ir.VectorType)
-        piece = row_type(row.type.element)
-        if row.type == piece:
-            return [row]
-        starts = range(0, row.type.count, lanes(piece.element))
-        extract = llvm_intrinsics.Builder(self.rw).vector_extract
-        return [extract(piece, row, start) for start in starts]
+
+def _transposed(op: matrix.TransposedOp, rw: Converter) -> Parts | None:
+    if not _tile_types(op.type):
+        return None
+    tiles, (_, wide) = rw.parts(op.vector), tile_grid(vector_type(op.vector))
+    by_column = (tile for column in range(wide) for tile in tiles[column::wide])
+    return [matrix.Builder(rw).transposed(tile) for tile in by_column]
+
+
+def _outer_product(op: matrix.OuterProductOp, rw: Converter) -> Parts | None:
+    if not _tile_types(op.type):
+        return None
+    lhs, rhs = _pieces(rw, op.lhs), _pieces(rw, op.rhs)
+    pairs = [(left, right) for left in lhs for right in rhs]
+    return [
+        matrix.Builder(rw).outer_product(tile, left, right, op.signedness)
+        for tile, (left, right) in zip(rw.parts(op.accumulator), pairs, strict=True)
+    ]
+
+
+def _bands(
+    rw: Rewriter,
+    op: matrix.ReadOp | matrix.WriteOp,
+    vector: matrix.Vector2DType,
+    start: ir.Value,
+) -> Iterator[_Band]:
+    high, wide = tile_grid(vector)
+    side = tile_side(rw, vector.element)
+    memory = View(start, vector.element, Size(rw, op.stride))
+    starts = [side * column for column in range(wide)]
+    columns = [Size(rw, op.columns).after(first) for first in starts]
+    for row in range(high):
+        first = side * row
+        yield _Band(memory.down(first), Size(rw, op.rows).after(first), starts, columns)
+
+
+def _pieces(rw: Rewriter, row: ir.Value) -> Parts:
+    """A 1-D vector, cut at the edges of tiles."""
+    assert isinstance(row.type, ir.VectorType)
+    piece = row_type(row.type.element)
+    if row.type == piece:
+        return [row]
+    starts = range(0, row.type.count, lanes(piece.element))
+    extract = llvm_intrinsics.Builder(rw).vector_extract
+    return [extract(piece, row, start) for start in starts]

@@ -7,31 +7,32 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
-from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.kernels.addressing import Size, tile_side
 from dialectgen.kernels.elements import I32, I64, all_lanes, lanes, row_type, tile_grid
-from dialectgen.passes.matrix.conversion import VectorConversion, vector_type
+from dialectgen.passes.matrix.conversion import Parts, vector_type
 from dialectgen.passes.matrix.packing import BandPacker
 from dialectgen.passes.matrix.rows import RowReader, first_lanes
 from dialectgen.rewrite import (
+    Converter,
     GetElementPtr,
     Loop,
     Rewriter,
     Undef,
     Zero,
+    apply_conversion,
     apply_patterns,
     error_at,
     register_pass,
     remove_unused_declarations,
 )
+from dialectgen.runtime import Op, handles
 
 
 @register_pass
 class MatrixToSme(MatrixToSmeBase):
     def run(self, module: ir.Module) -> None:
         _Preconditions().visit(module)
-        for function in defined_functions(module):
-            _Tiles(function).run()
+        apply_conversion(module, _tile_type, _TILE_PATTERNS)
 
         def lower_pack(op: matrix.PackOp, rw: Rewriter) -> None:
             BandPacker(op, rw, sme2=self.sme2).emit()
@@ -56,6 +57,19 @@ class _Preconditions(matrix.Visitor):
     def visit_fill(self, op: matrix.FillOp) -> None:
         raise _too_early(op, "matrix.fill", "tile-matmul")
 
+    @handles(
+        matrix.SplatOp,
+        matrix.ReadOp,
+        matrix.WriteOp,
+        matrix.TransposedOp,
+        matrix.OuterProductOp,
+    )
+    def require_one_tile(self, op: Op) -> None:
+        for type_ in (op.type, op.args[0].type):
+            if isinstance(type_, matrix.Vector2DType) and tile_grid(type_) != (1, 1):
+                what = "a vector of {} by {} tiles".format(*tile_grid(type_))
+                raise _too_early(op, what, "split-vectors")
+
 
 def _too_early(place: ir.Value, what: str, earlier: str) -> Exception:
     return error_at(
@@ -63,102 +77,104 @@ def _too_early(place: ir.Value, what: str, earlier: str) -> Exception:
     )
 
 
-class _Tiles(VectorConversion):
-    def __init__(self, function: ir.Function) -> None:
-        super().__init__(function)
-        self.sme = sme.Builder(self.rw)
+def _tile_type(type_: ir.Type) -> ir.Type | None:
+    return (
+        sme.TileType(type_.element) if isinstance(type_, matrix.Vector2DType) else None
+    )
 
-    def part_types(self, vector: matrix.Vector2DType) -> list[ir.Type]:
-        return [sme.TileType(vector.element)]
 
-    def convert(self, old: ir.Instruction, vector: matrix.Vector2DType) -> None:
-        high, wide = tile_grid(vector)
-        if high * wide > 1:
-            raise _too_early(
-                old, f"a vector of {high} by {wide} tiles", "split-vectors"
-            )
-        super().convert(old, vector)
+def _splat(op: matrix.SplatOp, rw: Converter) -> ir.Value:
+    ops, element = sme.Builder(rw), op.value.type
+    if isinstance(op.value, Zero):
+        return ops.zero(sme.TileType(element))
+    if isinstance(op.value, Undef):
+        return ops.get_tile(sme.TileType(element))
+    row = rw.splat(op.value, row_type(element))
+    with _each_slice(rw, element) as loop:
+        loop.carry(ops.insert_tile_slice(loop.carried[0], loop.index, row))
+    return loop.results[0]
 
-    def visit_splat(self, op: matrix.SplatOp) -> None:
-        rw, element = self.rw, op.value.type
-        if isinstance(op.value, Zero):
-            self.done(op, [self.sme.zero(sme.TileType(element))])
-            return
-        if isinstance(op.value, Undef):
-            self.done(op, [self.sme.get_tile(sme.TileType(element))])
-            return
-        row = rw.splat(op.value, row_type(element))
-        with self._each_slice(element) as loop:
-            loop.carry(self.sme.insert_tile_slice(loop.carried[0], loop.index, row))
-        self.done(op, loop.results)
 
-    def visit_read(self, op: matrix.ReadOp) -> None:
-        tile = self.sme.tile_load_masked(
-            op.source, op.stride, op.rows, op.columns, op.padding
-        )
-        self.done(op, [tile])
+def _read(op: matrix.ReadOp, rw: Converter) -> ir.Value:
+    place = op.source, op.stride, op.rows, op.columns
+    return sme.Builder(rw).tile_load_masked(*place, op.padding)
 
-    def visit_write(self, op: matrix.WriteOp) -> None:
-        vector, layout = op.vector, sme.Layout.Horizontal
-        if isinstance(vector, matrix.TransposedOp) and self._is_only_written(vector):
-            vector, layout = vector.vector, sme.Layout.Vertical
-        self.sme.tile_store_masked(
-            self._tile(vector), op.destination, op.stride, op.rows, op.columns, layout
-        )
-        self.done(op)
 
-    def visit_read_slice(self, op: matrix.ReadSliceOp) -> None:
-        mask = first_lanes(vector_type(op).element, Size(self.rw, op.count))
-        self.done(
-            op,
-            [self.sme.load_tile_slice(self._tile(op.tile), op.index, op.source, mask)],
-        )
+def _write(op: matrix.WriteOp, rw: Converter) -> Parts:
+    vector, layout = op.vector, sme.Layout.Horizontal
+    if isinstance(vector, matrix.TransposedOp) and _is_only_written(rw, vector):
+        vector, layout = vector.vector, sme.Layout.Vertical
+    place = op.destination, op.stride, op.rows, op.columns
+    sme.Builder(rw).tile_store_masked(rw.converted(vector), *place, layout)
+    return ()
 
-    def visit_write_slice(self, op: matrix.WriteSliceOp) -> None:
-        mask = first_lanes(vector_type(op.tile).element, Size(self.rw, op.count))
-        self.sme.store_tile_slice(self._tile(op.tile), op.index, op.destination, mask)
-        self.done(op)
 
-    def visit_transposed(self, op: matrix.TransposedOp) -> None:
-        if self._is_only_written(op):
-            self.done(op)
-            return
-        source = self._tile(op.vector)
-        with self._each_slice(vector_type(op).element) as loop:
-            column = self.sme.extract_tile_slice(
-                source, loop.index, sme.Layout.Vertical
-            )
-            loop.carry(self.sme.insert_tile_slice(loop.carried[0], loop.index, column))
-        self.done(op, loop.results)
+def _read_slice(op: matrix.ReadSliceOp, rw: Converter) -> ir.Value:
+    mask = first_lanes(vector_type(op).element, Size(rw, op.count))
+    return sme.Builder(rw).load_tile_slice(
+        rw.converted(op.tile), op.index, op.source, mask
+    )
 
-    def visit_outer_product(self, op: matrix.OuterProductOp) -> None:
-        assert isinstance(op.lhs.type, ir.VectorType)
-        tile, factor = self._tile(op.accumulator), op.lhs.type.element
-        if factor == vector_type(op).element:
-            self.done(op, [self.sme.outerproduct(tile, op.lhs, op.rhs)])
-            return
-        integer_products = {
-            matrix.Signedness.Signed: self.sme.smopa_4way,
-            matrix.Signedness.Unsigned: self.sme.umopa_4way,
-            matrix.Signedness.SignedUnsigned: self.sme.sumopa_4way,
-            matrix.Signedness.UnsignedSigned: self.sme.usmopa_4way,
-        }
-        is_integer, mask = isinstance(factor, ir.IntType), all_lanes(factor)
-        product = integer_products[op.signedness] if is_integer else self.sme.fmopa_2way
-        self.done(op, [product(tile, op.lhs, op.rhs, mask, mask)])
 
-    def _tile(self, vector: ir.Value) -> ir.Value:
-        return self.parts(vector)[0]
+def _write_slice(op: matrix.WriteSliceOp, rw: Converter) -> Parts:
+    mask = first_lanes(vector_type(op.tile).element, Size(rw, op.count))
+    sme.Builder(rw).store_tile_slice(
+        rw.converted(op.tile), op.index, op.destination, mask
+    )
+    return ()
 
-    def _is_only_written(self, op: matrix.TransposedOp) -> bool:
-        """If so, vertical stores do the transposing."""
-        return all(isinstance(user, matrix.WriteOp) for user in self.rw.users(op))
 
-    def _each_slice(self, element: ir.Type) -> AbstractContextManager[Loop]:
-        """A loop that carries a new tile."""
-        side = self.rw.trunc(tile_side(self.rw, element).value, I32)
-        tile = self.sme.get_tile(sme.TileType(element))
-        return self.rw.for_range(0, side, carried=[tile], name="slice")
+def _transposed(op: matrix.TransposedOp, rw: Converter) -> ir.Value:
+    if _is_only_written(rw, op):
+        return Poison(rw.converted_type(op.type))
+    ops, source = sme.Builder(rw), rw.converted(op.vector)
+    with _each_slice(rw, vector_type(op).element) as loop:
+        column = ops.extract_tile_slice(source, loop.index, sme.Layout.Vertical)
+        loop.carry(ops.insert_tile_slice(loop.carried[0], loop.index, column))
+    return loop.results[0]
+
+
+def _outer_product(op: matrix.OuterProductOp, rw: Converter) -> ir.Value:
+    assert isinstance(op.lhs.type, ir.VectorType)
+    ops, tile, factor = (
+        sme.Builder(rw),
+        rw.converted(op.accumulator),
+        op.lhs.type.element,
+    )
+    if factor == vector_type(op).element:
+        return ops.outerproduct(tile, op.lhs, op.rhs)
+    integer_products = {
+        matrix.Signedness.Signed: ops.smopa_4way,
+        matrix.Signedness.Unsigned: ops.umopa_4way,
+        matrix.Signedness.SignedUnsigned: ops.sumopa_4way,
+        matrix.Signedness.UnsignedSigned: ops.usmopa_4way,
+    }
+    is_integer, mask = isinstance(factor, ir.IntType), all_lanes(factor)
+    product = integer_products[op.signedness] if is_integer else ops.fmopa_2way
+    return product(tile, op.lhs, op.rhs, mask, mask)
+
+
+_TILE_PATTERNS = (
+    _splat,
+    _read,
+    _write,
+    _read_slice,
+    _write_slice,
+    _transposed,
+    _outer_product,
+)
+
+
+def _is_only_written(rw: Rewriter, op: matrix.TransposedOp) -> bool:
+    """If so, vertical stores do the transposing."""
+    return all(isinstance(user, matrix.WriteOp) for user in rw.users(op))
+
+
+def _each_slice(rw: Rewriter, element: ir.Type) -> AbstractContextManager[Loop]:
+    """A loop that carries a new tile."""
+    side = rw.trunc(tile_side(rw, element).value, I32)
+    tile = sme.Builder(rw).get_tile(sme.TileType(element))
+    return rw.for_range(0, side, carried=[tile], name="slice")
 
 
 def _lower_read_row(op: matrix.ReadRowOp, rw: Rewriter, *, sme2: bool) -> None:

@@ -19,7 +19,7 @@ from dialectgen.ir.edit.blocks import (
 )
 from dialectgen.ir.edit.building import Building, same_type
 from dialectgen.ir.edit.cloning import copy_instruction, rehome
-from dialectgen.ir.edit.debug_info import ensure_location
+from dialectgen.ir.edit.debug_info import PLACES, ensure_location
 from dialectgen.ir.edit.operands import exchange_operand, map_operands, operands_of
 from dialectgen.ir.edit.references import (
     Holder,
@@ -82,7 +82,7 @@ def _check_replacement(
     raise refusal(old, f"cannot replace {old.get_reference()} with {problem}")
 
 
-def _require_placed(instruction: ir.Instruction, verb: str) -> None:
+def require_placed(instruction: ir.Instruction, verb: str) -> None:
     if not isinstance(instruction, ir.Instruction):
         got = describe_argument(instruction)
         raise TypeError(f"can only {verb} an instruction, got {got}")
@@ -147,7 +147,7 @@ class Editor(Building):
         self, user: ir.Instruction, old: ir.Value, new: ir.Value
     ) -> None:
         """Makes one instruction use `new` wherever it uses `old`."""
-        _require_placed(user, "edit")
+        require_placed(user, "edit")
         _check_replacement(old, new, old.type, user.function)
         if _function_of(old) and user in all_users(old):
             exchange_operand(user, old, new, track(user.function))
@@ -187,7 +187,7 @@ class Editor(Building):
         self, op: ir.Instruction, *values: ir.Value, check_types: bool = True
     ) -> None:
         """Replaces each result of `op` with a value, and erases `op`."""
-        _require_placed(op, "replace")
+        require_placed(op, "replace")
         type_ = op.type
         if len(values) == 1 and (
             getattr(values[0], "type", None) is type_
@@ -262,7 +262,7 @@ class Editor(Building):
         """Erases instructions that nothing else uses. They may use each other."""
         leaving = dict.fromkeys(instructions)
         for instruction in leaving:
-            _require_placed(instruction, "erase")
+            require_placed(instruction, "erase")
         require_unused(leaving, leaving)
         discard(leaving)
 
@@ -285,7 +285,7 @@ class Editor(Building):
 
     def move(self, instruction: ir.Instruction) -> None:
         """Moves an instruction to the position. It keeps its own location."""
-        _require_placed(instruction, "move")
+        require_placed(instruction, "move")
         ends_block = instruction is instruction.parent.terminator
         if instruction is self._next():
             self._before = instruction_chain(self.block).following[instruction]
@@ -321,7 +321,7 @@ class Editor(Building):
 
     def _take_location(self, newcomer: ir.Instruction) -> None:
         """LLVM refuses a debug location that belongs to another function."""
-        for kind in ("dbg", "DIAssignID", "llvm.loop"):
+        for kind in PLACES:
             newcomer.metadata.pop(kind, None)
         if self.debug_metadata is not None:
             newcomer.metadata["dbg"] = self.debug_metadata
