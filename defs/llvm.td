@@ -108,6 +108,26 @@ foreach sign = [["S", "signed"], ["U", "unsigned"]] in
       let results = (outs (eq $lhs):$result);
     }
 
+foreach extreme = [["Min", "lesser"], ["Max", "greater"]] in
+  foreach form = [["imum", "A NaN in either gives a NaN."], ["num", "A quiet NaN loses."]] in
+    def extreme[0] # form[0] # Op : LlvmIntrinsic<!tolower(extreme[0]) # form[0], ["result"],
+        "take the " # extreme[1] # " of two floats", form[1]> {
+      let arguments = (ins (ScalarOrVector AnyFloat):$lhs, (eq $lhs):$rhs);
+      let results = (outs (eq $lhs):$result);
+    }
+
+def ReduceAddOp : LlvmIntrinsic<"vector.reduce.add", ["vector"], "add up a vector of integers",
+    "The sum wraps."> {
+  let arguments = (ins (VectorType (IntegerType any):$element, any, any):$vector);
+  let results = (outs (eq $element):$result);
+}
+
+def ReduceFaddOp : LlvmIntrinsic<"vector.reduce.fadd", ["vector"], "add up a vector of floats",
+    "The lanes are added to `first` in order, unless the call has the flag `reassoc`."> {
+  let arguments = (ins AnyFloat:$first, (VectorType $first, any, any):$vector);
+  let results = (outs (eq $first):$result);
+}
+
 def FmaOp : LlvmIntrinsic<"fma", ["result"], "multiply and add",
     "`lhs * rhs + addend` is rounded once."> {
   let arguments = (ins (ScalarOrVector AnyFloat):$lhs, (eq $lhs):$rhs, (eq $lhs):$addend);
@@ -156,6 +176,16 @@ def ReadVolatileRegisterOp
   let arguments = (ins RegisterName:$register);
   let results = (outs (IntegerType any):$result);
   let defaultBuilderHasExplicitResultType = 1;
+}
+
+//===-- Caches --------------------------------------------------------------------===//
+
+def PrefetchOp : LlvmIntrinsic<"prefetch", ["address"], "ask for a line to be cached",
+    "It never faults. `locality` runs from 0, used once, to 3, kept in the nearest cache.",
+    [(readwrite ArgMem, InaccessibleMem)]> {
+  let arguments = (ins (PointerType any):$address, (AttrI32 (le 1)):$for_writing,
+                       (AttrI32 (le 3)):$locality, (AttrI32 (le 1)):$is_data);
+  let results = (outs);
 }
 
 //===-- The stack -----------------------------------------------------------------===//

@@ -117,6 +117,18 @@ foreach count = [2, 4] in {
     defm F # extreme[0] : BinaryOps<count, summary # "floats", (LaneFloat)>;
   }
 
+  foreach kind = [["S", "signed integers"], ["F", "floats"]] in
+    def kind[0] # ClampSingleX # count # Op : GroupOp<!tolower(kind[0]) # "clamp.single", count,
+        "clamp " # kind[1], "`low` and `high` go with each of " # count # " vectors.",
+        !if(!eq(kind[0], "F"), (LaneFloat), (LaneInteger))> {
+      let arguments = !con(vectors, (ins SveVector:$low, SveVector:$high));
+      let operation = !tolower(kind[0]) # "clamp";
+    }
+  def FrintnX # count # Op : GroupOp<"frintn", count, "round `float` to whole numbers",
+                                     "A tie goes to the even one.", (eq F32)> {
+    let arguments = vectors;
+  }
+
   foreach sign = [["S", "signed"], ["U", "unsigned"]] in {
     defvar s = !tolower(sign[0]);
     defm sign[0] # rshl : BinaryOps<count,

@@ -24,7 +24,14 @@ Interleave2Op = llvm_intrinsics.Interleave2Op
 Interleave4Op = llvm_intrinsics.Interleave4Op
 MaskedLoadOp = llvm_intrinsics.MaskedLoadOp
 MaskedStoreOp = llvm_intrinsics.MaskedStoreOp
+MaximumOp = llvm_intrinsics.MaximumOp
+MaxnumOp = llvm_intrinsics.MaxnumOp
+MinimumOp = llvm_intrinsics.MinimumOp
+MinnumOp = llvm_intrinsics.MinnumOp
+PrefetchOp = llvm_intrinsics.PrefetchOp
 ReadVolatileRegisterOp = llvm_intrinsics.ReadVolatileRegisterOp
+ReduceAddOp = llvm_intrinsics.ReduceAddOp
+ReduceFaddOp = llvm_intrinsics.ReduceFaddOp
 SmaxOp = llvm_intrinsics.SmaxOp
 SminOp = llvm_intrinsics.SminOp
 StackRestoreOp = llvm_intrinsics.StackRestoreOp
@@ -75,14 +82,6 @@ _MEMORY_READ = (
 _NOCALLBACK_NOUNWIND = ("nocallback", "nounwind")
 _MEMORY_WRITE = ("memory(write)", "nounwind", "willreturn")
 _MEMORY_NONE_2 = ("memory(none)", "nounwind")
-_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM = (
-    "memory(argmem: readwrite, inaccessiblemem: readwrite)",
-    "nocallback",
-    "nofree",
-    "nosync",
-    "nounwind",
-    "willreturn",
-)
 _MEMORY_INACCESSIBLEMEM_WRITE = (
     "memory(inaccessiblemem: write)",
     "nocallback",
@@ -1306,42 +1305,6 @@ class ThreadPointerOp(rt.Op):
     _check = staticmethod(AddressofreturnaddressOp._check)
 
     result = rt.Result()
-
-
-class PrefetchOp(rt.Op):
-    """The intrinsic `llvm.prefetch`.
-
-    Operands:
-        arg0: a pointer
-        arg1: an unsigned 32-bit constant
-        arg2: an unsigned 32-bit constant
-        arg3: an unsigned 32-bit constant
-    """
-
-    __match_args__ = ("arg0", "arg1", "arg2", "arg3")
-    _spec = rt.Spec(
-        DIALECT,
-        "prefetch",
-        overloads=("arg0",),
-        attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM,
-        value_attributes={
-            "arg0": ("captures(none)", "readonly"),
-            "arg1": ("immarg",),
-            "arg2": ("immarg",),
-            "arg3": ("immarg",),
-        },
-    )
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.IntKind(32))
-    arg2 = rt.Operand(2, rt.IntKind(32))
-    arg3 = rt.Operand(3, rt.IntKind(32))
-
-    @staticmethod
-    def _check(arg0: ir.Type, arg1: int, arg2: int, arg3: int) -> ir.Type:
-        if not isinstance(arg0, ir.PointerType):
-            raise rt.MismatchError("arg0", arg0, "a pointer")
-        return rt.VOID
 
 
 class PcmarkerOp(rt.Op):
@@ -2902,90 +2865,6 @@ class ModfOp(rt.Op):
     arg0 = rt.Operand(0, rt.VALUE)
     result0 = rt.ResultPart(0)
     result1 = rt.ResultPart(1)
-
-
-class MinnumOp(rt.Op):
-    """The intrinsic `llvm.minnum`.
-
-    Operands:
-        arg0: the type of result
-        arg1: the type of result
-
-    Results:
-        result: a floating-point type or a vector of a floating-point type
-    """
-
-    __match_args__ = ("arg0", "arg1")
-    _spec = rt.Spec(DIALECT, "minnum", overloads=("result",), attributes=_MEMORY_NONE_3)
-    _check = staticmethod(PowOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.VALUE)
-    result = rt.Result()
-
-
-class MaxnumOp(rt.Op):
-    """The intrinsic `llvm.maxnum`.
-
-    Operands:
-        arg0: the type of result
-        arg1: the type of result
-
-    Results:
-        result: a floating-point type or a vector of a floating-point type
-    """
-
-    __match_args__ = ("arg0", "arg1")
-    _spec = rt.Spec(DIALECT, "maxnum", overloads=("result",), attributes=_MEMORY_NONE_3)
-    _check = staticmethod(PowOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.VALUE)
-    result = rt.Result()
-
-
-class MinimumOp(rt.Op):
-    """The intrinsic `llvm.minimum`.
-
-    Operands:
-        arg0: the type of result
-        arg1: the type of result
-
-    Results:
-        result: a floating-point type or a vector of a floating-point type
-    """
-
-    __match_args__ = ("arg0", "arg1")
-    _spec = rt.Spec(
-        DIALECT, "minimum", overloads=("result",), attributes=_MEMORY_NONE_3
-    )
-    _check = staticmethod(PowOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.VALUE)
-    result = rt.Result()
-
-
-class MaximumOp(rt.Op):
-    """The intrinsic `llvm.maximum`.
-
-    Operands:
-        arg0: the type of result
-        arg1: the type of result
-
-    Results:
-        result: a floating-point type or a vector of a floating-point type
-    """
-
-    __match_args__ = ("arg0", "arg1")
-    _spec = rt.Spec(
-        DIALECT, "maximum", overloads=("result",), attributes=_MEMORY_NONE_3
-    )
-    _check = staticmethod(PowOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.VALUE)
-    result = rt.Result()
 
 
 class MinimumnumOp(rt.Op):
@@ -11717,8 +11596,8 @@ class MemsetElementUnorderedAtomicOp(rt.Op):
         return rt.VOID
 
 
-class VectorReduceFaddOp(rt.Op):
-    """The intrinsic `llvm.vector.reduce.fadd`.
+class VectorReduceFmulOp(rt.Op):
+    """The intrinsic `llvm.vector.reduce.fmul`.
 
     Operands:
         arg0: $arg1_element
@@ -11730,7 +11609,7 @@ class VectorReduceFaddOp(rt.Op):
 
     __match_args__ = ("arg0", "arg1")
     _spec = rt.Spec(
-        DIALECT, "vector.reduce.fadd", overloads=("arg1",), attributes=_MEMORY_NONE_4
+        DIALECT, "vector.reduce.fmul", overloads=("arg1",), attributes=_MEMORY_NONE_4
     )
 
     arg0 = rt.Operand(0, rt.VALUE)
@@ -11751,53 +11630,6 @@ class VectorReduceFaddOp(rt.Op):
         return arg0
 
 
-class VectorReduceFmulOp(rt.Op):
-    """The intrinsic `llvm.vector.reduce.fmul`.
-
-    Operands:
-        arg0: $arg1_element
-        arg1: a vector of $arg1_count x $arg1_element
-
-    Results:
-        result: $arg1_element
-    """
-
-    __match_args__ = ("arg0", "arg1")
-    _spec = rt.Spec(
-        DIALECT, "vector.reduce.fmul", overloads=("arg1",), attributes=_MEMORY_NONE_4
-    )
-    _check = staticmethod(VectorReduceFaddOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    arg1 = rt.Operand(1, rt.VALUE)
-    result = rt.Result()
-
-
-class VectorReduceAddOp(rt.Op):
-    """The intrinsic `llvm.vector.reduce.add`.
-
-    Operands:
-        arg0: a vector of $arg0_count x $arg0_element
-
-    Results:
-        result: $arg0_element
-    """
-
-    __match_args__ = ("arg0",)
-    _spec = rt.Spec(
-        DIALECT, "vector.reduce.add", overloads=("arg0",), attributes=_MEMORY_NONE_4
-    )
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    result = rt.Result()
-
-    @staticmethod
-    def _check(arg0: ir.Type) -> ir.Type:
-        if not isinstance(arg0, ir.VectorType):
-            raise rt.MismatchError("arg0", arg0, "a vector")
-        return arg0.element
-
-
 class VectorReduceMulOp(rt.Op):
     """The intrinsic `llvm.vector.reduce.mul`.
 
@@ -11812,10 +11644,15 @@ class VectorReduceMulOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.mul", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
+
+    @staticmethod
+    def _check(arg0: ir.Type) -> ir.Type:
+        if not isinstance(arg0, ir.VectorType):
+            raise rt.MismatchError("arg0", arg0, "a vector")
+        return arg0.element
 
 
 class VectorReduceAndOp(rt.Op):
@@ -11832,7 +11669,7 @@ class VectorReduceAndOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.and", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11852,7 +11689,7 @@ class VectorReduceOrOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.or", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11872,7 +11709,7 @@ class VectorReduceXorOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.xor", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11892,7 +11729,7 @@ class VectorReduceSmaxOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.smax", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11912,7 +11749,7 @@ class VectorReduceSminOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.smin", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11932,7 +11769,7 @@ class VectorReduceUmaxOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.umax", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11952,7 +11789,7 @@ class VectorReduceUminOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.umin", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11972,7 +11809,7 @@ class VectorReduceFmaxOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.fmax", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -11992,7 +11829,7 @@ class VectorReduceFminOp(rt.Op):
     _spec = rt.Spec(
         DIALECT, "vector.reduce.fmin", overloads=("arg0",), attributes=_MEMORY_NONE_4
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -12015,7 +11852,7 @@ class VectorReduceFminimumOp(rt.Op):
         overloads=("arg0",),
         attributes=_MEMORY_NONE_4,
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -12038,7 +11875,7 @@ class VectorReduceFmaximumOp(rt.Op):
         overloads=("arg0",),
         attributes=_MEMORY_NONE_4,
     )
-    _check = staticmethod(VectorReduceAddOp._check)
+    _check = staticmethod(VectorReduceMulOp._check)
 
     arg0 = rt.Operand(0, rt.VALUE)
     result = rt.Result()
@@ -13891,12 +13728,6 @@ class Builder(llvm_intrinsics.Builder):
         """The intrinsic `llvm.thread.pointer`."""
         return self._build(ThreadPointerOp, name, result_type)
 
-    def prefetch(
-        self, arg0: ir.Value, arg1: int, arg2: int, arg3: int, *, name: str = ""
-    ) -> PrefetchOp:
-        """The intrinsic `llvm.prefetch`."""
-        return self._build(PrefetchOp, name, arg0, arg1, arg2, arg3)
-
     def pcmarker(self, arg0: ir.Value, *, name: str = "") -> PcmarkerOp:
         """The intrinsic `llvm.pcmarker`."""
         return self._build(PcmarkerOp, name, arg0)
@@ -14291,22 +14122,6 @@ class Builder(llvm_intrinsics.Builder):
     def modf(self, arg0: ir.Value, *, name: str = "") -> ModfOp:
         """The intrinsic `llvm.modf`."""
         return self._build(ModfOp, name, arg0)
-
-    def minnum(self, arg0: ir.Value, arg1: ir.Value, *, name: str = "") -> MinnumOp:
-        """The intrinsic `llvm.minnum`."""
-        return self._build(MinnumOp, name, arg0, arg1)
-
-    def maxnum(self, arg0: ir.Value, arg1: ir.Value, *, name: str = "") -> MaxnumOp:
-        """The intrinsic `llvm.maxnum`."""
-        return self._build(MaxnumOp, name, arg0, arg1)
-
-    def minimum(self, arg0: ir.Value, arg1: ir.Value, *, name: str = "") -> MinimumOp:
-        """The intrinsic `llvm.minimum`."""
-        return self._build(MinimumOp, name, arg0, arg1)
-
-    def maximum(self, arg0: ir.Value, arg1: ir.Value, *, name: str = "") -> MaximumOp:
-        """The intrinsic `llvm.maximum`."""
-        return self._build(MaximumOp, name, arg0, arg1)
 
     def minimumnum(
         self, arg0: ir.Value, arg1: ir.Value, *, name: str = ""
@@ -16861,21 +16676,11 @@ class Builder(llvm_intrinsics.Builder):
         """The intrinsic `llvm.memset.element.unordered.atomic`."""
         return self._build(MemsetElementUnorderedAtomicOp, name, arg0, arg1, arg2, arg3)
 
-    def vector_reduce_fadd(
-        self, arg0: ir.Value, arg1: ir.Value, *, name: str = ""
-    ) -> VectorReduceFaddOp:
-        """The intrinsic `llvm.vector.reduce.fadd`."""
-        return self._build(VectorReduceFaddOp, name, arg0, arg1)
-
     def vector_reduce_fmul(
         self, arg0: ir.Value, arg1: ir.Value, *, name: str = ""
     ) -> VectorReduceFmulOp:
         """The intrinsic `llvm.vector.reduce.fmul`."""
         return self._build(VectorReduceFmulOp, name, arg0, arg1)
-
-    def vector_reduce_add(self, arg0: ir.Value, *, name: str = "") -> VectorReduceAddOp:
-        """The intrinsic `llvm.vector.reduce.add`."""
-        return self._build(VectorReduceAddOp, name, arg0)
 
     def vector_reduce_mul(self, arg0: ir.Value, *, name: str = "") -> VectorReduceMulOp:
         """The intrinsic `llvm.vector.reduce.mul`."""
@@ -17495,9 +17300,6 @@ class Visitor(llvm_intrinsics.Visitor):
     @rt.hook(ThreadPointerOp)
     def visit_thread_pointer(self, op: ThreadPointerOp) -> rt.Walk | None: ...
 
-    @rt.hook(PrefetchOp)
-    def visit_prefetch(self, op: PrefetchOp) -> rt.Walk | None: ...
-
     @rt.hook(PcmarkerOp)
     def visit_pcmarker(self, op: PcmarkerOp) -> rt.Walk | None: ...
 
@@ -17713,18 +17515,6 @@ class Visitor(llvm_intrinsics.Visitor):
 
     @rt.hook(ModfOp)
     def visit_modf(self, op: ModfOp) -> rt.Walk | None: ...
-
-    @rt.hook(MinnumOp)
-    def visit_minnum(self, op: MinnumOp) -> rt.Walk | None: ...
-
-    @rt.hook(MaxnumOp)
-    def visit_maxnum(self, op: MaxnumOp) -> rt.Walk | None: ...
-
-    @rt.hook(MinimumOp)
-    def visit_minimum(self, op: MinimumOp) -> rt.Walk | None: ...
-
-    @rt.hook(MaximumOp)
-    def visit_maximum(self, op: MaximumOp) -> rt.Walk | None: ...
 
     @rt.hook(MinimumnumOp)
     def visit_minimumnum(self, op: MinimumnumOp) -> rt.Walk | None: ...
@@ -18871,14 +18661,8 @@ class Visitor(llvm_intrinsics.Visitor):
         self, op: MemsetElementUnorderedAtomicOp
     ) -> rt.Walk | None: ...
 
-    @rt.hook(VectorReduceFaddOp)
-    def visit_vector_reduce_fadd(self, op: VectorReduceFaddOp) -> rt.Walk | None: ...
-
     @rt.hook(VectorReduceFmulOp)
     def visit_vector_reduce_fmul(self, op: VectorReduceFmulOp) -> rt.Walk | None: ...
-
-    @rt.hook(VectorReduceAddOp)
-    def visit_vector_reduce_add(self, op: VectorReduceAddOp) -> rt.Walk | None: ...
 
     @rt.hook(VectorReduceMulOp)
     def visit_vector_reduce_mul(self, op: VectorReduceMulOp) -> rt.Walk | None: ...

@@ -4727,6 +4727,7 @@ class ArmFacts(NamedTuple):
     subtracts: bool = False
     unsigned_lhs: bool = False
     unsigned_rhs: bool = False
+    needs_zt0: bool = False
     needs_streaming: bool = True
     needs_za: bool = False
     needs_sme2: bool = False

@@ -1001,6 +1001,198 @@ class FmaxX2Op(rt.Op):
     result1 = rt.ResultPart(1)
 
 
+class SClampSingleX2Op(rt.Op):
+    """clamp signed integers
+
+    `low` and `high` go with each of 2 vectors.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        low: a full scalable vector of $element
+        high: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+
+    Requires:
+        $element is i8, i16, i32 or i64
+    """
+
+    __match_args__ = ("vector0", "vector1", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "sclamp.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    low = rt.Operand(2, rt.VALUE)
+    high = rt.Operand(3, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+
+    @staticmethod
+    def _check(
+        vector0: ir.Type, vector1: ir.Type, low: ir.Type, high: ir.Type
+    ) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        if _match_full_vector(high) != element:
+            raise rt.MismatchError(
+                "high", high, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_integer(element):
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is i8, i16, i32 or i64"
+            )
+        return ir.LiteralStructType([result0, result1])
+
+
+class FClampSingleX2Op(rt.Op):
+    """clamp floats
+
+    `low` and `high` go with each of 2 vectors.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        low: a full scalable vector of $element
+        high: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+
+    Requires:
+        $element is half, float or double
+    """
+
+    __match_args__ = ("vector0", "vector1", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "fclamp.single.x2", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    low = rt.Operand(2, rt.VALUE)
+    high = rt.Operand(3, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+
+    @staticmethod
+    def _check(
+        vector0: ir.Type, vector1: ir.Type, low: ir.Type, high: ir.Type
+    ) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        if _match_full_vector(high) != element:
+            raise rt.MismatchError(
+                "high", high, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_float(element):
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is half, float or double"
+            )
+        return ir.LiteralStructType([result0, result1])
+
+
+class FrintnX2Op(rt.Op):
+    """round `float` to whole numbers
+
+    A tie goes to the even one.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+
+    Requires:
+        $element is float
+    """
+
+    __match_args__ = ("vector0", "vector1")
+    _spec = rt.Spec(
+        DIALECT, "frintn.x2", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+
+    @staticmethod
+    def _check(vector0: ir.Type, vector1: ir.Type) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if element != rt.F32:
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is float"
+            )
+        return ir.LiteralStructType([result0, result1])
+
+
 class SrshlSingleX2Op(rt.Op):
     """shift signed integers left, or right with rounding
 
@@ -2284,6 +2476,300 @@ class FmaxX4Op(rt.Op):
     result3 = rt.ResultPart(3)
 
 
+class SClampSingleX4Op(rt.Op):
+    """clamp signed integers
+
+    `low` and `high` go with each of 4 vectors.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
+        low: a full scalable vector of $element
+        high: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
+
+    Requires:
+        $element is i8, i16, i32 or i64
+    """
+
+    __match_args__ = ("vector0", "vector1", "vector2", "vector3", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "sclamp.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    vector2 = rt.Operand(2, rt.VALUE)
+    vector3 = rt.Operand(3, rt.VALUE)
+    low = rt.Operand(4, rt.VALUE)
+    high = rt.Operand(5, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+    result2 = rt.ResultPart(2)
+    result3 = rt.ResultPart(3)
+
+    @staticmethod
+    def _check(
+        vector0: ir.Type,
+        vector1: ir.Type,
+        vector2: ir.Type,
+        vector3: ir.Type,
+        low: ir.Type,
+        high: ir.Type,
+    ) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector2) != element:
+            raise rt.MismatchError(
+                "vector2", vector2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector3) != element:
+            raise rt.MismatchError(
+                "vector3", vector3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        if _match_full_vector(high) != element:
+            raise rt.MismatchError(
+                "high", high, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if (result2 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result2 can be a full scalable vector of {}",
+                element,
+            )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_integer(element):
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is i8, i16, i32 or i64"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
+
+
+class FClampSingleX4Op(rt.Op):
+    """clamp floats
+
+    `low` and `high` go with each of 4 vectors.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
+        low: a full scalable vector of $element
+        high: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
+
+    Requires:
+        $element is half, float or double
+    """
+
+    __match_args__ = ("vector0", "vector1", "vector2", "vector3", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "fclamp.single.x4", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    vector2 = rt.Operand(2, rt.VALUE)
+    vector3 = rt.Operand(3, rt.VALUE)
+    low = rt.Operand(4, rt.VALUE)
+    high = rt.Operand(5, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+    result2 = rt.ResultPart(2)
+    result3 = rt.ResultPart(3)
+
+    @staticmethod
+    def _check(
+        vector0: ir.Type,
+        vector1: ir.Type,
+        vector2: ir.Type,
+        vector3: ir.Type,
+        low: ir.Type,
+        high: ir.Type,
+    ) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector2) != element:
+            raise rt.MismatchError(
+                "vector2", vector2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector3) != element:
+            raise rt.MismatchError(
+                "vector3", vector3, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        if _match_full_vector(high) != element:
+            raise rt.MismatchError(
+                "high", high, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if (result2 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result2 can be a full scalable vector of {}",
+                element,
+            )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if not _is_lane_float(element):
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is half, float or double"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
+
+
+class FrintnX4Op(rt.Op):
+    """round `float` to whole numbers
+
+    A tie goes to the even one.
+
+    Operands:
+        vector0: a full scalable vector of $element
+        vector1: a full scalable vector of $element
+        vector2: a full scalable vector of $element
+        vector3: a full scalable vector of $element
+
+    Results:
+        result0: a full scalable vector of $element
+        result1: a full scalable vector of $element
+        result2: a full scalable vector of $element
+        result3: a full scalable vector of $element
+
+    Requires:
+        $element is float
+    """
+
+    __match_args__ = ("vector0", "vector1", "vector2", "vector3")
+    _spec = rt.Spec(
+        DIALECT, "frintn.x4", overloads=("result0",), attributes=_MEMORY_NONE
+    )
+
+    vector0 = rt.Operand(0, rt.VALUE)
+    vector1 = rt.Operand(1, rt.VALUE)
+    vector2 = rt.Operand(2, rt.VALUE)
+    vector3 = rt.Operand(3, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+    result2 = rt.ResultPart(2)
+    result3 = rt.ResultPart(3)
+
+    @staticmethod
+    def _check(
+        vector0: ir.Type, vector1: ir.Type, vector2: ir.Type, vector3: ir.Type
+    ) -> ir.Type:
+        if (element := _match_full_vector(vector0)) is None:
+            raise rt.MismatchError("vector0", vector0, "a full scalable vector")
+        if _match_full_vector(vector1) != element:
+            raise rt.MismatchError(
+                "vector1", vector1, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector2) != element:
+            raise rt.MismatchError(
+                "vector2", vector2, "a full scalable vector of {}", element
+            )
+        if _match_full_vector(vector3) != element:
+            raise rt.MismatchError(
+                "vector3", vector3, "a full scalable vector of {}", element
+            )
+        if (result0 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result0 can be a full scalable vector of {}",
+                element,
+            )
+        if (result1 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result1 can be a full scalable vector of {}",
+                element,
+            )
+        if (result2 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result2 can be a full scalable vector of {}",
+                element,
+            )
+        if (result3 := _make_full_vector(element)) is None:
+            raise rt.MismatchError(
+                "vector0",
+                {"vector0": vector0},
+                "that result3 can be a full scalable vector of {}",
+                element,
+            )
+        if element != rt.F32:
+            raise rt.MismatchError(
+                "vector0", {"element": element}, "that element is float"
+            )
+        return ir.LiteralStructType([result0, result1, result2, result3])
+
+
 class SrshlSingleX4Op(rt.Op):
     """shift signed integers left, or right with rounding
 
@@ -2716,6 +3202,7 @@ class ArmFacts(NamedTuple):
     subtracts: bool = False
     unsigned_lhs: bool = False
     unsigned_rhs: bool = False
+    needs_zt0: bool = False
     needs_streaming: bool = True
     needs_za: bool = False
     needs_sme2: bool = False
@@ -2762,6 +3249,9 @@ SVE_INTRINSIC_FACTS: dict[type[rt.Op], ArmFacts] = {
         operation="fmax", group_size=2, shares_rhs=True, needs_sme2=True
     ),
     FmaxX2Op: ArmFacts(operation="fmax", group_size=2, needs_sme2=True),
+    SClampSingleX2Op: ArmFacts(operation="sclamp", group_size=2, needs_sme2=True),
+    FClampSingleX2Op: ArmFacts(operation="fclamp", group_size=2, needs_sme2=True),
+    FrintnX2Op: ArmFacts(operation="frintn", group_size=2, needs_sme2=True),
     SrshlSingleX2Op: ArmFacts(
         operation="srshl", group_size=2, shares_rhs=True, needs_sme2=True
     ),
@@ -2804,6 +3294,9 @@ SVE_INTRINSIC_FACTS: dict[type[rt.Op], ArmFacts] = {
         operation="fmax", group_size=4, shares_rhs=True, needs_sme2=True
     ),
     FmaxX4Op: ArmFacts(operation="fmax", group_size=4, needs_sme2=True),
+    SClampSingleX4Op: ArmFacts(operation="sclamp", group_size=4, needs_sme2=True),
+    FClampSingleX4Op: ArmFacts(operation="fclamp", group_size=4, needs_sme2=True),
+    FrintnX4Op: ArmFacts(operation="frintn", group_size=4, needs_sme2=True),
     SrshlSingleX4Op: ArmFacts(
         operation="srshl", group_size=4, shares_rhs=True, needs_sme2=True
     ),
@@ -3029,6 +3522,36 @@ class Builder(rt.Builder):
     ) -> FmaxX2Op:
         """take the greater of two floats"""
         return self._build(FmaxX2Op, name, lhs0, lhs1, rhs0, rhs1)
+
+    def sclamp_single_x2(
+        self,
+        vector0: ir.Value,
+        vector1: ir.Value,
+        low: ir.Value,
+        high: ir.Value,
+        *,
+        name: str = "",
+    ) -> SClampSingleX2Op:
+        """clamp signed integers"""
+        return self._build(SClampSingleX2Op, name, vector0, vector1, low, high)
+
+    def fclamp_single_x2(
+        self,
+        vector0: ir.Value,
+        vector1: ir.Value,
+        low: ir.Value,
+        high: ir.Value,
+        *,
+        name: str = "",
+    ) -> FClampSingleX2Op:
+        """clamp floats"""
+        return self._build(FClampSingleX2Op, name, vector0, vector1, low, high)
+
+    def frintn_x2(
+        self, vector0: ir.Value, vector1: ir.Value, *, name: str = ""
+    ) -> FrintnX2Op:
+        """round `float` to whole numbers"""
+        return self._build(FrintnX2Op, name, vector0, vector1)
 
     def srshl_single_x2(
         self, lhs0: ir.Value, lhs1: ir.Value, rhs: ir.Value, *, name: str = ""
@@ -3323,6 +3846,50 @@ class Builder(rt.Builder):
             FmaxX4Op, name, lhs0, lhs1, lhs2, lhs3, rhs0, rhs1, rhs2, rhs3
         )
 
+    def sclamp_single_x4(
+        self,
+        vector0: ir.Value,
+        vector1: ir.Value,
+        vector2: ir.Value,
+        vector3: ir.Value,
+        low: ir.Value,
+        high: ir.Value,
+        *,
+        name: str = "",
+    ) -> SClampSingleX4Op:
+        """clamp signed integers"""
+        return self._build(
+            SClampSingleX4Op, name, vector0, vector1, vector2, vector3, low, high
+        )
+
+    def fclamp_single_x4(
+        self,
+        vector0: ir.Value,
+        vector1: ir.Value,
+        vector2: ir.Value,
+        vector3: ir.Value,
+        low: ir.Value,
+        high: ir.Value,
+        *,
+        name: str = "",
+    ) -> FClampSingleX4Op:
+        """clamp floats"""
+        return self._build(
+            FClampSingleX4Op, name, vector0, vector1, vector2, vector3, low, high
+        )
+
+    def frintn_x4(
+        self,
+        vector0: ir.Value,
+        vector1: ir.Value,
+        vector2: ir.Value,
+        vector3: ir.Value,
+        *,
+        name: str = "",
+    ) -> FrintnX4Op:
+        """round `float` to whole numbers"""
+        return self._build(FrintnX4Op, name, vector0, vector1, vector2, vector3)
+
     def srshl_single_x4(
         self,
         lhs0: ir.Value,
@@ -3530,6 +4097,15 @@ class Visitor(rt.Visitor):
     @rt.hook(FmaxX2Op)
     def visit_fmax_x2(self, op: FmaxX2Op) -> rt.Walk | None: ...
 
+    @rt.hook(SClampSingleX2Op)
+    def visit_sclamp_single_x2(self, op: SClampSingleX2Op) -> rt.Walk | None: ...
+
+    @rt.hook(FClampSingleX2Op)
+    def visit_fclamp_single_x2(self, op: FClampSingleX2Op) -> rt.Walk | None: ...
+
+    @rt.hook(FrintnX2Op)
+    def visit_frintn_x2(self, op: FrintnX2Op) -> rt.Walk | None: ...
+
     @rt.hook(SrshlSingleX2Op)
     def visit_srshl_single_x2(self, op: SrshlSingleX2Op) -> rt.Walk | None: ...
 
@@ -3601,6 +4177,15 @@ class Visitor(rt.Visitor):
 
     @rt.hook(FmaxX4Op)
     def visit_fmax_x4(self, op: FmaxX4Op) -> rt.Walk | None: ...
+
+    @rt.hook(SClampSingleX4Op)
+    def visit_sclamp_single_x4(self, op: SClampSingleX4Op) -> rt.Walk | None: ...
+
+    @rt.hook(FClampSingleX4Op)
+    def visit_fclamp_single_x4(self, op: FClampSingleX4Op) -> rt.Walk | None: ...
+
+    @rt.hook(FrintnX4Op)
+    def visit_frintn_x4(self, op: FrintnX4Op) -> rt.Walk | None: ...
 
     @rt.hook(SrshlSingleX4Op)
     def visit_srshl_single_x4(self, op: SrshlSingleX4Op) -> rt.Walk | None: ...

@@ -22,6 +22,11 @@ _MEMORY_INACCESSIBLEMEM_WRITE = (
     "nounwind",
 )
 _MEMORY_READWRITE = ("memory(readwrite)", "nounwind")
+_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM = (
+    "memory(argmem: readwrite, inaccessiblemem: readwrite)",
+    "nounwind",
+    "willreturn",
+)
 _MEMORY_READWRITE_2 = ("memory(readwrite)", "nounwind", "willreturn")
 
 
@@ -510,6 +515,181 @@ class UmaxOp(rt.Op):
     result = rt.Result()
 
 
+class MinimumOp(rt.Op):
+    """take the lesser of two floats
+
+    A NaN in either gives a NaN.
+
+    Operands:
+        lhs: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
+        rhs: the type of lhs
+
+    Results:
+        result: the type of lhs
+    """
+
+    __match_args__ = ("lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "minimum", overloads=("result",), attributes=_MEMORY_NONE)
+
+    lhs = rt.Operand(0, rt.VALUE)
+    rhs = rt.Operand(1, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
+        if (scalar_type := _match_scalar_or_vector(lhs)) is None:
+            raise rt.MismatchError(
+                "lhs", lhs, "a vector if it is a vector, or else anything"
+            )
+        if not rt.is_float(scalar_type):
+            raise rt.MismatchError(
+                "lhs",
+                {"scalar_type": scalar_type},
+                "that scalar_type is a floating-point type",
+            )
+        rt.expect("rhs", rhs, lhs, "the type of lhs")
+        return lhs
+
+
+class MinnumOp(rt.Op):
+    """take the lesser of two floats
+
+    A quiet NaN loses.
+
+    Operands:
+        lhs: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
+        rhs: the type of lhs
+
+    Results:
+        result: the type of lhs
+    """
+
+    __match_args__ = ("lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "minnum", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(MinimumOp._check)
+
+    lhs = rt.Operand(0, rt.VALUE)
+    rhs = rt.Operand(1, rt.VALUE)
+    result = rt.Result()
+
+
+class MaximumOp(rt.Op):
+    """take the greater of two floats
+
+    A NaN in either gives a NaN.
+
+    Operands:
+        lhs: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
+        rhs: the type of lhs
+
+    Results:
+        result: the type of lhs
+    """
+
+    __match_args__ = ("lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "maximum", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(MinimumOp._check)
+
+    lhs = rt.Operand(0, rt.VALUE)
+    rhs = rt.Operand(1, rt.VALUE)
+    result = rt.Result()
+
+
+class MaxnumOp(rt.Op):
+    """take the greater of two floats
+
+    A quiet NaN loses.
+
+    Operands:
+        lhs: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
+        rhs: the type of lhs
+
+    Results:
+        result: the type of lhs
+    """
+
+    __match_args__ = ("lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "maxnum", overloads=("result",), attributes=_MEMORY_NONE)
+    _check = staticmethod(MinimumOp._check)
+
+    lhs = rt.Operand(0, rt.VALUE)
+    rhs = rt.Operand(1, rt.VALUE)
+    result = rt.Result()
+
+
+class ReduceAddOp(rt.Op):
+    """add up a vector of integers
+
+    The sum wraps.
+
+    Operands:
+        vector: a vector of $element, where $element is an integer
+
+    Results:
+        result: $element
+    """
+
+    __match_args__ = ("vector",)
+    _spec = rt.Spec(
+        DIALECT, "vector.reduce.add", overloads=("vector",), attributes=_MEMORY_NONE
+    )
+
+    vector = rt.Operand(0, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(vector: ir.Type) -> ir.Type:
+        if not isinstance(vector, ir.VectorType):
+            raise rt.MismatchError("vector", vector, "a vector")
+        if not isinstance(vector.element, ir.IntType):
+            raise rt.MismatchError(
+                "vector", vector, "the element type of vector to be an integer"
+            )
+        return vector.element
+
+
+class ReduceFaddOp(rt.Op):
+    """add up a vector of floats
+
+    The lanes are added to `first` in order, unless the call has the flag `reassoc`.
+
+    Operands:
+        first: a floating-point type
+        vector: a vector of the type of first
+
+    Results:
+        result: the type of first
+    """
+
+    __match_args__ = ("first", "vector")
+    _spec = rt.Spec(
+        DIALECT, "vector.reduce.fadd", overloads=("vector",), attributes=_MEMORY_NONE
+    )
+
+    first = rt.Operand(0, rt.VALUE)
+    vector = rt.Operand(1, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(first: ir.Type, vector: ir.Type) -> ir.Type:
+        if not rt.is_float(first):
+            raise rt.MismatchError("first", first, "a floating-point type")
+        if not isinstance(vector, ir.VectorType):
+            raise rt.MismatchError("vector", vector, "a vector")
+        if vector.element != first:
+            raise rt.MismatchError(
+                "vector",
+                vector,
+                "the element type of vector to be the type of first ({})",
+                first,
+            )
+        return first
+
+
 class FmaOp(rt.Op):
     """multiply and add
 
@@ -700,6 +880,46 @@ class ReadVolatileRegisterOp(rt.Op):
         return result
 
 
+class PrefetchOp(rt.Op):
+    """ask for a line to be cached
+
+    It never faults. `locality` runs from 0, used once, to 3, kept in the nearest cache.
+
+    Operands:
+        address: a pointer
+        for_writing: an unsigned 32-bit constant, at most 1
+        locality: an unsigned 32-bit constant, at most 3
+        is_data: an unsigned 32-bit constant, at most 1
+    """
+
+    __match_args__ = ("address", "for_writing", "locality", "is_data")
+    _spec = rt.Spec(
+        DIALECT,
+        "prefetch",
+        overloads=("address",),
+        attributes=_MEMORY_ARGMEM_READWRITE_INACCESSIBLEMEM,
+    )
+
+    address = rt.Operand(0, rt.VALUE)
+    for_writing = rt.Operand(1, rt.IntKind(32))
+    locality = rt.Operand(2, rt.IntKind(32))
+    is_data = rt.Operand(3, rt.IntKind(32))
+
+    @staticmethod
+    def _check(
+        address: ir.Type, for_writing: int, locality: int, is_data: int
+    ) -> ir.Type:
+        if not isinstance(address, ir.PointerType):
+            raise rt.MismatchError("address", address, "a pointer")
+        if for_writing > 1:
+            raise rt.MismatchError("for_writing", for_writing, "at most 1")
+        if locality > 3:
+            raise rt.MismatchError("locality", locality, "at most 3")
+        if is_data > 1:
+            raise rt.MismatchError("is_data", is_data, "at most 1")
+        return rt.VOID
+
+
 class StackSaveOp(rt.Op):
     """mark the top of the stack
 
@@ -825,6 +1045,32 @@ class Builder(rt.Builder):
         """take the greater of two unsigned integers"""
         return self._build(UmaxOp, name, lhs, rhs)
 
+    def minimum(self, lhs: ir.Value, rhs: ir.Value, *, name: str = "") -> MinimumOp:
+        """take the lesser of two floats"""
+        return self._build(MinimumOp, name, lhs, rhs)
+
+    def minnum(self, lhs: ir.Value, rhs: ir.Value, *, name: str = "") -> MinnumOp:
+        """take the lesser of two floats"""
+        return self._build(MinnumOp, name, lhs, rhs)
+
+    def maximum(self, lhs: ir.Value, rhs: ir.Value, *, name: str = "") -> MaximumOp:
+        """take the greater of two floats"""
+        return self._build(MaximumOp, name, lhs, rhs)
+
+    def maxnum(self, lhs: ir.Value, rhs: ir.Value, *, name: str = "") -> MaxnumOp:
+        """take the greater of two floats"""
+        return self._build(MaxnumOp, name, lhs, rhs)
+
+    def vector_reduce_add(self, vector: ir.Value, *, name: str = "") -> ReduceAddOp:
+        """add up a vector of integers"""
+        return self._build(ReduceAddOp, name, vector)
+
+    def vector_reduce_fadd(
+        self, first: ir.Value, vector: ir.Value, *, name: str = ""
+    ) -> ReduceFaddOp:
+        """add up a vector of floats"""
+        return self._build(ReduceFaddOp, name, first, vector)
+
     def fma(
         self, lhs: ir.Value, rhs: ir.Value, addend: ir.Value, *, name: str = ""
     ) -> FmaOp:
@@ -852,6 +1098,18 @@ class Builder(rt.Builder):
     ) -> ReadVolatileRegisterOp:
         """read a system register"""
         return self._build(ReadVolatileRegisterOp, name, result_type, register)
+
+    def prefetch(
+        self,
+        address: ir.Value,
+        for_writing: int,
+        locality: int,
+        is_data: int,
+        *,
+        name: str = "",
+    ) -> PrefetchOp:
+        """ask for a line to be cached"""
+        return self._build(PrefetchOp, name, address, for_writing, locality, is_data)
 
     def stacksave(self, result_type: ir.Type, *, name: str = "") -> StackSaveOp:
         """mark the top of the stack"""
@@ -904,6 +1162,24 @@ class Visitor(rt.Visitor):
     @rt.hook(UmaxOp)
     def visit_umax(self, op: UmaxOp) -> rt.Walk | None: ...
 
+    @rt.hook(MinimumOp)
+    def visit_minimum(self, op: MinimumOp) -> rt.Walk | None: ...
+
+    @rt.hook(MinnumOp)
+    def visit_minnum(self, op: MinnumOp) -> rt.Walk | None: ...
+
+    @rt.hook(MaximumOp)
+    def visit_maximum(self, op: MaximumOp) -> rt.Walk | None: ...
+
+    @rt.hook(MaxnumOp)
+    def visit_maxnum(self, op: MaxnumOp) -> rt.Walk | None: ...
+
+    @rt.hook(ReduceAddOp)
+    def visit_vector_reduce_add(self, op: ReduceAddOp) -> rt.Walk | None: ...
+
+    @rt.hook(ReduceFaddOp)
+    def visit_vector_reduce_fadd(self, op: ReduceFaddOp) -> rt.Walk | None: ...
+
     @rt.hook(FmaOp)
     def visit_fma(self, op: FmaOp) -> rt.Walk | None: ...
 
@@ -920,6 +1196,9 @@ class Visitor(rt.Visitor):
     def visit_read_volatile_register(
         self, op: ReadVolatileRegisterOp
     ) -> rt.Walk | None: ...
+
+    @rt.hook(PrefetchOp)
+    def visit_prefetch(self, op: PrefetchOp) -> rt.Walk | None: ...
 
     @rt.hook(StackSaveOp)
     def visit_stacksave(self, op: StackSaveOp) -> rt.Walk | None: ...

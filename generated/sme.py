@@ -66,6 +66,17 @@ _MEMORY_NONE = ("memory(none)", "nounwind", "willreturn")
 _MEMORY_ARGMEM_READ = ("memory(argmem: read)", "nounwind", "willreturn")
 _MEMORY_ARGMEM_WRITE = ("memory(argmem: write)", "nounwind", "willreturn")
 _I32_I64_F32_F64 = (rt.I32, rt.I64, rt.F32, rt.F64)
+_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_WRITE = (
+    "memory(argmem: read, inaccessiblemem: write)",
+    "nounwind",
+    "willreturn",
+)
+_I8_I16_I32_F16_BF16_F32 = (rt.I8, rt.I16, rt.I32, rt.F16, rt.BF16, rt.F32)
+_MEMORY_INACCESSIBLEMEM_READ = (
+    "memory(inaccessiblemem: read)",
+    "nounwind",
+    "willreturn",
+)
 _I8_I16_I32_I64_F16_BF16_F32_F64 = (
     rt.I8,
     rt.I16,
@@ -280,6 +291,22 @@ class MultiBinary(rt.Op, dialect=DIALECT):
     rhs = rt.Operand(1, rt.VALUE)
 
 
+class MultiClamp(rt.Op, dialect=DIALECT):
+    """an op that keeps each lane of a group between those of two vectors
+
+    Operands:
+        source: a struct of 2 or 4 full vectors of $element
+        low: a full scalable vector of $element
+        high: the type of low
+    """
+
+    __match_args__ = ("source", "low", "high")
+
+    source = rt.Operand(0, rt.VALUE)
+    low = rt.Operand(1, rt.VALUE)
+    high = rt.Operand(2, rt.VALUE)
+
+
 class MultiUnary(rt.Op, dialect=DIALECT):
     """an op on one group of vectors
 
@@ -309,6 +336,23 @@ class ZaMultiplyAdd(TileUpdate):
     lhs = rt.Operand(2, rt.VALUE)
     rhs = rt.Operand(3, rt.VALUE)
     kind = rt.Operand(4, rt.EnumKind(CombiningKind))
+
+
+class ZaDot(TileUpdate):
+    """dot products of neighbouring lanes that accumulate into a ZA vector group
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+
+    index = rt.Operand(1, rt.VALUE)
+    lhs = rt.Operand(2, rt.VALUE)
+    rhs = rt.Operand(3, rt.VALUE)
 
 
 class StreamingVlOp(rt.Op):
@@ -969,6 +1013,56 @@ class MaskedOuterProductOp(OuterProduct):
                 "tile",
                 {"element": element},
                 "that element is i8, i16, i32, i64, half, bfloat, float or double",
+            )
+        return tile
+
+
+class AddVectorOp(TileUpdate):
+    """add a vector to each row or each column of a tile
+
+    In the horizontal layout, element `(i, j)` gains `vector[j]`. The sums wrap.
+
+    ```llvm
+    %r = call target("sme.tile", i32) @sme.add_vector.tsme.tile_i32t(target("sme.tile", i32) %tile, <vscale x 4 x i32> %vector, i32 0)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        vector: a full scalable vector of $element
+        layout: Layout; by default Horizontal
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i32 or i64
+    """
+
+    __match_args__ = ("tile", "vector", "layout")
+    _spec = rt.Spec(
+        DIALECT, "add_vector", overloads=("result",), attributes=_MEMORY_NONE
+    )
+
+    vector = rt.Operand(1, rt.VALUE)
+    layout = rt.Operand(2, rt.EnumKind(Layout))
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    @staticmethod
+    def _check(tile: ir.Type, vector: ir.Type, layout: Layout) -> ir.Type:
+        if (element := _match_tile_type(tile)) is None:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                'a "sme.tile" of (i8, i16, i32, i64, i128, half, bfloat, float or double)',
+            )
+        if _match_full_vector(vector) != element:
+            raise rt.MismatchError(
+                "vector", vector, "a full scalable vector of {}", element
+            )
+        if element not in (rt.I32, rt.I64):
+            raise rt.MismatchError(
+                "tile", {"element": element}, "that element is i32 or i64"
             )
         return tile
 
@@ -2093,6 +2187,92 @@ class MultiURshlOp(MultiBinary):
     result = rt.Result()
 
 
+class MultiSClampOp(MultiClamp):
+    """clamp signed integers
+
+    `high` wins if it is below `low`.
+
+    ```llvm
+    %r = call { <vscale x 4 x i32>, <vscale x 4 x i32> } @sme.multi.sclamp.sl_nxv4i32nxv4i32s({ <vscale x 4 x i32>, <vscale x 4 x i32> } %source, <vscale x 4 x i32> %low, <vscale x 4 x i32> %high)
+    ```
+
+    Operands:
+        source: a struct of 2 or 4 full vectors of $element
+        low: a full scalable vector of $element
+        high: the type of low
+
+    Results:
+        result: the type of source
+
+    Requires:
+        $element is i8, i16, i32 or i64
+    """
+
+    __match_args__ = ("source", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "multi.sclamp", overloads=("result",), attributes=_MEMORY_NONE
+    )
+
+    result = rt.Result()
+
+    @staticmethod
+    def _check(source: ir.Type, low: ir.Type, high: ir.Type) -> ir.Type:
+        if (found := _match_vector_group(source)) is None:
+            raise rt.MismatchError("source", source, "a struct of 2 or 4 full vectors")
+        element, _ = found
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        rt.expect("high", high, low, "the type of low")
+        if not _is_lane_integer(element):
+            raise rt.MismatchError(
+                "source", {"element": element}, "that element is i8, i16, i32 or i64"
+            )
+        return source
+
+
+class MultiFClampOp(MultiClamp):
+    """clamp floats
+
+    `high` wins if it is below `low`. A quiet NaN gives `low`.
+
+    ```llvm
+    %r = call { <vscale x 4 x float>, <vscale x 4 x float> } @sme.multi.fclamp.sl_nxv4f32nxv4f32s({ <vscale x 4 x float>, <vscale x 4 x float> } %source, <vscale x 4 x float> %low, <vscale x 4 x float> %high)
+    ```
+
+    Operands:
+        source: a struct of 2 or 4 full vectors of $element
+        low: a full scalable vector of $element
+        high: the type of low
+
+    Results:
+        result: the type of source
+
+    Requires:
+        $element is half, float or double
+    """
+
+    __match_args__ = ("source", "low", "high")
+    _spec = rt.Spec(
+        DIALECT, "multi.fclamp", overloads=("result",), attributes=_MEMORY_NONE
+    )
+
+    result = rt.Result()
+
+    @staticmethod
+    def _check(source: ir.Type, low: ir.Type, high: ir.Type) -> ir.Type:
+        if (found := _match_vector_group(source)) is None:
+            raise rt.MismatchError("source", source, "a struct of 2 or 4 full vectors")
+        element, _ = found
+        if _match_full_vector(low) != element:
+            raise rt.MismatchError("low", low, "a full scalable vector of {}", element)
+        rt.expect("high", high, low, "the type of low")
+        if not _is_lane_float(element):
+            raise rt.MismatchError(
+                "source", {"element": element}, "that element is half, float or double"
+            )
+        return source
+
+
 class MultiFpToSiOp(MultiUnary):
     """convert `float` to signed `i32`
 
@@ -2237,6 +2417,51 @@ class MultiUiToFpOp(MultiUnary):
     _check = staticmethod(MultiSiToFpOp._check)
 
     result = rt.Result()
+
+
+class MultiRoundEvenOp(MultiUnary):
+    """round `float` to whole numbers
+
+    A tie goes to the even one.
+
+    ```llvm
+    %r = call { <vscale x 4 x float>, <vscale x 4 x float> } @sme.multi.roundeven.sl_nxv4f32nxv4f32s({ <vscale x 4 x float>, <vscale x 4 x float> } %source)
+    ```
+
+    Operands:
+        source: a struct of 2 or 4 ($count) full vectors of $element
+
+    Results:
+        result: a struct of $count members, each <vscale x 4 x float>
+
+    Requires:
+        $element is float
+    """
+
+    __match_args__ = ("source",)
+    _spec = rt.Spec(
+        DIALECT, "multi.roundeven", overloads=("source",), attributes=_MEMORY_NONE
+    )
+
+    result = rt.Result()
+
+    @staticmethod
+    def _check(source: ir.Type) -> ir.Type:
+        if (found := _match_vector_group(source)) is None:
+            raise rt.MismatchError("source", source, "a struct of 2 or 4 full vectors")
+        element, count = found
+        if (result := _make_group_of(rt.ScalableVectorType(rt.F32, 4), count)) is None:
+            raise rt.MismatchError(
+                "source",
+                {"source": source},
+                "that result can be a struct of {} members, each <vscale x 4 x float>",
+                count,
+            )
+        if element != rt.F32:
+            raise rt.MismatchError(
+                "source", {"element": element}, "that element is float"
+            )
+        return result
 
 
 class MultiFpTruncOp(MultiUnary):
@@ -2686,6 +2911,282 @@ class ZaUmlalOp(ZaMultiplyAdd):
     type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
 
 
+class ZaFdotOp(ZaDot):
+    """accumulate dot products of `half` or `bfloat`
+
+    `tile` is the whole array. For a group of `n` vectors its rows are cut into `n` equal parts, and vector `v` goes with row `index`, modulo their number, of part `v`. Its 32-bit lane `i` gains `lhs[v][2*i + k] * rhs[2*i + k]` for each `k` below 2.
+
+    ```llvm
+    %r = call target("sme.tile", i8) @sme.za.fdot.sl_nxv8f16nxv8f16s(target("sme.tile", i8) %za, i32 %index, { <vscale x 8 x half>, <vscale x 8 x half> } %lhs, <vscale x 8 x half> %rhs)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i8
+        $factor is half or bfloat
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "za.fdot", overloads=("lhs",), attributes=_MEMORY_NONE)
+
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    @staticmethod
+    def _check(tile: ir.Type, index: ir.Type, lhs: ir.Type, rhs: ir.Type) -> ir.Type:
+        if (element := _match_tile_type(tile)) is None:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                'a "sme.tile" of (i8, i16, i32, i64, i128, half, bfloat, float or double)',
+            )
+        rt.expect("index", index, rt.I32)
+        if (found := _match_vector_group(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a struct of 2 or 4 full vectors")
+        factor, _ = found
+        if _match_full_vector(rhs) != factor:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", factor)
+        if element != rt.I8:
+            raise rt.MismatchError("tile", {"element": element}, "that element is i8")
+        if factor not in (rt.F16, rt.BF16):
+            raise rt.MismatchError(
+                "lhs", {"factor": factor}, "that factor is half or bfloat"
+            )
+        return tile
+
+
+class ZaSdotOp(ZaDot):
+    """accumulate dot products of signed `i8`
+
+    `tile` is the whole array. For a group of `n` vectors its rows are cut into `n` equal parts, and vector `v` goes with row `index`, modulo their number, of part `v`. Its 32-bit lane `i` gains `lhs[v][4*i + k] * rhs[4*i + k]` for each `k` below 4.
+
+    ```llvm
+    %r = call target("sme.tile", i8) @sme.za.sdot.sl_nxv16i8nxv16i8s(target("sme.tile", i8) %za, i32 %index, { <vscale x 16 x i8>, <vscale x 16 x i8> } %lhs, <vscale x 16 x i8> %rhs)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i8
+        $factor is i8
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "za.sdot", overloads=("lhs",), attributes=_MEMORY_NONE)
+
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    @staticmethod
+    def _check(tile: ir.Type, index: ir.Type, lhs: ir.Type, rhs: ir.Type) -> ir.Type:
+        if (element := _match_tile_type(tile)) is None:
+            raise rt.MismatchError(
+                "tile",
+                tile,
+                'a "sme.tile" of (i8, i16, i32, i64, i128, half, bfloat, float or double)',
+            )
+        rt.expect("index", index, rt.I32)
+        if (found := _match_vector_group(lhs)) is None:
+            raise rt.MismatchError("lhs", lhs, "a struct of 2 or 4 full vectors")
+        factor, _ = found
+        if _match_full_vector(rhs) != factor:
+            raise rt.MismatchError("rhs", rhs, "a full scalable vector of {}", factor)
+        if element != rt.I8:
+            raise rt.MismatchError("tile", {"element": element}, "that element is i8")
+        if factor != rt.I8:
+            raise rt.MismatchError("lhs", {"factor": factor}, "that factor is i8")
+        return tile
+
+
+class ZaUdotOp(ZaDot):
+    """accumulate dot products of unsigned `i8`
+
+    `tile` is the whole array. For a group of `n` vectors its rows are cut into `n` equal parts, and vector `v` goes with row `index`, modulo their number, of part `v`. Its 32-bit lane `i` gains `lhs[v][4*i + k] * rhs[4*i + k]` for each `k` below 4.
+
+    ```llvm
+    %r = call target("sme.tile", i8) @sme.za.udot.sl_nxv16i8nxv16i8s(target("sme.tile", i8) %za, i32 %index, { <vscale x 16 x i8>, <vscale x 16 x i8> } %lhs, <vscale x 16 x i8> %rhs)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i8
+        $factor is i8
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "za.udot", overloads=("lhs",), attributes=_MEMORY_NONE)
+    _check = staticmethod(ZaSdotOp._check)
+
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+
+class ZaSudotOp(ZaDot):
+    """accumulate dot products of signed by unsigned `i8`
+
+    `tile` is the whole array. For a group of `n` vectors its rows are cut into `n` equal parts, and vector `v` goes with row `index`, modulo their number, of part `v`. Its 32-bit lane `i` gains `lhs[v][4*i + k] * rhs[4*i + k]` for each `k` below 4.
+
+    ```llvm
+    %r = call target("sme.tile", i8) @sme.za.sudot.sl_nxv16i8nxv16i8s(target("sme.tile", i8) %za, i32 %index, { <vscale x 16 x i8>, <vscale x 16 x i8> } %lhs, <vscale x 16 x i8> %rhs)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i8
+        $factor is i8
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "za.sudot", overloads=("lhs",), attributes=_MEMORY_NONE)
+    _check = staticmethod(ZaSdotOp._check)
+
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+
+class ZaUsdotOp(ZaDot):
+    """accumulate dot products of unsigned by signed `i8`
+
+    `tile` is the whole array. For a group of `n` vectors its rows are cut into `n` equal parts, and vector `v` goes with row `index`, modulo their number, of part `v`. Its 32-bit lane `i` gains `lhs[v][4*i + k] * rhs[4*i + k]` for each `k` below 4.
+
+    ```llvm
+    %r = call target("sme.tile", i8) @sme.za.usdot.sl_nxv16i8nxv16i8s(target("sme.tile", i8) %za, i32 %index, { <vscale x 16 x i8>, <vscale x 16 x i8> } %lhs, <vscale x 16 x i8> %rhs)
+    ```
+
+    Operands:
+        tile: a "sme.tile" of $element
+        index: i32
+        lhs: a struct of 2 or 4 full vectors of $factor
+        rhs: a full scalable vector of $factor
+
+    Results:
+        result: the type of tile
+
+    Requires:
+        $element is i8
+        $factor is i8
+    """
+
+    __match_args__ = ("tile", "index", "lhs", "rhs")
+    _spec = rt.Spec(DIALECT, "za.usdot", overloads=("lhs",), attributes=_MEMORY_NONE)
+    _check = staticmethod(ZaSdotOp._check)
+
+    result = rt.Result()
+    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+
+
+class TableLoadOp(rt.Op):
+    """set the function's look-up table
+
+    The table is 16 entries of 32 bits.
+
+    ```llvm
+    call void @sme.table.load(ptr %address)
+    ```
+
+    Operands:
+        address: ptr
+    """
+
+    __match_args__ = ("address",)
+    _spec = rt.Spec(
+        DIALECT, "table.load", attributes=_MEMORY_ARGMEM_READ_INACCESSIBLEMEM_WRITE
+    )
+
+    address = rt.Operand(0, rt.VALUE)
+
+    @staticmethod
+    def _check(address: ir.Type) -> ir.Type:
+        rt.expect("address", address, rt.PTR)
+        return rt.VOID
+
+
+class TableLookUpOp(rt.Op):
+    """look up two vectors of elements by 4-bit indices
+
+    Lane `i`, counted through the pair, is the low bits of the entry that nibble `i` of `indices` names. A byte's low nibble comes first. The same function must have set the table.
+
+    ```llvm
+    %r = call { <vscale x 16 x i8>, <vscale x 16 x i8> } @sme.table.look_up.sl_nxv16i8nxv16i8s(<vscale x 16 x i8> %indices)
+    ```
+
+    Operands:
+        indices: a full scalable vector of i8
+
+    Results:
+        result: a struct of 2 or 4 (2) full vectors of (i8, i16, i32, half, bfloat or
+            float)
+    """
+
+    __match_args__ = ("indices",)
+    _spec = rt.Spec(
+        DIALECT,
+        "table.look_up",
+        overloads=("result",),
+        explicit_result=True,
+        attributes=_MEMORY_INACCESSIBLEMEM_READ,
+    )
+
+    indices = rt.Operand(0, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(result: ir.Type, indices: ir.Type) -> ir.Type:
+        if _match_full_vector(indices) != rt.I8:
+            raise rt.MismatchError("indices", indices, "a full scalable vector of i8")
+        if (found := _match_vector_group(result)) is None:
+            raise rt.MismatchError(
+                "result",
+                result,
+                "a struct of 2 or 4 (2) full vectors of (i8, i16, i32, half, bfloat or float)",
+            )
+        element, count = found
+        if count != 2:
+            raise rt.MismatchError(
+                "result",
+                result,
+                "a struct of 2 or 4 (2) full vectors of (i8, i16, i32, half, bfloat or float)",
+            )
+        if element not in _I8_I16_I32_F16_BF16_F32:
+            raise rt.MismatchError(
+                "result",
+                result,
+                "a struct of 2 or 4 (2) full vectors of (i8, i16, i32, half, bfloat or float)",
+            )
+        return result
+
+
 class ArmFacts(NamedTuple):
     """A row of SME_OP_FACTS: what an op does, and what it needs"""
 
@@ -2698,6 +3199,7 @@ class ArmFacts(NamedTuple):
     subtracts: bool = False
     unsigned_lhs: bool = False
     unsigned_rhs: bool = False
+    needs_zt0: bool = False
     needs_streaming: bool = True
     needs_za: bool = False
     needs_sme2: bool = False
@@ -2718,6 +3220,7 @@ SME_OP_FACTS: dict[type[rt.Op], ArmFacts] = {
     ExtractTileSliceOp: ArmFacts(),
     OuterProductOp: ArmFacts(),
     MaskedOuterProductOp: ArmFacts(),
+    AddVectorOp: ArmFacts(),
     FMopa2WayOp: ArmFacts(operation="fmop", widening=2),
     FMops2WayOp: ArmFacts(operation="fmop", widening=2, subtracts=True),
     SMopa2WayOp: ArmFacts(operation="imop", widening=2, needs_sme2=True),
@@ -2774,10 +3277,13 @@ SME_OP_FACTS: dict[type[rt.Op], ArmFacts] = {
     MultiFMaxOp: ArmFacts(operation="fmax", needs_sme2=True),
     MultiSRshlOp: ArmFacts(operation="srshl", needs_sme2=True),
     MultiURshlOp: ArmFacts(operation="urshl", needs_sme2=True),
+    MultiSClampOp: ArmFacts(operation="sclamp", needs_sme2=True),
+    MultiFClampOp: ArmFacts(operation="fclamp", needs_sme2=True),
     MultiFpToSiOp: ArmFacts(operation="fcvtzs", needs_sme2=True),
     MultiSiToFpOp: ArmFacts(operation="scvtf", needs_sme2=True),
     MultiFpToUiOp: ArmFacts(operation="fcvtzu", needs_sme2=True),
     MultiUiToFpOp: ArmFacts(operation="ucvtf", needs_sme2=True),
+    MultiRoundEvenOp: ArmFacts(operation="frintn", needs_sme2=True),
     MultiFpTruncOp: ArmFacts(needs_sme2=True),
     MultiZipOp: ArmFacts(operation="zip", needs_sme2=True),
     ZaReadOp: ArmFacts(needs_sme2=True),
@@ -2789,6 +3295,32 @@ SME_OP_FACTS: dict[type[rt.Op], ArmFacts] = {
     ZaUmlalOp: ArmFacts(
         operation="imla", unsigned_lhs=True, unsigned_rhs=True, needs_sme2=True
     ),
+    ZaFdotOp: ArmFacts(operation="fdot", shares_rhs=True, widening=2, needs_sme2=True),
+    ZaSdotOp: ArmFacts(operation="idot", shares_rhs=True, widening=4, needs_sme2=True),
+    ZaUdotOp: ArmFacts(
+        operation="idot",
+        shares_rhs=True,
+        widening=4,
+        unsigned_lhs=True,
+        unsigned_rhs=True,
+        needs_sme2=True,
+    ),
+    ZaSudotOp: ArmFacts(
+        operation="idot",
+        shares_rhs=True,
+        widening=4,
+        unsigned_rhs=True,
+        needs_sme2=True,
+    ),
+    ZaUsdotOp: ArmFacts(
+        operation="idot",
+        shares_rhs=True,
+        widening=4,
+        unsigned_lhs=True,
+        needs_sme2=True,
+    ),
+    TableLoadOp: ArmFacts(needs_zt0=True, needs_sme2=True),
+    TableLookUpOp: ArmFacts(needs_zt0=True, needs_sme2=True),
 }
 
 
@@ -2943,6 +3475,17 @@ class Builder(rt.Builder):
         return self._build(
             MaskedOuterProductOp, name, tile, lhs, rhs, lhs_mask, rhs_mask, kind
         )
+
+    def add_vector(
+        self,
+        tile: ir.Value,
+        vector: ir.Value,
+        layout: Layout = Layout.Horizontal,
+        *,
+        name: str = "",
+    ) -> AddVectorOp:
+        """add a vector to each row or each column of a tile"""
+        return self._build(AddVectorOp, name, tile, vector, layout)
 
     def fmopa_2way(
         self,
@@ -3224,6 +3767,18 @@ class Builder(rt.Builder):
         """shift unsigned integers left, or right with rounding"""
         return self._build(MultiURshlOp, name, lhs, rhs)
 
+    def multi_sclamp(
+        self, source: ir.Value, low: ir.Value, high: ir.Value, *, name: str = ""
+    ) -> MultiSClampOp:
+        """clamp signed integers"""
+        return self._build(MultiSClampOp, name, source, low, high)
+
+    def multi_fclamp(
+        self, source: ir.Value, low: ir.Value, high: ir.Value, *, name: str = ""
+    ) -> MultiFClampOp:
+        """clamp floats"""
+        return self._build(MultiFClampOp, name, source, low, high)
+
     def multi_fptosi(self, source: ir.Value, *, name: str = "") -> MultiFpToSiOp:
         """convert `float` to signed `i32`"""
         return self._build(MultiFpToSiOp, name, source)
@@ -3239,6 +3794,10 @@ class Builder(rt.Builder):
     def multi_uitofp(self, source: ir.Value, *, name: str = "") -> MultiUiToFpOp:
         """convert unsigned `i32` to `float`"""
         return self._build(MultiUiToFpOp, name, source)
+
+    def multi_roundeven(self, source: ir.Value, *, name: str = "") -> MultiRoundEvenOp:
+        """round `float` to whole numbers"""
+        return self._build(MultiRoundEvenOp, name, source)
 
     def multi_fptrunc(
         self, result_type: ir.Type, source: ir.Value, *, name: str = ""
@@ -3320,6 +3879,76 @@ class Builder(rt.Builder):
         """multiply and accumulate unsigned `i8` or `i16` into `i32`"""
         return self._build(ZaUmlalOp, name, tile, index, lhs, rhs, kind)
 
+    def za_fdot(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        lhs: ir.Value,
+        rhs: ir.Value,
+        *,
+        name: str = "",
+    ) -> ZaFdotOp:
+        """accumulate dot products of `half` or `bfloat`"""
+        return self._build(ZaFdotOp, name, tile, index, lhs, rhs)
+
+    def za_sdot(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        lhs: ir.Value,
+        rhs: ir.Value,
+        *,
+        name: str = "",
+    ) -> ZaSdotOp:
+        """accumulate dot products of signed `i8`"""
+        return self._build(ZaSdotOp, name, tile, index, lhs, rhs)
+
+    def za_udot(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        lhs: ir.Value,
+        rhs: ir.Value,
+        *,
+        name: str = "",
+    ) -> ZaUdotOp:
+        """accumulate dot products of unsigned `i8`"""
+        return self._build(ZaUdotOp, name, tile, index, lhs, rhs)
+
+    def za_sudot(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        lhs: ir.Value,
+        rhs: ir.Value,
+        *,
+        name: str = "",
+    ) -> ZaSudotOp:
+        """accumulate dot products of signed by unsigned `i8`"""
+        return self._build(ZaSudotOp, name, tile, index, lhs, rhs)
+
+    def za_usdot(
+        self,
+        tile: ir.Value,
+        index: ir.Value,
+        lhs: ir.Value,
+        rhs: ir.Value,
+        *,
+        name: str = "",
+    ) -> ZaUsdotOp:
+        """accumulate dot products of unsigned by signed `i8`"""
+        return self._build(ZaUsdotOp, name, tile, index, lhs, rhs)
+
+    def table_load(self, address: ir.Value, *, name: str = "") -> TableLoadOp:
+        """set the function's look-up table"""
+        return self._build(TableLoadOp, name, address)
+
+    def table_look_up(
+        self, result_type: ir.Type, indices: ir.Value, *, name: str = ""
+    ) -> TableLookUpOp:
+        """look up two vectors of elements by 4-bit indices"""
+        return self._build(TableLookUpOp, name, result_type, indices)
+
 
 class Visitor(rt.Visitor):
     """Override the methods for the ops that you want, and call `visit`."""
@@ -3341,11 +3970,17 @@ class Visitor(rt.Visitor):
     @rt.hook(MultiBinary)
     def visit_multi_binary(self, op: MultiBinary) -> rt.Walk | None: ...
 
+    @rt.hook(MultiClamp)
+    def visit_multi_clamp(self, op: MultiClamp) -> rt.Walk | None: ...
+
     @rt.hook(MultiUnary)
     def visit_multi_unary(self, op: MultiUnary) -> rt.Walk | None: ...
 
     @rt.hook(ZaMultiplyAdd)
     def visit_za_multiply_add(self, op: ZaMultiplyAdd) -> rt.Walk | None: ...
+
+    @rt.hook(ZaDot)
+    def visit_za_dot(self, op: ZaDot) -> rt.Walk | None: ...
 
     @rt.hook(StreamingVlOp)
     def visit_streaming_vl(self, op: StreamingVlOp) -> rt.Walk | None: ...
@@ -3388,6 +4023,9 @@ class Visitor(rt.Visitor):
 
     @rt.hook(MaskedOuterProductOp)
     def visit_outerproduct_masked(self, op: MaskedOuterProductOp) -> rt.Walk | None: ...
+
+    @rt.hook(AddVectorOp)
+    def visit_add_vector(self, op: AddVectorOp) -> rt.Walk | None: ...
 
     @rt.hook(FMopa2WayOp)
     def visit_fmopa_2way(self, op: FMopa2WayOp) -> rt.Walk | None: ...
@@ -3476,6 +4114,12 @@ class Visitor(rt.Visitor):
     @rt.hook(MultiURshlOp)
     def visit_multi_urshl(self, op: MultiURshlOp) -> rt.Walk | None: ...
 
+    @rt.hook(MultiSClampOp)
+    def visit_multi_sclamp(self, op: MultiSClampOp) -> rt.Walk | None: ...
+
+    @rt.hook(MultiFClampOp)
+    def visit_multi_fclamp(self, op: MultiFClampOp) -> rt.Walk | None: ...
+
     @rt.hook(MultiFpToSiOp)
     def visit_multi_fptosi(self, op: MultiFpToSiOp) -> rt.Walk | None: ...
 
@@ -3487,6 +4131,9 @@ class Visitor(rt.Visitor):
 
     @rt.hook(MultiUiToFpOp)
     def visit_multi_uitofp(self, op: MultiUiToFpOp) -> rt.Walk | None: ...
+
+    @rt.hook(MultiRoundEvenOp)
+    def visit_multi_roundeven(self, op: MultiRoundEvenOp) -> rt.Walk | None: ...
 
     @rt.hook(MultiFpTruncOp)
     def visit_multi_fptrunc(self, op: MultiFpTruncOp) -> rt.Walk | None: ...
@@ -3514,3 +4161,24 @@ class Visitor(rt.Visitor):
 
     @rt.hook(ZaUmlalOp)
     def visit_za_umlal(self, op: ZaUmlalOp) -> rt.Walk | None: ...
+
+    @rt.hook(ZaFdotOp)
+    def visit_za_fdot(self, op: ZaFdotOp) -> rt.Walk | None: ...
+
+    @rt.hook(ZaSdotOp)
+    def visit_za_sdot(self, op: ZaSdotOp) -> rt.Walk | None: ...
+
+    @rt.hook(ZaUdotOp)
+    def visit_za_udot(self, op: ZaUdotOp) -> rt.Walk | None: ...
+
+    @rt.hook(ZaSudotOp)
+    def visit_za_sudot(self, op: ZaSudotOp) -> rt.Walk | None: ...
+
+    @rt.hook(ZaUsdotOp)
+    def visit_za_usdot(self, op: ZaUsdotOp) -> rt.Walk | None: ...
+
+    @rt.hook(TableLoadOp)
+    def visit_table_load(self, op: TableLoadOp) -> rt.Walk | None: ...
+
+    @rt.hook(TableLookUpOp)
+    def visit_table_look_up(self, op: TableLookUpOp) -> rt.Walk | None: ...

@@ -11,7 +11,12 @@ import ml_dtypes
 import numpy as np
 from llvmlite import ir
 
-from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, llvm_intrinsics
+from dialectgen.dialects import (
+    llvm_aarch64_layers,
+    llvm_aarch64_sme,
+    llvm_aarch64_sve,
+    llvm_intrinsics,
+)
 from dialectgen.ir import BFloatType, ScalableVectorType, add_attributes
 from dialectgen.ir.core.mangling import mangle
 from dialectgen.rewrite import Rewriter
@@ -39,7 +44,7 @@ FLOATS = {
 }
 FEATURES = "+sme-f16f16,+sme-b16b16"
 FLAVOURS = ("bits", "ordinary", "edges")
-DIALECTS = (llvm_aarch64_sme, llvm_aarch64_sve, llvm_intrinsics)
+DIALECTS = (llvm_aarch64_sme, llvm_aarch64_layers, llvm_aarch64_sve, llvm_intrinsics)
 PARAMETERS = {
     "za": POINTER,
     "vectors": POINTER,
@@ -130,6 +135,8 @@ class _Operands:
             return self._load("vectors", full(self.element, 2))
         if name in ("index", "start", "end"):
             return self.given[name]
+        if name == "indices":
+            return self._load("vectors", full(I8))
         if name.endswith("mask"):
             return self._mask()
         known = {
@@ -137,7 +144,11 @@ class _Operands:
             "tiles": 0b10010110,
             "count": 2,
             "tile": 15,
+            "segment": 3,
         }
+        if name == "table":
+            llvm_aarch64_layers.Builder(self.rw).sme_ldr_zt(0, self.given["memory"])
+            return 0
         return known.get(name) or self._load("vectors", full(self.element))
 
 
@@ -184,6 +195,8 @@ def _overloads(dialect, method):
     for element, size in BYTES.items():
         if method == "fma" and str(element) == "bfloat":
             continue  # With FEATURES it is refused, since LLVM miscompiles it.
+        if method in ("minimum", "maximum", "minnum", "maxnum"):
+            continue  # The host runs them as they are, and LLVM does not say which NaN wins.
         if size < 16 or method[:4] in ("ld1q", "st1q"):
             rw = _define(ir.Module(), "trial", PARAMETERS.values())
             if op := _emit(rw, dialect, method, element):
@@ -196,7 +209,7 @@ def build_cases(choose=list):
     module, cases = ir.Module(), []
     load_za = _za_transfer(module, "load_za", llvm_aarch64_sme.Builder.ld1b_horiz)
     store_za = _za_transfer(module, "store_za", llvm_aarch64_sme.Builder.st1b_horiz)
-    attributes = '"aarch64_pstate_sm_body"', '"aarch64_new_za"'
+    attributes = '"aarch64_pstate_sm_body"', '"aarch64_new_za"', '"aarch64_new_zt0"'
     for dialect in DIALECTS:
         for name, op_class in dialect.DIALECT.ops.items():
             method = name[len(dialect.DIALECT.name) + 1 :].replace(".", "_")
@@ -248,7 +261,9 @@ def _numbers(random, flavour, element, size):
 
 def random_arguments(random, flavour, case, svl):
     side, accumulator = svl // 8, case.element
-    if str(accumulator) in FLOATS and any(word in case.name for word in ("wide", "l_")):
+    if str(accumulator) in FLOATS and any(
+        word in case.name for word in ("wide", "l_", "dot")
+    ):
         accumulator = ir.FloatType()
     masks = random.integers(0, 2, 8 * side, np.uint8)
     end = int(random.integers(-2, side))

@@ -29,6 +29,7 @@ _BINARY = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
+    "fmul": operator.mul,
     "and": operator.and_,
 }
 _COMPARISONS = {"slt": operator.lt, "ne": operator.ne, "eq": operator.eq}
@@ -257,6 +258,10 @@ class _Frame:
                 group = np.array(self[vectors])
                 za, rows = tile.view(group.dtype), self.za_rows(index, len(group))
                 za[rows] = za[rows] + group if isinstance(op, sme.ZaAddOp) else group
+            case sme.AddVectorOp(_, vector, layout):
+                _oriented(tile, layout)[:] += self[vector]
+            case sme.ZaDot():
+                self.za_dot(op, tile)
             case sme.ZaMultiplyAdd():
                 self.za_multiply_add(op, tile)
             case _:
@@ -287,8 +292,33 @@ class _Frame:
             rows = self.za_rows(op.index, len(lhs), ways) + k
             za[rows] = combine(za[rows], products[:, k::ways]).astype(za.dtype)
 
+    def za_dot(self, op, tile):
+        signs = (2 * op_name(op).removeprefix("sme.za.").removesuffix("dot"))[:2]
+        lhs, rhs = np.array(self[op.lhs]), self[op.rhs]
+        za = tile.view("f4" if signs == "ff" else "i4")
+        products = _widen(lhs, signs[0]) * _widen(rhs, signs[1])
+        dots = products.reshape(len(lhs), za.shape[1], -1).sum(axis=2)
+        rows = self.za_rows(op.index, len(lhs))
+        za[rows] = (za[rows] + dots).astype(za.dtype)
+
     def on_groups(self, op):
         match op:
+            case sme.TableLoadOp(address):
+                self.table = _memory(self[address], np.dtype("u4"), 16).copy()
+                return None
+            case sme.TableLookUpOp(indices):
+                dtype = np.dtype(DTYPES[op.type.elements[0].element])
+                octets = self[indices].view("u1")
+                nibbles = np.stack([octets & 15, octets >> 4], axis=1).ravel()
+                entries = self.table[nibbles[: len(nibbles) // dtype.itemsize]]
+                return np.split(entries.astype(f"u{dtype.itemsize}").view(dtype), 2)
+            case sme.MultiClamp(source, low, high):
+                sign = op_name(op).removeprefix("sme.multi.")[0]
+                raised = _lanewise(f"{sign}max", np.array(self[source]), self[low])
+                result = _lanewise(f"{sign}min", raised, self[high])
+                return list(result.view(self[low].dtype))
+            case sme.MultiRoundEvenOp(source):
+                return list(np.rint(self[source]))
             case sme.MultiAllOp(group):
                 return np.ones(len(group) * self.lanes(group.elements[0]), bool)
             case sme.MultiMaskOp(group, start, end):

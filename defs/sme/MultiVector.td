@@ -128,6 +128,27 @@ foreach sign = [["S", "signed"], ["U", "unsigned"]] in
       "shift " # sign[1] # " integers left, or right with rounding",
       "Each lane of `rhs` is a signed amount. A negative one shifts right, rounding half up.">;
 
+def MultiClamp : OpClass<SmeDialect> {
+  let summary = "an op that keeps each lane of a group between those of two vectors";
+  let arguments = (ins (VectorGroup $element, any):$source, (FullVector $element):$low,
+                       (eq $low):$high);
+}
+
+class MultiClampOp<string letter, string inputs, string text, ExPair pair, string vector>
+    : Sme2Op<"multi." # letter # "clamp", ["result"], [], "clamp " # inputs,
+             "`high` wins if it is below `low`." # text, pair.ir,
+             pair.suffix # "(" # pair.ir # " %source, " # vector # " %low, " # vector
+                 # " %high)"> {
+  let superclass = MultiClamp;
+  let arguments = (ins superclass);
+  let results = (outs (eq $source):$result);
+  let verifier = [!if(!eq(letter, "f"), (LaneFloat $element), (LaneInteger $element))];
+  let operation = letter # "clamp";
+}
+
+def MultiSClampOp : MultiClampOp<"s", "signed integers", "", ExInts, "<vscale x 4 x i32>">;
+def MultiFClampOp : MultiClampOp<"f", "floats", " A quiet NaN gives `low`.", ExFloats, "$VECTOR">;
+
 def MultiUnary : OpClass<SmeDialect> {
   let summary = "an op on one group of vectors";
   let arguments = (ins (VectorGroup $element, $count):$source);
@@ -155,6 +176,9 @@ foreach sign = [["S", "signed"], ["U", "unsigned"]] in {
       "convert " # sign[1] # " `i32` to `float`", "It rounds to the nearest.",
       I32, F32, ExInts, ExFloats>;
 }
+
+def MultiRoundEvenOp : MultiConvertOp<"roundeven", "frintn", "round `float` to whole numbers",
+    "A tie goes to the even one.", F32, F32, ExFloats, ExFloats>;
 
 let superclass = MultiUnary in {
   def MultiFpTruncOp : Sme2Op<"multi.fptrunc", ["result"], [],
@@ -240,5 +264,58 @@ foreach sign = [["S", "signed"], ["U", "unsigned"]] in
   def Za # sign[0] # mlalOp : ZaMultiplyAddOp<!tolower(sign[0]) # "mlal",
       sign[1] # " `i8` or `i16` into `i32`", WideText, (or I8, I16),
       ExPair<"<vscale x 8 x i16>", "nxv8i16">>;
+
+def ZaDot : OpClass<SmeDialect> {
+  let summary = "dot products of neighbouring lanes that accumulate into a ZA vector group";
+  let superclass = TileUpdate;
+  let arguments = (ins superclass, I32:$index, (VectorGroup $factor, any):$lhs,
+                       (FullVector $factor):$rhs);
+}
+
+class ZaDotOp<string letters, string inputs, dag factors, int ways, string vector, string mangled>
+    : Sme2Op<"za." # letters # "dot", ["lhs"], [], "accumulate dot products of " # inputs,
+             GroupText # " Its 32-bit lane `i` gains `lhs[v][" # ways # "*i + k] * rhs[" # ways
+                 # "*i + k]` for each `k` below " # ways # ".", "$ZA",
+             ExPair<vector, mangled>.suffix # "($ZA %za, i32 %index, "
+                 # ExPair<vector, mangled>.ir # " %lhs, " # vector # " %rhs)"> {
+  let superclass = ZaDot;
+  let arguments = (ins superclass);
+  let results = (outs (eq $tile):$result);
+  let verifier = [(eq $element, I8), (eq $factor, factors)];
+  let operation = !if(!eq(letters, "f"), "fdot", "idot");
+  let sharesRhs = 1;
+  let widening = ways;
+  let unsignedLhs = ArmSigns<letters>.lhs;
+  let unsignedRhs = ArmSigns<letters>.rhs;
+}
+
+def ZaFdotOp : ZaDotOp<"f", "`half` or `bfloat`", (or F16, BF16), 2, "<vscale x 8 x half>",
+                       "nxv8f16">;
+foreach sign = [["S", "signed"], ["U", "unsigned"], ["Su", "signed by unsigned"],
+                ["Us", "unsigned by signed"]] in
+  def Za # sign[0] # dotOp : ZaDotOp<!tolower(sign[0]), sign[1] # " `i8`", (eq I8), 4,
+                                     "<vscale x 16 x i8>", "nxv16i8">;
+
+//===-- The look-up table ---------------------------------------------------------===//
+
+defvar ExBytes = ExPair<"<vscale x 16 x i8>", "nxv16i8">;
+
+let needsZt0 = 1 in {
+  def TableLoadOp : Sme2Op<"table.load", [], [(read ArgMem), (write InaccessibleMem)],
+      "set the function's look-up table", "The table is 16 entries of 32 bits.",
+      "void", "(ptr %address)"> {
+    let arguments = (ins Ptr:$address);
+  }
+
+  def TableLookUpOp : Sme2Op<"table.look_up", ["result"], [(read InaccessibleMem)],
+      "look up two vectors of elements by 4-bit indices",
+      "Lane `i`, counted through the pair, is the low bits of the entry that nibble `i` of "
+          # "`indices` names. A byte's low nibble comes first. The same function must have "
+          # "set the table.", ExBytes.ir, ExBytes.suffix # "(<vscale x 16 x i8> %indices)"> {
+    let arguments = (ins (FullVector I8):$indices);
+    let results = (outs (VectorGroup (or I8, I16, I32, F16, BF16, F32), 2):$result);
+    let defaultBuilderHasExplicitResultType = 1;
+  }
+}
 
 #endif

@@ -41,6 +41,17 @@ let superclass = OuterProduct, results = (outs (eq $tile):$result),
   }
 }
 
+def AddVectorOp : SmeOp<"add_vector", ["result"], [],
+    "add a vector to each row or each column of a tile",
+    "In the horizontal layout, element `(i, j)` gains `vector[j]`. The sums wrap.",
+    "target(\"sme.tile\", i32)",
+    ".tsme.tile_i32t(target(\"sme.tile\", i32) %tile, <vscale x 4 x i32> %vector, i32 0)"> {
+  let superclass = TileUpdate;
+  let arguments = !con((ins superclass, (FullVector $element):$vector), LayoutArgument);
+  let results = (outs (eq $tile):$result);
+  let verifier = [(eq $element, (or I32, I64))];
+}
+
 def WideningOuterProduct : OpClass<SmeDialect> {
   let summary = "a sum of two or four outer products of narrower elements";
   let superclass = TileUpdate;

@@ -49,12 +49,13 @@ class ArmFacts : ArmNeeds {
   bit subtracts = 0;
   bit unsignedLhs = 0;
   bit unsignedRhs = 0;
+  bit needsZt0 = 0;     // SME2's look-up table, a register apart from ZA.
 }
 
 class ArmFactsTable<Dialect dialect> : RecordTable<dialect, "ArmFacts", !con(
     (args ImmutableStringAttr:$operation, AttrI32:$groupSize, AttrI1:$sharesRhs,
           AttrI32:$laneBytes, AttrI32:$widening, AttrI1:$isVertical, AttrI1:$subtracts,
-          AttrI1:$unsignedLhs, AttrI1:$unsignedRhs), ArmNeedsColumns)> {
+          AttrI1:$unsignedLhs, AttrI1:$unsignedRhs, AttrI1:$needsZt0), ArmNeedsColumns)> {
   let summary = "what an op does, and what it needs";
 }
 

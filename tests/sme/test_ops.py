@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from llvmlite import ir
 
-from dialectgen.dialects import llvm_aarch64_sme, sme
+from dialectgen.dialects import llvm_aarch64_layers, llvm_aarch64_sme, sme
 from dialectgen.ir import Poison
 from dialectgen.passes.sme import LowerToSme
 from dialectgen.rewrite import PassManager
@@ -216,6 +216,43 @@ def vector_groups(module):
         yield k
 
 
+@suite("sme2")
+def layer_ops(module):
+    for element, layout in itertools.product((I32, I64), LAYOUTS):
+        k = Case(module, element, element, "add_vector", layout)
+        tile, vector = k.load(k.out, element), k.vector(k.source, element, 1)
+        k.store(k.sme.add_vector(tile, vector, layout), k.out)
+        yield k
+    forms = [("f", F16, F32), ("f", BF16, F32)]
+    for sign, narrow, wide in forms + [(s, I8, I32) for s in ("s", "u", "su", "us")]:
+        k = Case(module, wide, narrow, sign, "dot")
+        build, za = getattr(k.sme, f"za_{sign}dot"), k.load(k.out, I8)
+        for count in COUNTS:
+            lhs, rhs = k.group(k.source, narrow, count), k.vector(k.source, narrow, 9)
+            za = build(za, k.index, lhs, rhs)
+        k.store(za, k.out)
+        yield k
+    for (sign, element), count in itertools.product(
+        [("s", I8), ("s", I32), ("s", I16), ("s", I64), ("f", F16), ("f", F32)], COUNTS
+    ):
+        k = Case(module, element, element, sign, "clamp", count)
+        bounds = (k.vector(k.source, element, n) for n in (0, 1))
+        group = k.group(k.out, element, count)
+        group = getattr(k.sme, f"multi_{sign}clamp")(group, *bounds)
+        if element == F32:
+            quarters = [k.rw.extract_value(group, 0), vector_of(F32)(F32(0.25))]
+            group = k.rw.insert_value(group, k.rw.fmul(*quarters), 0)
+            group = k.sme.multi_roundeven(group)
+        k.store_group(group, k.out)
+        yield k
+    for element in (I8, I16, I32):
+        k = Case(module, element, I8, "look_up")
+        k.sme.table_load(k.source)
+        pair = k.sme.table_look_up(group_of(element, 2), k.vector(k.source, I8, 5))
+        k.store_group(pair, k.out)
+        yield k
+
+
 PADDINGS = {"zero": 0, "seven": 7}
 
 
@@ -320,7 +357,11 @@ def test_masked_corners_touch_nothing_outside(engine):
 
 def test_the_suites_reach_every_op_and_every_intrinsic():
     seen = set().union(*(lowered(name).op_classes for name in SUITES))
-    defined = {*sme.DIALECT.ops.values(), *llvm_aarch64_sme.DIALECT.ops.values()}
+    defined = {
+        *sme.DIALECT.ops.values(),
+        *llvm_aarch64_sme.DIALECT.ops.values(),
+        *llvm_aarch64_layers.DIALECT.ops.values(),
+    }
     assert defined - seen == set()
 
 

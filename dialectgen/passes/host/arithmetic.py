@@ -38,6 +38,23 @@ def fmax(rw: Rewriter, element: ir.Type, a: ir.Value, b: ir.Value) -> ir.Value:
     return floats.extreme(rw, element, ">", a, b)
 
 
+def sclamp(
+    rw: Rewriter, element: ir.Type, a: ir.Value, low: ir.Value, high: ir.Value
+) -> ir.Value:
+    return smin(rw, element, smax(rw, element, low, a), high)
+
+
+def fclamp(
+    rw: Rewriter, element: ir.Type, a: ir.Value, low: ir.Value, high: ir.Value
+) -> ir.Value:
+    raised = floats.extreme_number(rw, element, ">", low, a)
+    return floats.extreme_number(rw, element, "<", raised, high)
+
+
+def frintn(rw: Rewriter, element: ir.Type, a: ir.Value) -> ir.Value:
+    return floats.round_even(rw, element, a)
+
+
 def srshl(rw: Rewriter, element: ir.Type, a: ir.Value, b: ir.Value) -> ir.Value:
     return _rounding_shift(rw, element, rw.sext(a, _roomy(element)), b)
 
@@ -93,6 +110,6 @@ def _by_operation(*functions: LaneFunction) -> dict[str, LaneFunction]:
 
 LANE_BY_LANE = _by_operation(
     *(add, smin, smax, umin, umax, fmin, fmax, srshl, urshl),
-    *(fcvtzs, fcvtzu, scvtf, ucvtf),
+    *(fcvtzs, fcvtzu, scvtf, ucvtf, frintn, sclamp, fclamp),
 )
 NARROWING = _by_operation(fcvt, bfcvt)

@@ -3,17 +3,18 @@
 from llvmlite import ir
 
 from dialectgen.dialects.passes import EmulateSmeBase
-from dialectgen.ir import add_attributes, string_attribute
+from dialectgen.ir import add_attributes
 from dialectgen.passes.host.groups import Groups
 from dialectgen.passes.host.lanes import Lanes
 from dialectgen.passes.host.masks import NeutralIntrinsics
 from dialectgen.passes.host.outlining import Outliner
 from dialectgen.passes.host.products import Products
+from dialectgen.passes.host.table import Table
 from dialectgen.passes.host.za import Moves, Za
+from dialectgen.passes.sme.attributes import NEW_ZA, NEW_ZT0
 from dialectgen.rewrite import register_pass, remove_unused_declarations
 from dialectgen.runtime import Order, Visitor, combine, handles
 
-_NEW_ZA = string_attribute("aarch64_new_za")
 # Attributes that would mislead the code generator of another CPU.
 _ARM_ATTRIBUTES = ('"aarch64_', '"target-cpu"', '"target-features"', '"tune-cpu"')
 
@@ -24,7 +25,7 @@ class EmulateSme(EmulateSmeBase):
 
     def run(self, module: ir.Module) -> None:
         lanes = Lanes(module)
-        za = Za(lanes)
+        za, table = Za(lanes), Table(lanes)
         outliner = Outliner(lanes)
         for function in list(module.functions):
             if not function.is_declaration:
@@ -32,13 +33,16 @@ class EmulateSme(EmulateSmeBase):
                 # blocks that nothing reaches.
                 outliner.visit(function, order=Order.REVERSE_POST_ORDER)
                 combine(_CallAttributes(), outliner).visit(function)
-                if _NEW_ZA in function.attributes:
+                if NEW_ZA in function.attributes:
                     za.open(function)
+                if NEW_ZT0 in function.attributes:
+                    table.open(function)
             _drop_arm_attributes(function)
         lowerings = combine(
             Moves(lanes, za),
             Products(lanes, za),
             Groups(lanes),
+            table,
             NeutralIntrinsics(lanes),
         )
         for routine in outliner.routines.values():

@@ -213,3 +213,27 @@ def extreme(
     ):
         result = rw.select(wins, rw.or_(lane, form.type(form.quiet)), result)
     return result
+
+
+def extreme_number(
+    rw: Rewriter, element: ir.Type, order: str, a: ir.Value, b: ir.Value
+) -> ir.Value:
+    """FMINNM and FMAXNM: as `extreme`, but a lone quiet NaN loses."""
+    form = format_of(element)
+    nan = form.type(form.infinity | form.quiet)
+    loser = form.type(form.infinity | (form.sign if order == ">" else 0))
+    a_is, b_is = (rw.icmp_unsigned("==", rw.and_(lane, nan), nan) for lane in (a, b))
+    a = rw.select(rw.and_(a_is, rw.not_(b_is)), loser, a)
+    b = rw.select(rw.and_(b_is, rw.not_(a_is)), loser, b)
+    return extreme(rw, element, order, a, b)
+
+
+def round_even(rw: Rewriter, element: ir.Type, lane: ir.Value) -> ir.Value:
+    """From `whole` up there is no room for a fraction, so adding it rounds one away."""
+    form = format_of(element)
+    whole, size = element(2.0**form.fraction_bits), _magnitude(rw, form, lane)
+    value = rw.bitcast(size, element)
+    rounded = rw.bitcast(rw.fsub(rw.fadd(value, whole), whole), form.type)
+    signed = rw.or_(rounded, rw.xor(lane, size))
+    kept = rw.select(_is_nan(rw, form, lane), rw.or_(lane, form.type(form.quiet)), lane)
+    return rw.select(rw.fcmp_ordered("<", value, whole), signed, kept)

@@ -156,7 +156,7 @@ class Groups(sve.Visitor):
     def lane_by_lane(self, op: Op) -> None:
         lanes = self._lanes
         self._rw.position_before(op)
-        inputs = operands.pairs(op) or zip(operands.numbered(op, "vector"))
+        inputs = operands.lane_inputs(op)
         results = []
         for type_, vectors in zip(operands.result_types(op), inputs, strict=True):
             twin = lanes.new_twin(type_)

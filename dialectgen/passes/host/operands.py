@@ -1,5 +1,6 @@
 """Finds intrinsics by what they do, and the operands that vary with a group's size."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import count, takewhile
 
@@ -30,6 +31,12 @@ def pairs(op: Op) -> list[tuple[ir.Value, ir.Value]]:
     lhs = numbered(op, "lhs")
     rhs = numbered(op, "rhs") or [_named(op, "rhs") for _ in lhs]
     return list(zip(lhs, rhs, strict=True))
+
+
+def lane_inputs(op: Op) -> Sequence[Sequence[ir.Value]]:
+    """For each result of an op that works lane by lane, the vectors that make it."""
+    bounds = [_named(op, name) for name in ("low", "high") if hasattr(op, name)]
+    return pairs(op) or [(vector, *bounds) for vector in numbered(op, "vector")]
 
 
 def result_types(op: Op) -> list[ir.VectorType]:

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from llvmlite import ir
 
-from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve
+from dialectgen.dialects import llvm_aarch64_layers, llvm_aarch64_sme, llvm_aarch64_sve
 from dialectgen.passes.host.lanes import POINTER, Lanes, has_twin
 from dialectgen.passes.host.masks import NEUTRAL_OPS, is_worth_a_loop
 from dialectgen.runtime import Op, Visitor, handles
@@ -27,7 +27,9 @@ class Outliner(Visitor):
         if is_worth_a_loop(op):
             self.outline(op)
 
-    @handles(llvm_aarch64_sme.DIALECT, llvm_aarch64_sve.DIALECT)
+    @handles(
+        llvm_aarch64_sme.DIALECT, llvm_aarch64_layers.DIALECT, llvm_aarch64_sve.DIALECT
+    )
     def outline(self, op: Op) -> None:
         lanes, rw = self._lanes, self._rw
         fields = [getattr(op, name) for name in _operand_names(op)]

@@ -5,6 +5,7 @@ from functools import reduce
 
 from llvmlite import ir
 
+from dialectgen.dialects import llvm_aarch64_layers as layers
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.ir import BFloatType
 from dialectgen.passes.host import floats, operands
@@ -115,6 +116,21 @@ def _lane_products(
             write(rw, totals, index, product.accumulate(rw, old, [lhs], [rhs]))
 
 
+def _lane_dots(
+    rw: Rewriter, product: _Product, row: ir.Value, twins: Sequence[ir.Value]
+) -> None:
+    """Element `e` of the row gains the products of lanes `ways * e` and on."""
+    with each_lane(rw, 16 // product.size) as index:
+        places = [times(rw, index, product.ways, way) for way in range(product.ways)]
+        lane = storage(product.element)
+        lhs, rhs = (
+            [product.factor(rw, read(rw, twin, at, lane), side) for at in places]
+            for side, twin in enumerate(twins)
+        )
+        old = read(rw, row, index, product.accumulator)
+        write(rw, row, index, product.accumulate(rw, old, lhs, rhs))
+
+
 class Products(sme.Visitor):
     def __init__(self, lanes: Lanes, za: Za) -> None:
         self._lanes, self._rw, self._za = lanes, lanes.rw, za
@@ -131,19 +147,41 @@ class Products(sme.Visitor):
         )
         self._rw.erase(op)
 
-    @handles(operands.doing("fmla", "imla"))
-    def group_product(self, op: sme.VectorGroupAccess) -> None:
+    @handles(operands.doing("fmla", "imla", "fdot", "idot"))
+    def group_product(self, op: sme.VectorGroupAccess | layers.GroupDot) -> None:
         self._rw.position_before(op)
         pairs = operands.pairs(op)
         product = _Product(op, vector_type(pairs[0][0]).element)
-        rows = self._za.group(op.index, len(pairs), product.ways)
+        is_dot = isinstance(op, layers.GroupDot)
+        multiply = _lane_dots if is_dot else _lane_products
+        rows = self._za.group(op.index, len(pairs), 1 if is_dot else product.ways)
         for row, pair in zip(rows, pairs, strict=True):
             self._lanes.call(
                 (type(op).__name__, product.element),
-                lambda rw, first, *twins: _lane_products(rw, product, first, twins),
+                lambda rw, first, *twins: multiply(rw, product, first, twins),
                 row,
                 *map(self._lanes.twin, pair),
             )
+        self._rw.erase(op)
+
+    @handles(layers.TileVectorSum)
+    def vector_sum(self, op: layers.TileVectorSum) -> None:
+        self._rw.position_before(op)
+        type_, is_vertical = vector_type(op.vector), FACTS[op].is_vertical
+        element = type_.element
+
+        def build(rw: Rewriter, tile: ir.Value, *twins: ir.Value) -> None:
+            vector, rows, columns = twins
+            with each_lane(rw, type_.count) as i, each_lane(rw, type_.count) as j:
+                offset = rw.mul(i, vscale_times(rw, 16 * byte_size(element)))
+                row = address(rw, tile, offset, I8)
+                with rw.if_(rw.and_(is_active(rw, rows, i), is_active(rw, columns, j))):
+                    term = read(rw, vector, i if is_vertical else j, element)
+                    write(rw, row, j, rw.add(read(rw, row, j, element), term))
+
+        twins = map(self._lanes.twin, (op.vector, op.row_mask, op.column_mask))
+        name = (type(op).__name__, element)
+        self._lanes.call(name, build, self._za.row(I64(op.tile)), *twins)
         self._rw.erase(op)
 
     @handles(operands.doing("add_group"))

@@ -42,6 +42,21 @@ def side_of(rw: Rewriter) -> ir.Value:
     return vscale_times(rw, 16)
 
 
+def shared_variable(module: ir.Module, type_: ir.Type, name: str) -> ir.GlobalVariable:
+    """A global that stands for a register, and that all modules of a program share."""
+    variable = module.globals.get(name)
+    if variable is None:
+        variable = ir.GlobalVariable(module, type_, name)
+        variable.initializer = ir.Constant(type_, None)
+        variable.linkage = "linkonce_odr"
+    if (
+        not isinstance(variable, ir.GlobalVariable)
+        or variable.linkage != "linkonce_odr"
+    ):
+        raise DiagnosticError(name_is_taken(variable))
+    return variable
+
+
 class Za:
     """Addresses in the current ZA."""
 
@@ -51,18 +66,7 @@ class Za:
 
     @cached_property
     def _current(self) -> ir.GlobalVariable:
-        module = self._lanes.module
-        variable = module.globals.get(_CURRENT)
-        if variable is None:
-            variable = ir.GlobalVariable(module, POINTER, _CURRENT)
-            variable.initializer = POINTER(None)
-            variable.linkage = "linkonce_odr"
-        if (
-            not isinstance(variable, ir.GlobalVariable)
-            or variable.linkage != "linkonce_odr"
-        ):
-            raise DiagnosticError(name_is_taken(variable))
-        return variable
+        return shared_variable(self._lanes.module, POINTER, _CURRENT)
 
     def open(self, function: ir.Function) -> None:
         """Gives the function a ZA of zeros, and its caller's back when it returns."""

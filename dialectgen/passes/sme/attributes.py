@@ -13,6 +13,9 @@ INOUT_ZA = string_attribute("aarch64_inout_za")
 PRESERVES_ZA = string_attribute("aarch64_preserves_za")
 AGNOSTIC_ZA = string_attribute("aarch64_za_state_agnostic")
 
+NEW_ZT0 = string_attribute("aarch64_new_zt0")
+
+_ZT0_STATES = ("new", "in", "out", "inout", "preserves")
 _CHANGES_ZA = (INOUT_ZA, *map(string_attribute, ("aarch64_in_za", "aarch64_out_za")))
 SHARED_ZA = (PRESERVES_ZA, *_CHANGES_ZA)
 
@@ -23,6 +26,10 @@ def is_streaming(function: ir.Function) -> bool:
 
 def has_za(function: ir.Function) -> bool:
     return _has(function, NEW_ZA, *SHARED_ZA)
+
+
+def has_zt0(function: ir.Function) -> bool:
+    return _has(function, *(string_attribute(f"aarch64_{s}_zt0") for s in _ZT0_STATES))
 
 
 def has_shared_za(function: ir.Function) -> bool:

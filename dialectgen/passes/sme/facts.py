@@ -6,12 +6,17 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
-from dialectgen.dialects import llvm_aarch64_sme, llvm_aarch64_sve, sme
+from dialectgen.dialects import (
+    llvm_aarch64_layers,
+    llvm_aarch64_sme,
+    llvm_aarch64_sve,
+    sme,
+)
 from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.runtime import Op, OpMap, OpSet
 from dialectgen.runtime.ops.op import spec_of
 
-# Each generated module has its own class for a row. This one stands for all three.
+# Each generated module has its own class for a row. This one stands for all of them.
 Facts = llvm_aarch64_sme.ArmFacts
 
 INTRINSICS = {
@@ -19,6 +24,7 @@ INTRINSICS = {
     for table in (
         llvm_aarch64_sme.SME_INTRINSIC_FACTS,
         llvm_aarch64_sve.SVE_INTRINSIC_FACTS,
+        llvm_aarch64_layers.LAYER_INTRINSIC_FACTS,
     )
     for op, row in table.items()
 }
@@ -40,6 +46,7 @@ class Needs(NamedTuple):
     sme2: bool = False
     lowering: bool = False
     switches_za: bool = False
+    zt0: bool = False
     feature: str = ""
 
 
@@ -56,7 +63,13 @@ def needs(instruction: ir.Instruction) -> Needs:
     if isinstance(instruction, Op) and instruction in _OPS:
         facts = FACTS[instruction]
         za = is_tile(instruction) or isinstance(instruction, sme.TileUse)
-        known = Needs(facts.needs_streaming, za, facts.needs_sme2, lowering=True)
+        known = Needs(
+            facts.needs_streaming,
+            za,
+            facts.needs_sme2,
+            lowering=True,
+            zt0=facts.needs_zt0,
+        )
         return _by_class.setdefault(type(instruction), known)
     callee = instruction.callee
     if isinstance(callee, ir.InlineAsm):
@@ -73,7 +86,7 @@ def intrinsic_needs(name: str) -> Needs:
     if defined:
         facts = INTRINSICS[defined[0]]
         wants = (facts.needs_streaming, facts.needs_za, facts.needs_sme2)
-        return Needs(*wants, feature=_wide_sums(name, facts))
+        return Needs(*wants, zt0=facts.needs_zt0, feature=_wide_sums(name, facts))
     for prefix, rows in (
         (_SME, llvm_aarch64_sme.OTHER_SME_INTRINSICS),
         (_SVE, llvm_aarch64_sve.OTHER_SVE_INTRINSICS),

@@ -48,6 +48,11 @@ class GroupLowering(sme.Visitor):
             facts = FACTS[op]._replace(group_size=len(lhs), shares_rhs=len(rhs) == 1)
             self._replace(op, facts, *lhs, *rhs)
 
+    def visit_multi_clamp(self, op: sme.MultiClamp) -> None:
+        vectors = self._members(op, op.source)
+        facts = FACTS[op]._replace(group_size=len(vectors))
+        self._replace(op, facts, *vectors, op.low, op.high)
+
     def visit_multi_insert(self, op: sme.MultiInsertOp) -> None:
         vectors = self._members(op, op.vectors)
         facts = Facts("write_slices", len(vectors), is_vertical=bool(op.layout))
@@ -78,6 +83,18 @@ class GroupLowering(sme.Visitor):
             subtracts=op.kind == sme.CombiningKind.Sub,
         )
         self._build(facts, op.index, *lhs, *rhs)
+
+    def visit_za_dot(self, op: sme.ZaDot) -> None:
+        lhs = self._members(op, op.lhs)
+        self._build(FACTS[op]._replace(group_size=len(lhs)), op.index, *lhs, op.rhs)
+
+    def visit_table_load(self, op: sme.TableLoadOp) -> None:
+        self._rw.position_before(op)
+        self._build(Facts("load_table"), 0, op.address)
+        self._rw.erase(op)
+
+    def visit_table_look_up(self, op: sme.TableLookUpOp) -> None:
+        self._replace(op, Facts("look_up", 2), op.type, 0, op.indices, 0)
 
     def _replace(
         self, op: ir.Instruction, facts: Facts, *operands: ir.Value | ir.Type | int

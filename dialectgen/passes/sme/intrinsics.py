@@ -194,6 +194,14 @@ class _TileLowering(sme.Visitor):
         vector = self._build(facts, inactive, all_lanes(carrier), tile, op.index)
         self._rw.replace(op, self._rw.bitcast(vector, op.type))
 
+    def visit_add_vector(self, op: sme.AddVectorOp) -> None:
+        self._rw.position_before(op)
+        facts, mask = (
+            _slice_facts("add_vector", 0, op.layout),
+            all_lanes(element_of(op)),
+        )
+        self._build(facts, tile_number(op), mask, mask, op.vector)
+
     def visit_outerproduct(self, op: sme.OuterProductOp) -> None:
         mask = all_lanes(element_of(op))
         self._product(op, mask, mask)

@@ -93,6 +93,8 @@ def _wrong_mode(op: ir.Instruction) -> Iterator[_Problem]:
         yield f"needs streaming mode, and @{function.name} is not streaming", hint
     if needs(op).za and not attributes.has_za(function):
         yield f"needs ZA, and @{function.name} has no ZA state", hint
+    if needs(op).zt0 and not attributes.has_zt0(function):
+        yield f"needs ZT0, and @{function.name} has no ZT0 state", hint
 
 
 def _misplaced(op: ir.Instruction) -> Iterator[_Problem]:

@@ -8,7 +8,9 @@ from dialectgen.runtime.ops.builder import Builder
 
 
 def _behaviour(facts: Facts) -> Facts:
-    return facts._replace(needs_streaming=False, needs_za=False, needs_sme2=False)
+    return facts._replace(
+        needs_streaming=False, needs_za=False, needs_sme2=False, needs_zt0=False
+    )
 
 
 _BY_BEHAVIOUR = {_behaviour(facts): op for op, facts in INTRINSICS.items()}

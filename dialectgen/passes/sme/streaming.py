@@ -10,7 +10,12 @@ from functools import cache
 
 from llvmlite import ir
 
-from dialectgen.dialects import llvm_aarch64_sme, llvm_intrinsics, sme
+from dialectgen.dialects import (
+    llvm_aarch64_layers,
+    llvm_aarch64_sme,
+    llvm_intrinsics,
+    sme,
+)
 from dialectgen.dialects.passes import EnableStreamingBase, StreamingMode, ZaMode
 from dialectgen.ir import (
     ScalableVectorType,
@@ -27,7 +32,14 @@ from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.rewrite import error_at, register_pass
 from dialectgen.runtime import OpSet
 
-_OPS = OpSet([sme.DIALECT, llvm_aarch64_sme.DIALECT, llvm_intrinsics.DIALECT])
+_OPS = OpSet(
+    [
+        sme.DIALECT,
+        llvm_aarch64_sme.DIALECT,
+        llvm_aarch64_layers.DIALECT,
+        llvm_intrinsics.DIALECT,
+    ]
+)
 _REFERENCE = re.compile(r'@(?:"[^"]*"|[-\w.$]+)')
 _COUNTER = TargetType("aarch64.svcount")
 
@@ -40,8 +52,11 @@ class EnableStreaming(EnableStreamingBase):
         for function in functions:
             if self.everywhere or _needs_streaming(function):
                 self._enable_streaming(function)
-            if self.everywhere or any(needs(i).za for i in instructions_in(function)):
+            wants = set(map(needs, instructions_in(function)))
+            if self.everywhere or any(need.za for need in wants):
                 self._enable_za(function)
+            if any(need.zt0 for need in wants) and not attributes.has_zt0(function):
+                add_attributes(function, attributes.NEW_ZT0)
         for function in functions:
             _own_za_for_callees(function)
         for function in functions:
@@ -151,7 +166,9 @@ def _own_za_for_callees(function: ir.Function) -> None:
 
 def _harden(function: ir.Function) -> None:
     """Steers LLVM away from a miscompile, and from support routines."""
-    if attributes.NEW_ZA in function.attributes:
+    if any(
+        new in function.attributes for new in (attributes.NEW_ZA, attributes.NEW_ZT0)
+    ):
         add_attributes(function, KEEP_LINK_REGISTER)
     if attributes.is_streaming(function):
         # A loop that became memset would call __arm_sc_memset, which few libraries have.
