@@ -1,0 +1,1 @@
+"""Timings, counts and long checks. docs/benchmarks.md has the results."""
