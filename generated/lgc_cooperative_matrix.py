@@ -1128,35 +1128,47 @@ class Visitor(rt.Visitor):
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("lgc.cooperative.matrix.transpose", ("lgc.cooperative.matrix.transpose",))
 def cancel_transposes(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """two transposes cancel"""
     match op:
-        case TransposeOp(TransposeOp(m, t, l_), t2, l2):
-            if t2 != t or l2 != l_:
-                return None
+        case TransposeOp(TransposeOp(m, t, l_) as transpose, t2, l2):
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
+            if not rt.are_plain(op, transpose):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.transpose", ("lgc.cooperative.matrix.load", None, None, 0)
+)
 def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """a transposed load is a load in the other order"""
     match op:
         case TransposeOp(
             LoadOp(pointer, stride, Order.RowMajor, t, l_, access) as load, t2, l2
         ):
-            if t2 != t or l2 != l_:
-                return None
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
-                return None
+                return rt.declined("NotVolatile:$access does not match")
             if len(rw.users(load)) != 1:
-                return None
+                return rt.declined("$load has other uses")
+            if not rt.are_plain(op, load):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(
                 op, rt.trial(LoadOp, pointer, stride, Order.ColumnMajor, t, l_, access)
             ):
-                return None
+                return rt.declined("the replacement would be invalid")
             rw.position_before(load)
             rw.replace(
                 op,
@@ -1169,21 +1181,34 @@ def fold_into_row_major_load(op: TransposeOp, rw: rewrite.Rewriter) -> ir.Value 
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.store", ("lgc.cooperative.matrix.transpose",), None, None, 0
+)
 def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t, l_), pointer, stride, Order.RowMajor, t2, l2, access
+            TransposeOp(m, t, l_) as transpose,
+            pointer,
+            stride,
+            Order.RowMajor,
+            t2,
+            l2,
+            access,
         ):
-            if t2 != t or l2 != l_:
-                return None
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
-                return None
+                return rt.declined("NotVolatile:$access does not match")
+            if not rt.are_plain(op, transpose):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(
                 op,
                 rt.trial(StoreOp, m, pointer, stride, Order.ColumnMajor, t, l_, access),
             ):
-                return None
+                return rt.declined("the replacement would be invalid")
             Builder(rw).store(
                 m, pointer, stride, Order.ColumnMajor, t, l_, access=access
             )
@@ -1192,6 +1217,9 @@ def fold_into_row_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | N
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.transpose", ("lgc.cooperative.matrix.load", None, None, 1)
+)
 def fold_into_column_major_load(
     op: TransposeOp, rw: rewrite.Rewriter
 ) -> ir.Value | None:
@@ -1200,16 +1228,20 @@ def fold_into_column_major_load(
         case TransposeOp(
             LoadOp(pointer, stride, Order.ColumnMajor, t, l_, access) as load, t2, l2
         ):
-            if t2 != t or l2 != l_:
-                return None
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
-                return None
+                return rt.declined("NotVolatile:$access does not match")
             if len(rw.users(load)) != 1:
-                return None
+                return rt.declined("$load has other uses")
+            if not rt.are_plain(op, load):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(
                 op, rt.trial(LoadOp, pointer, stride, Order.RowMajor, t, l_, access)
             ):
-                return None
+                return rt.declined("the replacement would be invalid")
             rw.position_before(load)
             rw.replace(
                 op,
@@ -1220,129 +1252,198 @@ def fold_into_column_major_load(
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.store", ("lgc.cooperative.matrix.transpose",), None, None, 1
+)
 def fold_into_column_major_store(op: StoreOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """storing a transpose is storing in the other order"""
     match op:
         case StoreOp(
-            TransposeOp(m, t, l_), pointer, stride, Order.ColumnMajor, t2, l2, access
+            TransposeOp(m, t, l_) as transpose,
+            pointer,
+            stride,
+            Order.ColumnMajor,
+            t2,
+            l2,
+            access,
         ):
-            if t2 != t or l2 != l_:
-                return None
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if access not in (0, MemoryAccess.Coherent, MemoryAccess.Temporal, 6):
-                return None
+                return rt.declined("NotVolatile:$access does not match")
+            if not rt.are_plain(op, transpose):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(
                 op, rt.trial(StoreOp, m, pointer, stride, Order.RowMajor, t, l_, access)
             ):
-                return None
+                return rt.declined("the replacement would be invalid")
             Builder(rw).store(m, pointer, stride, Order.RowMajor, t, l_, access=access)
             rw.erase(op)
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("lgc.cooperative.matrix.convert")
 def drop_identity_convert(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """a conversion to the same element type and layout does nothing"""
     match op:
         case ConvertOp(m, t, l_, t2, l2, _):
-            if t2 != t or l2 != l_:
-                return None
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
+            if not rt.are_plain(op):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("lgc.cooperative.matrix.convert", ("lgc.cooperative.matrix.convert",))
 def cancel_layout_changes(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t, l_, via, via_layout, _), via2, via_layout2, t2, l2, _
-        ):
-            if (
-                via2 != via
-                or via_layout2 != via_layout
-                or t2 != t
-                or l2 != l_
-                or via != t
-            ):
-                return None
-            if not rt.can_replace(op, m):
-                return None
-            return m
-    return None
-
-
-@rewrite.canonicalization(DIALECT)
-def cancel_widening_floats(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
-    """converting to a type that holds every value, and back, does nothing"""
-    match op:
-        case ConvertOp(
-            ConvertOp(m, t, l_, ElementType.Float32 as via, via_layout, _),
+            ConvertOp(m, t, l_, via, via_layout, _) as convert,
             via2,
             via_layout2,
             t2,
             l2,
             _,
         ):
-            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
-                return None
-            if t not in (ElementType.Float16, ElementType.BFloat16):
-                return None
+            if via2 != via:
+                return rt.declined("$via is two things")
+            if via_layout2 != via_layout:
+                return rt.declined("$via_layout is two things")
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
+            if via != t:
+                return rt.declined("(eq $via, $t) does not hold")
+            if not rt.are_plain(op, convert):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.convert",
+    ("lgc.cooperative.matrix.convert", None, None, None, 2),
+)
+def cancel_widening_floats(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    """converting to a type that holds every value, and back, does nothing"""
+    match op:
+        case ConvertOp(
+            ConvertOp(m, t, l_, ElementType.Float32 as via, via_layout, _) as convert,
+            via2,
+            via_layout2,
+            t2,
+            l2,
+            _,
+        ):
+            if via2 != via:
+                return rt.declined("$via is two things")
+            if via_layout2 != via_layout:
+                return rt.declined("$via_layout is two things")
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
+            if t not in (ElementType.Float16, ElementType.BFloat16):
+                return rt.declined("(eq $t, (or Float16, BFloat16)) does not hold")
+            if not rt.are_plain(op, convert):
+                return rt.declined("a call has bundles or attributes")
+            if not rt.can_replace(op, m):
+                return rt.declined("the replacement would be invalid")
+            return m
+    return None
+
+
+@rewrite.canonicalization(DIALECT)
+@rt.shape("lgc.cooperative.matrix.convert", ("lgc.cooperative.matrix.convert",))
 def cancel_widening_integers(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, t, l_, via, via_layout, _), via2, via_layout2, t2, l2, _
+            ConvertOp(m, t, l_, via, via_layout, _) as convert,
+            via2,
+            via_layout2,
+            t2,
+            l2,
+            _,
         ):
-            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
-                return None
+            if via2 != via:
+                return rt.declined("$via is two things")
+            if via_layout2 != via_layout:
+                return rt.declined("$via_layout is two things")
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if t not in (ElementType.Int8, ElementType.Int16):
-                return None
+                return rt.declined("(eq $t, (or Int8, Int16)) does not hold")
             if via not in (ElementType.Int16, ElementType.Int32):
-                return None
+                return rt.declined("(eq $via, (or Int16, Int32)) does not hold")
+            if not rt.are_plain(op, convert):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("lgc.cooperative.matrix.convert", ("lgc.cooperative.matrix.convert", None, 3))
 def cancel_int8_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """converting to a type that holds every value, and back, does nothing"""
     match op:
         case ConvertOp(
-            ConvertOp(m, ElementType.Int8 as t, l_, via, via_layout, signed),
+            ConvertOp(m, ElementType.Int8 as t, l_, via, via_layout, signed) as convert,
             via2,
             via_layout2,
             t2,
             l2,
             signed_back,
         ):
-            if via2 != via or via_layout2 != via_layout or t2 != t or l2 != l_:
-                return None
+            if via2 != via:
+                return rt.declined("$via is two things")
+            if via_layout2 != via_layout:
+                return rt.declined("$via_layout is two things")
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
             if via not in (
                 ElementType.Float16,
                 ElementType.BFloat16,
                 ElementType.Float32,
             ):
-                return None
+                return rt.declined(
+                    "(eq $via, (or Float16, BFloat16, Float32)) does not hold"
+                )
             if signed != signed_back:
-                return None
+                return rt.declined("(eq $signed, $signed_back) does not hold")
+            if not rt.are_plain(op, convert):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape(
+    "lgc.cooperative.matrix.convert",
+    ("lgc.cooperative.matrix.convert", None, 4, None, 2),
+)
 def cancel_int16_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """converting to a type that holds every value, and back, does nothing"""
     match op:
@@ -1354,23 +1455,27 @@ def cancel_int16_as_float(op: ConvertOp, rw: rewrite.Rewriter) -> ir.Value | Non
                 ElementType.Float32 as via,
                 via_layout,
                 signed,
-            ),
+            ) as convert,
             via2,
             via_layout2,
             t2,
             l2,
             signed_back,
         ):
-            if (
-                via2 != via
-                or via_layout2 != via_layout
-                or t2 != t
-                or l2 != l_
-                or signed != signed_back
-            ):
-                return None
+            if via2 != via:
+                return rt.declined("$via is two things")
+            if via_layout2 != via_layout:
+                return rt.declined("$via_layout is two things")
+            if t2 != t:
+                return rt.declined("$t is two things")
+            if l2 != l_:
+                return rt.declined("$l is two things")
+            if signed != signed_back:
+                return rt.declined("(eq $signed, $signed_back) does not hold")
+            if not rt.are_plain(op, convert):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, m):
-                return None
+                return rt.declined("the replacement would be invalid")
             return m
     return None
 

@@ -64,6 +64,13 @@ class DceBase(rewrite.Pass):
     summary = "erase instructions that no side effect depends on"
 
 
+class LowerMeaningsBase(rewrite.Pass):
+    """replace each op by its meaning, and each type by its representation"""
+
+    name = "lower-meanings"
+    summary = "replace each op by its meaning, and each type by its representation"
+
+
 class LlvmBase(rewrite.Pass):
     """run LLVM's own passes"""
 

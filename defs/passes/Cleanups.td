@@ -23,6 +23,10 @@ def Dce : Pass<Shipped, "dce"> {
   let summary = "erase instructions that no side effect depends on";
 }
 
+def LowerMeanings : Pass<Shipped, "lower-meanings"> {
+  let summary = "replace each op by its meaning, and each type by its representation";
+}
+
 def Llvm : Pass<Shipped, "llvm", [
     StringOption<"passes", "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine">,
 ]> {

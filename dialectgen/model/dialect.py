@@ -16,7 +16,7 @@ from dialectgen.model.constraints.formulas import (
 )
 from dialectgen.model.constraints.plans import NOWHERE, Clause, Plan
 from dialectgen.model.constraints.terms import Sort, Var
-from dialectgen.model.patterns.nodes import Pattern
+from dialectgen.model.patterns.nodes import Pattern, Representation
 from dialectgen.tablegen import Record, Records
 
 
@@ -203,6 +203,8 @@ class Traits(NamedTuple):
     function: tuple[str, ...]
     values: Mapping[str, tuple[str, ...]]
     """By the name of the operand or result."""
+    commutative: bool = False
+    """Its first two operands can change places. IR has no attribute for that."""
 
     @property
     def memory(self) -> str | None:
@@ -229,6 +231,8 @@ class Op:
     traits: Traits
     captures: Mapping[str, tuple[Span, ...]]
     """Where each variable that is no operand or result is written."""
+    opcode: str = ""
+    """Only of one of LLVM's instructions, in a pattern. An intrinsic's is "call"."""
 
     @property
     def fixed_operands(self) -> tuple[Operand, ...]:
@@ -286,6 +290,8 @@ class Dialect:
     """Each after those that it holds."""
     patterns: tuple[Pattern, ...] = ()
     passes: tuple[Pass, ...] = ()
+    meanings: tuple[Pattern, ...] = ()
+    representations: tuple[Representation, ...] = ()
     tables: tuple[Table, ...] = ()
 
     @property

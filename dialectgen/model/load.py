@@ -12,7 +12,7 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.dialect import Dialect, Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
-from dialectgen.model.patterns.collect import with_patterns
+from dialectgen.model.patterns.collect import PatternCollector
 from dialectgen.model.read.dialects import DialectBuilder, members_of
 from dialectgen.tablegen import Record, Records
 
@@ -77,18 +77,31 @@ def build_model(
                 error(f"no dialect is named '{name}'", hint=hint).diagnostics[0]
             )
     builders: dict[int, DialectBuilder] = {}
+    collectors: dict[int, PatternCollector] = {}
+
+    def collector(records: Records) -> PatternCollector:
+        if id(records) not in builders:
+            builder = builders[id(records)] = DialectBuilder(records, findings)
+            collectors[id(records)] = PatternCollector(builder, records, findings)
+        return collectors[id(records)]
+
     dialects, modules = [], Namespace("module")
     for name, (record, records, _) in found.items():
         if name in only or not only:
             with findings.recovering(record):
-                if id(records) not in builders:
-                    builders[id(records)] = DialectBuilder(records, findings)
-                builder = builders[id(records)]
-                dialects.append(with_patterns(record, builder, records, findings))
-                # Some file systems do not tell cases apart.
-                modules.claim(
-                    dialects[-1].definition.python_name.lower(), name, record.span
-                )
+                dialects.append(collector(records).dialect(record))
+    loose = {
+        os.path.realpath(each.definition.span.source.path): each
+        for records in loaded
+        if "LlvmInstruction" in records.classes and not only
+        for each in collector(records).loose_patterns()
+    }
+    dialects += loose.values()
+    for each in dialects:
+        record, module, _, _ = each.definition
+        with findings.recovering(record):
+            # Some file systems do not tell cases apart.
+            modules.claim(module.lower(), each.name, record.span)
     _check_shared_namespaces(dialects, findings)
     for builder in builders.values():
         builder.check_unused_predicates()

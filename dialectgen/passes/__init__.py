@@ -4,6 +4,7 @@ from dialectgen.dialects.passes import DotProducts
 from dialectgen.passes.cleanup.canonicalize import Canonicalize
 from dialectgen.passes.cleanup.cse import Cse
 from dialectgen.passes.cleanup.dce import Dce
+from dialectgen.passes.cleanup.meanings import LowerMeanings
 from dialectgen.passes.coopmatrix import ExpandMulAdd, LowerCoopMatrix, LowerToAmdgpu
 from dialectgen.passes.host import EmulateSme, FixVectorLength, LowerToHost
 from dialectgen.passes.llvm import Llvm
@@ -39,6 +40,7 @@ __all__ = [
     "Llvm",
     "LowerCoopMatrix",
     "LowerMatrixPrint",
+    "LowerMeanings",
     "LowerToAmdgpu",
     "LowerToHost",
     "LowerToNeon",

@@ -62,6 +62,27 @@ from dialectgen.runtime.ops.number_structs import (
     struct_numbers,
 )
 from dialectgen.runtime.ops.op import Dialect, Op, Spec
+from dialectgen.runtime.patterns.building import (
+    cast,
+    flagged,
+    icmp,
+    intrinsic,
+    shuffle,
+    splat,
+)
+from dialectgen.runtime.patterns.call_sites import are_plain
+from dialectgen.runtime.patterns.matching import both_ways, declined, has_flags, shape
+from dialectgen.runtime.patterns.meanings import meaning, representation
+from dialectgen.runtime.patterns.numbers import (
+    lane_count,
+    lane_width,
+    log2,
+    low_bits,
+    member,
+    member_count,
+    total_width,
+    two_to_the,
+)
 from dialectgen.runtime.visiting.handlers import hook
 from dialectgen.runtime.visiting.visitor import Visitor, Walk
 
@@ -115,11 +136,19 @@ __all__ = [
     "Varargs",
     "Visitor",
     "Walk",
+    "are_plain",
     "bit_width",
+    "both_ways",
     "can_replace",
+    "cast",
     "constant",
+    "declined",
     "expect",
+    "flagged",
+    "has_flags",
     "hook",
+    "icmp",
+    "intrinsic",
     "is_fixed_vector",
     "is_float",
     "is_number",
@@ -128,12 +157,25 @@ __all__ = [
     "is_struct",
     "is_target",
     "is_vector_element",
+    "lane_count",
+    "lane_width",
     "length",
+    "log2",
+    "low_bits",
+    "meaning",
+    "member",
+    "member_count",
     "metadata_field",
+    "representation",
     "require_abi",
     "same_attribute",
+    "shape",
+    "shuffle",
+    "splat",
     "struct_numbers",
+    "total_width",
     "trial",
+    "two_to_the",
     "type_of",
     "vector",
 ]

@@ -23,11 +23,8 @@ CASES = """
 ^(I32 $x), (replace $x)                               | 'I32' is none
 (NegOp $x), ^(I32 $x)                                 | a result is an op
 (NegOp ^NegOp), (replace (constant I32, 0))           | an op needs its operands
-(NegOp ^3), (replace (constant I32, 0))               | write `(constant type, 3)`
-(NegOp $x), (NegOp ^3)                                | write `(constant type, 3)`
 (NegOp $x), (NegOp ^I32)                              | needs a value, and 'I32' is none
 (ShiftOp $x, ^$x, any), (replace $x)                  | '$x' is a number here
-(ShiftOp $x, $by, any), (replace ^$by)                | needs a value, but '$by' is a number
 (NegOp $x), (ShiftOp $x, ^$x)                         | needs a number, but '$x' is a value
 (ShiftOp $x, $by, any), (ShiftOp $x, 1, ^$by)         | needs a case of Rounding
 (PaintOp $x, $c), (ShiftOp $x, 1, ^$c)                | '$c' is a case of Colour

@@ -74,6 +74,20 @@ def General : Pat<(Shift $x, (lt 8)), (replace $x)>;
 def Special : Pat<(Shift (Neg $x), 0), (replace $x)>;  // shadowed-pattern: 'Special'
 def Beyond : Pat<(Shift (Neg $x), 9), (replace $x)>;
 
+// --- patterns that undo each other
+def Inward : Pat<(Neg (Shift $x, $by)), (Shift (Neg $x), $by)>;  // cyclic-pattern: 'Inward'
+def Outward : Pat<(Shift (Neg $x), (lt 8):$by), (Neg (Shift $x, $by))>;
+
+// --- patterns that undo each other only where they cannot both apply
+def Inward : Pat<(Neg (Shift $x, (ge 8):$by)), (Shift (Neg $x), $by)>;
+def Outward : Pat<(Shift (Neg $x), (lt 8):$by), (Neg (Shift $x, $by))>;
+
+// --- a pattern that undoes itself
+def Mirror : Pat<(Shift $x, (lt 9):$by), (Shift $x, (sub 8, $by))>;  // cyclic-pattern: its own result
+
+// --- a pattern that counts down
+def Lower : Pat<(Shift $x, (gt 0):$by), (Neg (Shift $x, (sub $by, 1)))>;
+
 // --- the specific pattern comes first
 def Special : Pat<(Shift (Neg $x), 0), (replace $x)>;
 def General : Pat<(Shift $x, (lt 8)), (replace $x)>;

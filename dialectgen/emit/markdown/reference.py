@@ -30,6 +30,7 @@ from dialectgen.model.dialect import (
     Operand,
     Pass,
 )
+from dialectgen.model.patterns.meanings import definitions_in_words
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.read.dags import in_full
 
@@ -68,6 +69,7 @@ class ReferenceView:
     ) -> None:
         self._dialect, self._link, self._verify = dialect, link, verify
         self._module = dialect.definition.python_name
+        self._meanings = definitions_in_words(dialect)
         self.overview = self._entry(
             dialect.name, dialect.definition, facts=[("Module", code(self._module))]
         )
@@ -109,13 +111,17 @@ class ReferenceView:
         rules = [("Requires", _words(rule_words(c, everything))) for c in op.verifier]
         formulas += [each.constraint for each in everything]
         unchecked = dict.fromkeys(a.name for f in formulas for a in foreign_atoms(f))
-        traits = [*map(code, op.traits.function)]
+        traits = [
+            *map(code, op.traits.function),
+            *["commutative"] * op.traits.commutative,
+        ]
         traits += (
             f"{code(' '.join(attributes))} on {code(name)}"
             for name, attributes in op.traits.values.items()
         )
         facts = [
             *rules,
+            *(("Meaning", code(each)) for each in self._meanings.get(op.name, ())),
             ("Traits", ", ".join(traits) or "none"),
             ("Class", self._lineage(op)),
             ("Not checked in the example", ", ".join(map(code, unchecked))),
@@ -167,6 +173,8 @@ class ReferenceView:
                 *(f"i<{each.python_name}>" for each in stored),
             ]
             facts = [("In IR", code(f"%{name} = type {{ {', '.join(members)} }}"))]
+        plain = self._meanings.get(f"!{type_.name}", ())
+        facts += [("Representation", code(each)) for each in plain]
         return self._entry(
             type_.name, definition, _table(parameters), facts, [signature]
         )

@@ -24,6 +24,7 @@ from dialectgen.model.dialect import (
     Role,
 )
 from dialectgen.model.names import snake_case
+from dialectgen.model.patterns.meanings import definitions_in_words
 
 
 class Field(NamedTuple):
@@ -79,6 +80,7 @@ class ClassWriter:
         self.functions: set[str] = set()
         """The user's predicates that checks call."""
         self._shared = shared
+        self._meanings = definitions_in_words(dialect)
         self._user_predicates = user_predicates
         self._type_classes = {t.name: t.definition.python_name for t in dialect.types}
         self._plans: dict[int, tuple[Check, bool]] = {}
@@ -107,7 +109,10 @@ class ClassWriter:
             for each in parameters
         ]
         doc = doc_of(
-            definition, f"The type `{type_.name}`.", {"Parameters": parameters}
+            definition,
+            f"The type `{type_.name}`.",
+            {"Parameters": parameters},
+            {"Representation": self._meanings.get(f"!{type_.name}", [])},
         )
         check = self._check(type_, parameters)
         names = _names(parameters)
@@ -146,6 +151,7 @@ class ClassWriter:
         owner = self._owners.setdefault(check, name)
         sections = {"Operands": op.operands, "Results": op.results}
         notes = {"Requires": [rule_words(clause, everything) for clause in op.verifier]}
+        notes["Meaning"] = self._meanings.get(op.name, [])
         options = [*self._options(op), *[("pure_checks", "False")] * calls_user_code]
         family = result_family(op.plan)
         return OpView(

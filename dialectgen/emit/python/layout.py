@@ -37,15 +37,6 @@ class Group(NamedTuple):
 Node: TypeAlias = str | Bracket | Chain | Group
 
 
-class Statement(NamedTuple):
-    """`prefix`, `node` and `suffix` on one logical line, with `body` indented below."""
-
-    prefix: str
-    node: Node = ""
-    suffix: str = ""
-    body: tuple[Statement, ...] = ()
-
-
 def call(function: str, *arguments: Node) -> Bracket:
     return Bracket(f"{function}(", arguments)
 
@@ -94,17 +85,6 @@ def flat(node: Node) -> str:
         return f"{node.prefix}({flat(node.inner)})"
     first, *others = map(flat, node.operands)
     return " ".join([first, *map("{} {}".format, node.operators, others)])
-
-
-def lay_out(code: Statement | Iterable[Statement], depth: int) -> str:
-    """Statements as text, `depth` levels in."""
-    statements = [code] if isinstance(code, Statement) else code
-    lines = []
-    for prefix, node, suffix, body in statements:
-        lines.append(INDENT * depth + prefix + flat(node) + suffix)
-        if body:
-            lines.append(lay_out(body, depth + 1))
-    return "\n".join(lines)
 
 
 @lru_cache(maxsize=1024)

@@ -1,21 +1,21 @@
-"""A declarative pattern as a function for `apply_patterns`."""
+"""A pattern, a meaning or a representation, as the parts that `patterns.py.jinja` joins."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from textwrap import shorten
 from typing import NamedTuple
 
 from dialectgen.emit.python import steps
 from dialectgen.emit.python.attributes import attribute_value, key_type, runtime_kind
 from dialectgen.emit.python.expressions import Expressions
+from dialectgen.emit.python.instructions import instruction_call, shape_of
 from dialectgen.emit.python.layout import (
     Bracket,
-    Chain,
     Node,
-    Statement,
     call,
     chain,
     flat,
+    literal,
     prefixed,
 )
 from dialectgen.model import names
@@ -24,32 +24,62 @@ from dialectgen.model.constraints.formulas import Equal
 from dialectgen.model.constraints.plans import Require, Step
 from dialectgen.model.constraints.terms import Sort, Term, Var
 from dialectgen.model.dialect import Operand, Role
+from dialectgen.model.patterns.instructions import is_immediate
 from dialectgen.model.patterns.nodes import (
+    REPRESENTED,
     Built,
     Known,
     Matched,
     MatchedConstant,
+    MatchedLiteral,
     MatchedOp,
     NewConstant,
+    NewLiteral,
     NewOp,
     OpUse,
     Pattern,
+    Reinterpreted,
+    Representation,
     Text,
     matched_nodes,
 )
 
-_GIVE_UP = (Statement("return None"),)
 # Linters refuse `l`, which looks like a digit.
 _NOT_FOR_LOCALS = frozenset({"all", "l", "len", "map", "op", "rewrite", "rw"})
+_LONGEST_REASON = 64
 
 
 class PatternView(NamedTuple):
     model: Pattern
     functions: Collection[str]
     """The user's predicates that it calls."""
-    header: Statement
+    name: str
+    root: str
     doc: str
-    case: Statement
+    shape: list[Node]
+    commuting: dict[str, str]
+    """The classes that match in both orders, by the name that `case` has for each."""
+    case: Node
+    types: dict[str, str]
+    """The values whose types are needed, by the name of the type."""
+    guards: list[steps.Step]
+    actions: list[steps.Step]
+
+
+class RepresentationView(NamedTuple):
+    name: str
+    functions: Collection[str]
+    parameter: str
+    steps: list[steps.Step]
+
+
+def representation_view(representation: Representation) -> RepresentationView:
+    expressions, plan = Expressions([]), representation.plan
+    parameter = expressions.name(REPRESENTED)
+    writer = steps.StepWriter(plan.steps, expressions, [plan.result])
+    body = [*writer.steps(), steps.Return(expressions.value(plan.result))]
+    name = representation.definition.python_name
+    return RepresentationView(name, writer.functions, parameter, body)
 
 
 class _Locals(Expressions):
@@ -70,9 +100,7 @@ class _Locals(Expressions):
         if variable not in self.bound:
             operand = self._matched.get(variable)
             stem = variable.hint or "chosen"
-            self.bound[variable] = self._unique(
-                operand.python_name if operand else stem
-            )
+            self.bound[variable] = self.unique(operand.python_name if operand else stem)
         return self.bound[variable]
 
     def name(self, variable: Var) -> str:
@@ -81,7 +109,7 @@ class _Locals(Expressions):
         if operand is None or operand.role is not Role.VALUE:
             return self.local(variable)
         if variable not in self.types:
-            self.types[variable] = self._unique(f"{self.local(variable)}_type")
+            self.types[variable] = self.unique(f"{self.local(variable)}_type")
         return self.types[variable]
 
     def _equality(self, left: Term, right: Term, *, holds: bool) -> Node:
@@ -92,7 +120,7 @@ class _Locals(Expressions):
         values = [f"{flat(self.value(side))}.value" for side in (left, right)]
         return chain("==" if holds else "!=", values)
 
-    def _unique(self, wanted: str) -> str:
+    def unique(self, wanted: str) -> str:
         stem = name = names.operand_name(wanted)
         if name in _NOT_FOR_LOCALS:
             name += "_"
@@ -104,21 +132,9 @@ class _Locals(Expressions):
         return name
 
 
-def _statements(guards: Iterable[steps.Step]) -> Iterator[Statement]:
-    for step in guards:
-        match step:
-            case steps.Declare(name, type_):
-                yield Statement(f"{name}: {type_}")
-            case steps.Assign(name, value):
-                yield Statement(f"{name} = ", value)
-            case steps.Choose(arms, otherwise):
-                for index, (test, body) in enumerate(arms):
-                    inner = tuple(_statements(body)) or (Statement("pass"),)
-                    yield Statement("elif " if index else "if ", test, ":", inner)
-                if otherwise:
-                    yield Statement("else:", body=tuple(_statements(otherwise)))
-            case _:
-                yield from _GIVE_UP
+class _Guards(steps.StepWriter):
+    def _failure(self, step: Require) -> steps.Step:
+        return _decline(step.clause.words)
 
 
 class PatternWriter:
@@ -129,36 +145,47 @@ class PatternWriter:
         self._module = module
         taken = {name for use in pattern.uses for name in _globals_of(use)}
         self._names = _Locals(self._operands(), pattern.source.variable, taken)
-        self._literals: dict[Var, Node] = {}
+        self._literals: dict[Var, AttributeValue] = {}
+        self._commuting: dict[str, str] = {}
+        self._matched = [
+            node
+            for node in matched_nodes(pattern.source)
+            if isinstance(node, MatchedOp)
+        ]
 
     def view(self) -> PatternView:
-        pattern = self._pattern
-        definition, root = pattern.definition, self._class(pattern.source.use)
-        guards = steps.StepWriter(self._without_literals(), self._names)
-        rest = [
-            *_joined([*self._sameness(), *_statements(guards.steps())]),
+        pattern, root = self._pattern, self._pattern.source
+        checks = _Guards(self._without_literals(), self._names)
+        guards = [
+            *self._flags(),
+            *self._sameness(),
+            *checks.steps(),
             *self._use_counts(),
-            *self._rewrite(),
+            *self._call_sites(),
+            *self._trials(),
         ]
-        types = [
-            Statement(f"{name} = ", call("rt.type_of", self._names.local(variable)))
-            for variable, name in self._names.types.items()
-        ]
-        parameters = (f"op: {root}", "rw: rewrite.Rewriter")
-        header = Bracket(f"{definition.python_name}(", parameters)
+        actions = list(self._rewrite())
+        local = self._names.local
         return PatternView(
             pattern,
-            guards.functions,
-            Statement("def ", header, " -> ir.Value | None:"),
-            definition.summary or f"Rewrites `{pattern.source.use.op.name}`.",
-            Statement("case ", self._case(pattern.source), ":", (*types, *rest)),
+            checks.functions,
+            pattern.definition.python_name,
+            self._class(root.use),
+            pattern.definition.summary or f"Rewrites `{root.use.op.name}`.",
+            shape_of(root, self._literals),
+            self._commuting,
+            self._case(root),
+            {name: local(value) for value, name in self._names.types.items()},
+            guards,
+            actions,
         )
 
     def _qualified(self, use: OpUse, name: str) -> str:
         return name if use.module == self._module else f"{use.module}.{name}"
 
     def _class(self, use: OpUse) -> str:
-        return self._qualified(use, use.op.definition.python_name)
+        name = use.op.definition.python_name
+        return f"rewrite.{name}" if use.op.opcode else self._qualified(use, name)
 
     def _seen_from_here(self, use: OpUse, operand: Operand) -> Operand:
         """`operand`, with its enum named as this module must name it."""
@@ -191,81 +218,132 @@ class PatternWriter:
                 case Require(Equal(Var() as subject, int(number))) if (
                     subject in self._pattern.variables and subject not in self._literals
                 ):
-                    self._literals[subject] = self._names.value(number, subject)
+                    self._literals[subject] = number
                 case _:
                     kept.append(step)
         return kept
 
     def _case(self, node: Matched) -> Node:
         if isinstance(node, MatchedOp):
-            shape = call(self._class(node.use), *map(self._case, node.operands))
+            shape = self._op_case(node)
         elif isinstance(node, MatchedConstant):
-            shape = call("rewrite.ConstInt", self._leaf(node.number))
+            matcher = "rewrite.Number" if node.is_splat else "rewrite.ConstInt"
+            shape = call(matcher, self._leaf(node.number))
+        elif isinstance(node, MatchedLiteral):
+            shape = call("rewrite.Literal", literal(node.value))
         else:
             return self._leaf(node.variable)
         name = self._names.bound.get(node.variable, "op")
         return shape if name == "op" else shape._replace(closing=f") as {name}")
 
+    def _op_case(self, node: MatchedOp) -> Bracket:
+        op, name = node.use.op, self._class(node.use)
+        if node.commutes:
+            alias = self._names.unique(f"either_{op.method.rstrip('_')}")
+            self._commuting[alias], name = name, alias
+        fields: list[Node] = [literal(op.name)] * (op.opcode == "call")
+        for operand, each in zip(op.operands, node.operands, strict=True):
+            field = self._case(each)
+            if is_immediate(op, operand):
+                field = call("rewrite.Number", field)
+            is_mask = (op.opcode, operand.name) == ("shufflevector", "mask")
+            fields.append(prefixed("lanes=", field) if is_mask else field)
+        return call(name, *fields)
+
     def _leaf(self, variable: Var) -> Node:
-        name, value = self._names.bound.get(variable), self._literals.get(variable)
-        if value is None:
+        name, known = self._names.bound.get(variable), self._literals.get(variable)
+        if isinstance(known, int):
+            value = self._names.value(known, variable)
+        elif isinstance(known, str):
+            value = literal(known)
+        else:
             return name or "_"
         return f"{flat(value)} as {name}" if name else value
 
-    def _sameness(self) -> Iterator[Statement]:
+    def _flags(self) -> Iterator[steps.Step]:
+        for variable, use, _, _ in self._matched:
+            if use.flags:
+                name, flags = self._names.local(variable), map(literal, use.flags)
+                reason = f"the {use.op.name} is not {' '.join(use.flags)}"
+                yield _unless(call("rt.has_flags", name, *flags), reason)
+
+    def _sameness(self) -> Iterator[steps.Step]:
         local = self._names.local
+        lists = {n.operands[-1].variable for n in self._matched if n.use.op.opcode}
         for variable, first in self._pattern.same:
             operand = self._pattern.variables[variable]
-            other = local(first) if isinstance(first, Var) else _written(operand, first)
-            name, role = local(variable), operand.role
-            if role is Role.VALUE:
-                yield _unless(call("rewrite.same_value", name, other))
-            elif role is Role.VARARGS:
-                yield _give_up_if(chain("!=", [call("len", name), call("len", other)]))
-                yield _unless(
-                    call("all", call("map", "rewrite.same_value", name, other))
-                )
-            elif operand.sort is Sort.STRING:
-                yield _give_up_if(chain("!=", [name, other]))
+            if isinstance(first, str):
+                self._literals[variable] = first
+                continue
+            name, reason = local(variable), f"${operand.python_name} is not as written"
+            if isinstance(first, Var):
+                other, reason = local(first), f"${first.name} is two things"
             else:
-                yield _unless(
-                    call("rt.same_attribute", runtime_kind(operand), name, other)
-                )
+                other = flat(_written(operand, first))
+            if operand.sort is Sort.ARRAY and variable in lists:
+                other = f"tuple({other})" if isinstance(first, Var) else other
+                yield _decline_if(f"tuple({name}) != {other}", reason)
+            else:
+                yield from _same(operand, name, other, reason)
 
-    def _use_counts(self) -> Iterator[Statement]:
+    def _use_counts(self) -> Iterator[steps.Step]:
         for variable in self._pattern.one_use:
-            users = call("rw.users", self._names.local(variable))
-            yield _give_up_if(chain("!=", [call("len", users), "1"]))
+            name = self._names.local(variable)
+            count = call("len", call("rw.users", name))
+            yield _decline_if(chain("!=", [count, "1"]), f"${name} has other uses")
+
+    def _call_sites(self) -> Iterator[steps.Step]:
+        """A meaning holds of every call."""
+        calls = [n.variable for n in self._matched if n.use.op.opcode in ("", "call")]
+        if calls and not self._pattern.is_meaning:
+            test = call("rt.are_plain", *map(self._names.local, calls))
+            yield _unless(test, "a call has bundles or attributes")
 
     # Rewriting
 
-    def _rewrite(self) -> Iterator[Statement]:
+    def _trials(self) -> Iterator[steps.Step]:
         pattern = self._pattern
-        if pattern.replacement:
+        if pattern.replacement and not pattern.is_typed:
             trials = [self._value(each, trying=True) for each in pattern.replacement]
-            yield _unless(call("rt.can_replace", "op", *trials))
+            test = call("rt.can_replace", "op", *trials)
+            yield _unless(test, "the replacement would be invalid")
+
+    def _rewrite(self) -> Iterator[steps.Step]:
+        pattern = self._pattern
         values = [self._value(each, trying=False) for each in pattern.replacement]
         inner = pattern.instead and self._names.local(pattern.instead)
+        has_results = bool(pattern.source.use.op.results)
+        if has_results and len(values) == 1 and not inner:
+            yield steps.Return(values[0])
+            return
         if inner:
-            yield Statement("", call("rw.position_before", inner))
-        if not pattern.source.use.op.results:
-            yield from (Statement("", value) for value in values)
-            yield Statement("rw.erase(op)")
-        elif len(values) == 1 and not inner:
-            yield Statement("return ", values[0])
+            yield steps.Do(call("rw.position_before", inner))
+        if has_results:
+            yield steps.Do(call("rw.replace", "op", *values))
         else:
-            yield Statement("", call("rw.replace", "op", *values))
+            yield from map(steps.Do, [*values, "rw.erase(op)"])
         if inner:
-            yield Statement("", call("rw.erase", inner))
+            yield steps.Do(call("rw.erase", inner))
+        if any(node.commutes for node in self._matched):
+            yield steps.Return("None")
 
     def _value(self, node: Built, *, trying: bool) -> Node:
         """A value, varargs or a matched opaque attribute."""
-        if isinstance(node, NewOp):
-            return self._trial(node) if trying else self._build(node)
-        if isinstance(node, NewConstant):
-            return call(
-                "rt.constant", *map(self._names.value, (node.type, node.number))
-            )
+        term = self._names.value
+        match node:
+            case NewOp(use) if use.op.opcode:
+                arguments = self._arguments(node, trying=False)
+                return instruction_call(node, arguments, term)
+            case NewOp():
+                return self._trial(node) if trying else self._build(node)
+            case NewConstant(type_, number, _, is_splat):
+                maker = "rt.splat" if is_splat else "rt.constant"
+                return call(maker, term(type_), term(number))
+            case NewLiteral(type_, value):
+                return call("rt.splat", term(type_), literal(value))
+            case Reinterpreted(inner, type_):
+                value_ = self._value(inner, trying=False)
+                return call("rt.cast", "rw", '"bitcast"', term(type_), value_)
         assert isinstance(node, Known) and isinstance(node.term, Var)
         is_varargs = self._pattern.variables[node.term].role is Role.VARARGS
         return "*" * is_varargs + self._names.local(node.term)
@@ -334,36 +412,36 @@ def _written(operand: Operand, value: AttributeValue) -> Node:
 
 
 def _globals_of(use: OpUse) -> Iterator[str]:
+    if use.op.opcode:
+        return
     yield use.module
     yield use.op.definition.python_name
     yield from (o.enum.definition.python_name for o in use.op.operands if o.enum)
 
 
-def _joined(guards: Iterable[Statement]) -> Iterator[Statement]:
-    """Makes one `if` of each run of plain inequalities."""
-
-    def is_plain(guard: Statement) -> bool:
-        node = guard.node
-        if (
-            guard.prefix != "if "
-            or guard.body != _GIVE_UP
-            or not isinstance(node, Chain)
-        ):
-            return False
-        return node.operators == ("!=",) and all(
-            isinstance(o, str) for o in node.operands
+def _same(operand: Operand, one: str, other: Node, reason: str) -> Iterator[steps.Step]:
+    if operand.role is Role.VALUE:
+        yield _unless(call("rewrite.same_value", one, other), reason)
+    elif operand.role is Role.VARARGS:
+        yield _decline_if(chain("!=", [call("len", one), call("len", other)]), reason)
+        yield _unless(
+            call("all", call("map", "rewrite.same_value", one, other)), reason
+        )
+    elif operand.sort is Sort.STRING:
+        yield _decline_if(chain("!=", [one, other]), reason)
+    else:
+        yield _unless(
+            call("rt.same_attribute", runtime_kind(operand), one, other), reason
         )
 
-    for plain, run in groupby(guards, is_plain):
-        if plain:
-            yield _give_up_if(chain("or", [guard.node for guard in run]))
-        else:
-            yield from run
+
+def _decline(reason: str) -> steps.Step:
+    return steps.Decline(shorten(reason, _LONGEST_REASON, placeholder=" ..."))
 
 
-def _give_up_if(failure: Node) -> Statement:
-    return Statement("if ", failure, ":", _GIVE_UP)
+def _decline_if(failure: Node, reason: str) -> steps.Step:
+    return steps.Choose(((failure, (_decline(reason),)),))
 
 
-def _unless(condition: Node) -> Statement:
-    return _give_up_if(prefixed("not ", condition))
+def _unless(condition: Node, reason: str) -> steps.Step:
+    return _decline_if(prefixed("not ", condition), reason)

@@ -67,7 +67,19 @@ class Return(NamedTuple):
     kind: str = "return"
 
 
-Step: TypeAlias = Declare | Assign | Choose | Expect | Refuse | Return
+class Decline(NamedTuple):
+    """A pattern does not apply."""
+
+    reason: str
+    kind: str = "decline"
+
+
+class Do(NamedTuple):
+    call: Node
+    kind: str = "do"
+
+
+Step: TypeAlias = Declare | Assign | Choose | Expect | Refuse | Return | Decline | Do
 
 
 def annotation(sort: Sort) -> str:

@@ -7,9 +7,8 @@ from dialectgen.emit.python.attributes import given_type
 from dialectgen.emit.python.classes import ClassWriter, default_of
 from dialectgen.emit.python.docstrings import doc_of
 from dialectgen.emit.python.expressions import predicate_alias
-from dialectgen.emit.python.layout import Statement, tuple_of
 from dialectgen.emit.python.passes import pass_view
-from dialectgen.emit.python.patterns import PatternWriter
+from dialectgen.emit.python.patterns import PatternWriter, representation_view
 from dialectgen.emit.python.predicates import predicate_views
 from dialectgen.emit.python.shared import Shared
 from dialectgen.model.dialect import Dialect, Op, Role
@@ -22,7 +21,9 @@ class ModuleView:
 
     abi = ABI
 
-    def __init__(self, dialect: Dialect, *, user_predicates: bool = True) -> None:
+    def __init__(
+        self, dialect: Dialect, *, user_predicates: bool = True, meanings: bool = True
+    ) -> None:
         self.model = dialect
         self.doc = doc_of(dialect.definition, f"The `{dialect.name}` dialect.")
         shared = Shared(dialect.enums)
@@ -40,18 +41,34 @@ class ModuleView:
         self.predicates = predicate_views(shared)
         self.constants = shared.constants
         self._functions = classes.functions
-        self._add_patterns(user_predicates)
+        self._add_patterns(user_predicates, meanings)
 
-    def _add_patterns(self, user_predicates: bool) -> None:
-        """A module without user predicates only verifies, so it gets no patterns."""
-        own = self.model.definition.python_name
-        wanted = self.model.patterns if user_predicates else ()
-        self.patterns = [PatternWriter(each, own).view() for each in wanted]
-        self._functions.update(*(view.functions for view in self.patterns))
-        models = [view.model for view in self.patterns]
-        functions = tuple_of(each.definition.python_name for each in models)
-        self.pattern_list = Statement("PATTERNS = ", functions)
-        self.siblings = sorted({u.module for each in models for u in each.uses} - {own})
+    def _add_patterns(self, user_predicates: bool, meanings: bool) -> None:
+        """Without user predicates there are no patterns, nor meanings that need one."""
+        dialect, own = self.model, self.model.definition.python_name
+        self.patterns = [
+            PatternWriter(each, own).view()
+            for each in dialect.patterns * user_predicates
+        ]
+        views = [
+            PatternWriter(each, own).view() for each in dialect.meanings * meanings
+        ]
+        types = [*map(representation_view, dialect.representations * meanings)]
+        if not user_predicates:
+            # A later meaning must not take over the cases of one that is left out.
+            unknown = {view.model.source.use.op for view in views if view.functions}
+            views = [view for view in views if view.model.source.use.op not in unknown]
+            types = [view for view in types if not view.functions]
+        self.meanings, self.representations = views, types
+        self.has_rules = bool(self.patterns or views or types)
+        self._functions.update(*(view.functions for view in (*self.patterns, *views)))
+        self._functions.update(*(view.functions for view in types))
+        modules = (m for view in (*self.patterns, *views) for m in view.model.modules)
+        self.siblings = sorted(set(modules) - {own})
+        ops = (view.model.source.use.op for view in views)
+        self.dialects_with_meanings = sorted(
+            {op.name.removesuffix(f".{op.mnemonic}") for op in ops}
+        )
 
     @property
     def imports(self) -> list[list[str]]:
@@ -79,10 +96,10 @@ class ModuleView:
         groups = [
             standard,
             ["from llvmlite import ir"]
-            * bool(uses_ir or self.patterns or self.predicates),
+            * bool(uses_ir or self.has_rules or self.predicates),
             [
                 *["from dialectgen import rewrite"]
-                * bool(self.patterns or self.passes),
+                * bool(self.patterns or self.meanings or self.passes),
                 "from dialectgen.runtime import abi as rt",
             ],
         ]

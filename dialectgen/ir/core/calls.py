@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,6 +13,8 @@ from dialectgen.ir.core.attributes import OpenCallAttributes
 from dialectgen.ir.core.text_holes import fill, spaced
 
 _Call = TypeVar("_Call", bound="Call")
+
+_INTRINSIC = re.compile(r"(llvm\..*?)(\.((nx)?v\d+)?([ip]|b?f|ppcf)\d+)*")
 
 
 class _MadeOnFirstUse:
@@ -51,6 +54,12 @@ class Call(ir.CallInstr):
         fastmath = _MadeOnFirstUse(FastMathFlags)
         attributes = _MadeOnFirstUse(OpenCallAttributes)
 
+        # The fields of `rewrite.Intrinsic`. A call keeps its class, which may be an op's.
+        _intrinsic = property(lambda call: intrinsic_name(call))
+        _argument0 = property(lambda call: call.operands[1])
+        _argument1 = property(lambda call: call.operands[2])
+        _argument2 = property(lambda call: call.operands[3])
+
     def __str__(self) -> str:
         return self._to_string()
 
@@ -75,6 +84,15 @@ def call_type(call: ir.CallInstr) -> ir.FunctionType:
     return ir.FunctionType(
         call.type, [value.type for value in fixed], signature.var_arg
     )
+
+
+def intrinsic_name(call: ir.CallInstr) -> str | None:
+    """The name of the intrinsic that is called, without the suffixes of numbers' types."""
+    callee = call.operands[0]
+    if call.opname != "call" or not isinstance(callee, ir.Function):
+        return None
+    found = _INTRINSIC.fullmatch(callee.name)
+    return found[1] if found else None
 
 
 def has_bundles(call: ir.CallInstr) -> bool:

@@ -24,6 +24,7 @@ from dialectgen.model.constraints.formulas import (
     truth,
     variables_in,
 )
+from dialectgen.model.constraints.operations import MEMBER
 from dialectgen.model.constraints.ordering import ranges
 from dialectgen.model.constraints.terms import (
     ARRAY,
@@ -194,7 +195,7 @@ class Search:
             pairs = map(Equal, left.parts, right.parts)
             return self._assume(All(tuple(pairs)), state)
         for one, other in ((left, right), (right, left)):
-            if isinstance(one, Var) and not isinstance(other, Part):
+            if isinstance(one, Var) and not _is_inside_another(other):
                 if one not in variables(other):
                     state.values[one] = other
                     state.checks.extend((*computable(other), *well_formed(other)))
@@ -261,6 +262,12 @@ class Search:
         values = [state.resolve(variable) for variable in self._wanted]
         conditions = (c for v in values for c in (*computable(v), *well_formed(v)))
         return all(map(is_constant, values)) and all(map(truth, conditions))
+
+
+def _is_inside_another(term: Term) -> bool:
+    """Such a term waits for the whole, which may itself hold the variable opposite."""
+    is_member = isinstance(term, Computed) and term.operation is MEMBER
+    return is_member or isinstance(term, Part)
 
 
 def _solved(computed: Computed, result: int) -> Formula | None:

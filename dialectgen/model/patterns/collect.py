@@ -1,56 +1,177 @@
 """Gives each dialect its patterns, which may name the ops of any other."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from dialectgen.diagnostics import Span
+from dialectgen.diagnostics import Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
-from dialectgen.model.dialect import Dialect, DialectType, EnumType, Op, OpClass
+from dialectgen.model.constraints.formulas import Equal, Not, all_of
+from dialectgen.model.constraints.plans import passes
+from dialectgen.model.constraints.solver import Search
+from dialectgen.model.dialect import (
+    Definition,
+    Dialect,
+    DialectType,
+    EnumType,
+    Op,
+    OpClass,
+    Role,
+)
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.patterns.build import PatternBuilder
-from dialectgen.model.patterns.nodes import OpUse, Pattern
-from dialectgen.model.patterns.source import is_op
+from dialectgen.model.patterns.instructions import Instructions
+from dialectgen.model.patterns.meanings import (
+    check_acyclic,
+    read_representation,
+    represented_type,
+)
+from dialectgen.model.patterns.nodes import OpUse, Pattern, Representation
 from dialectgen.model.read.dialects import DialectBuilder
-from dialectgen.tablegen import Record, Records
+from dialectgen.tablegen import Dag, Record, Records
 
 
-def with_patterns(
-    dialect: Record, builder: DialectBuilder, records: Records, findings: Findings
-) -> Dialect:
-    def find_op(record: Record, span: Span) -> OpUse:
-        owner = builder.build(record.record("dialect"))
-        for op in owner.ops:
-            if op.definition.record is record:
-                return OpUse(op, owner.definition.python_name, span)
-        raise AlreadyReportedError
+class PatternCollector:
+    """Reads the patterns, meanings and representations of one root file."""
 
-    built, patterns = builder.build(dialect), []
-    reader = PatternBuilder(builder.catalog, findings, find_op)
-    for record in records.derived_from("DeclarativePattern"):
-        with findings.recovering(record):
-            if _owner(record, records) is dialect:
-                patterns.append(reader.build(record))
-    _check_names(built, patterns, findings)
-    return replace(built, patterns=tuple(patterns))
+    def __init__(
+        self, builder: DialectBuilder, records: Records, findings: Findings
+    ) -> None:
+        self._builder = builder
+        self._records = records
+        self._findings = findings
+        self._instructions = Instructions(records, builder.catalog, findings)
+        self._ops: dict[Record, OpUse] = {}
+        self._representations = self._read_representations()
+        self._meanings: list[Pattern] = []
+
+    def dialect(self, record: Record) -> Dialect:
+        built = self._builder.build(record)
+        for op in built.ops:
+            with self._findings.recovering(op.definition.record):
+                _check_commutative(op)
+        return self._completed(built, record)
+
+    def loose_patterns(self) -> list[Dialect]:
+        """A module for each file without a dialect whose patterns match only instructions."""
+        files: dict[Source, Record] = {}
+        for record in self._records.derived_from("DeclarativePattern"):
+            with self._findings.recovering(record):
+                if isinstance(owner := self._owner(record), Source):
+                    files.setdefault(owner, record)
+        modules = []
+        for source, first in files.items():
+            name = names.escaped(Path(source.path).stem.strip("<>"))
+            summary = "Patterns on LLVM's instructions"
+            empty = Dialect(
+                Definition(first, name, summary, ""), name, (), (), (), (), ()
+            )
+            modules.append(self._completed(empty, source))
+        return modules
+
+    def _completed(self, dialect: Dialect, owner: Record | Source) -> Dialect:
+        findings, representations = self._findings, list(self._representations)
+        reader = PatternBuilder(
+            self._builder.catalog, findings, self._find_op, representations
+        )
+
+        def read(class_name: str) -> tuple[Pattern, ...]:
+            found = []
+            for record in self._records.derived_from(class_name):
+                with findings.recovering(record):
+                    if self._owner(record) is owner:
+                        found.append(reader.build(record))
+            return tuple(found)
+
+        patterns, meanings = read("DeclarativePattern"), read("DeclaredMeaning")
+        self._meanings += meanings
+        with findings.recovering():
+            check_acyclic(self._meanings)
+        _check_names(dialect, [*patterns, *meanings], findings)
+        own = (each for each, its in self._representations.items() if its is owner)
+        return replace(
+            dialect, patterns=patterns, meanings=meanings, representations=tuple(own)
+        )
+
+    def _read_representations(self) -> dict[Representation, Record | Source]:
+        """Each with its owner."""
+        found, types = {}, names.Namespace("type")
+        for record in self._records.derived_from("Representation"):
+            if "represented" not in record.fields:  # The file's own class of that name.
+                break
+            with self._findings.recovering(record):
+                type_ = represented_type(record)
+                types.claim(type_.name, "Representation", record.span)
+                read = read_representation(
+                    record, self._builder.catalog, self._findings
+                )
+                found[read] = self._owner_beside(record, type_.record("dialect"))
+        return found
+
+    def _find_op(self, record: Record, span: Span) -> OpUse:
+        if not record.is_a("Op"):
+            return self._instructions.use(record, span)
+        if record not in self._ops:
+            owner = self._builder.build(record.record("dialect"))
+            module = owner.definition.python_name
+            self._ops |= {
+                o.definition.record: OpUse(o, module, span) for o in owner.ops
+            }
+        if record not in self._ops:
+            raise AlreadyReportedError
+        return self._ops[record]._replace(span=span)
+
+    def _owner(self, pattern: Record) -> Record | Source:
+        """Whose module holds a pattern. Which file is the root cannot change it."""
+        ops = (_first_op(pattern.dag(field)) for field in ("source", "result"))
+        op = next(filter(None, ops), None)
+        return self._owner_beside(pattern, op.record("dialect") if op else None)
+
+    def _owner_beside(self, record: Record, named: Record | None) -> Record | Source:
+        place, dialects = _place(record), self._records.derived_from("Dialect")
+        # Without a dialect's op, the nearest including file that has a dialect will do.
+        for at in (place, *(() if named else _inclusions(place))):
+            if beside := [
+                each for each in dialects if _place(each).source is at.source
+            ]:
+                return named if named and named in beside else beside[0]
+        if named is None:
+            return place.source
+        if _place(named).source in (at.source for at in _inclusions(place)):
+            return named
+        raise error(
+            "this pattern belongs to no dialect: its file defines none, and the file of the "
+            "matched op's dialect does not include it",
+            place,
+            hint='give it a module of its own: `def Mine : Dialect { let name = "mine"; }`',
+        )
 
 
-def _owner(pattern: Record, records: Records) -> Record:
-    """The dialect whose module holds a pattern. Which file is the root cannot change it."""
-    place, source, matched = _place(pattern), pattern.dag("source"), None
-    if is_op(source) and isinstance(source.operator, Record):
-        matched = source.operator.record("dialect")
-    dialects = records.derived_from("Dialect")
-    if beside := [each for each in dialects if _place(each).source is place.source]:
-        return matched if matched and matched in beside else beside[0]
-    if matched and _place(matched).source in (at.source for at in _inclusions(place)):
-        return matched
-    raise error(
-        "this pattern belongs to no dialect: its file defines none, and the file of the "
-        "matched op's dialect does not include it",
-        place,
-        hint='give it a module of its own: `def Mine : Dialect { let name = "mine"; }`',
-    )
+def _first_op(dag: Dag) -> Record | None:
+    """The outermost op of a dialect, among instructions."""
+    pending, seen = deque([dag]), {id(dag)}
+    while pending:
+        dag = pending.popleft()
+        if isinstance(dag.operator, Record) and dag.operator.is_a("Op"):
+            return dag.operator
+        inner = [a for a in dag.args if isinstance(a, Dag) and id(a) not in seen]
+        seen.update(map(id, inner))
+        pending += inner
+    return None
+
+
+def _check_commutative(op: Op) -> None:
+    if not op.traits.commutative:
+        return
+    pair = [each.variable for each in op.operands[:2] if each.role is Role.VALUE]
+    if len(pair) == 2:
+        differ = all_of((passes(op.plan.steps), Not(Equal(*pair))))
+        if Search(differ, {}, budget=1000).is_impossible():
+            return
+    message = "the first two operands of a commutative op must be values of one type"
+    raise error(message, op.definition.span)
 
 
 def _place(record: Record) -> Span:
@@ -79,8 +200,8 @@ def _check_names(dialect: Dialect, patterns: list[Pattern], findings: Findings) 
         record, name, _, _ = pattern.definition
         with findings.recovering(record):
             namespace.claim(name, record.name, record.span)
-            for _, module, span in pattern.uses:
-                if module not in imported:
+            for _, module, span, _ in pattern.uses:
+                if module and module not in imported:
                     imported.add(module)
                     if module != names.class_name(module):
                         message = (

@@ -5,26 +5,48 @@ A variable stands for a value's type or an attribute's value, as it does in an o
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from dialectgen.diagnostics import Span
 from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import Formula
-from dialectgen.model.constraints.plans import Clause, Step
-from dialectgen.model.constraints.terms import Term, Var
+from dialectgen.model.constraints.plans import Clause, Plan, Step
+from dialectgen.model.constraints.terms import Head, Term, Var
 
 if TYPE_CHECKING:
     from dialectgen.model.dialect import Definition, Op, Operand
 
 
+Literal: TypeAlias = int | str
+"""An integer, the text of a floating-point number, or "poison". A vector has it in each lane."""
+
+
 class OpUse(NamedTuple):
-    """An op that a pattern names, and the Python module of its dialect."""
+    """An op that a pattern names, and the Python module of its dialect.
+
+    An instruction is an op with an `opcode` and no module.
+    """
 
     op: Op
     module: str
     span: Span
+    flags: tuple[str, ...] = ()
+
+
+class Representation(NamedTuple):
+    """What the types of one family are in plain LLVM."""
+
+    definition: Definition
+    head: Head
+    formula: Formula
+    """Relates `REPRESENTED` to `REPRESENTING`."""
+    plan: Plan
+    """From the first to the second."""
+
+
+REPRESENTED, REPRESENTING = Var("%represented:type"), Var("%representing:plain")
 
 
 class Capture(NamedTuple):
@@ -36,6 +58,15 @@ class Capture(NamedTuple):
 class MatchedConstant(NamedTuple):
     variable: Var
     number: Var
+    is_splat: bool = False
+    """It may be a vector too."""
+
+
+class MatchedLiteral(NamedTuple):
+    """An integer matches only where it fits, as signed or as unsigned."""
+
+    variable: Var
+    value: Literal
 
 
 class MatchedOp(NamedTuple):
@@ -44,9 +75,11 @@ class MatchedOp(NamedTuple):
     variable: Var
     use: OpUse
     operands: tuple[Matched, ...]
+    commutes: bool = False
+    """Its first two values also match in the other order."""
 
 
-Matched: TypeAlias = Capture | MatchedConstant | MatchedOp
+Matched: TypeAlias = Capture | MatchedConstant | MatchedLiteral | MatchedOp
 
 
 class Known(NamedTuple):
@@ -67,6 +100,28 @@ class NewConstant(NamedTuple):
     type: Term
     number: Term
     span: Span
+    is_splat: bool = False
+
+
+class NewLiteral(NamedTuple):
+    """An integer wraps, and a floating-point number is rounded."""
+
+    type: Term
+    value: Literal
+    span: Span
+
+
+class Reinterpreted(NamedTuple):
+    """In a meaning, the same bits as a value of the representing type, or of the dialect's."""
+
+    value: Built
+    type: Term
+    representation: Representation
+    to_plain: bool
+
+    @property
+    def span(self) -> Span:
+        return self.value.span
 
 
 class NewOp(NamedTuple):
@@ -76,13 +131,15 @@ class NewOp(NamedTuple):
     result_type: Term | None
     operands: tuple[Built, ...]
     rest: tuple[Built, ...]
+    type: Term | None = None
+    """What it gives, if the pattern `is_typed`."""
 
     @property
     def span(self) -> Span:
         return self.use.span
 
 
-Built: TypeAlias = Known | Text | NewConstant | NewOp
+Built: TypeAlias = Known | Text | NewConstant | NewLiteral | Reinterpreted | NewOp
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +157,18 @@ class Pattern:
     """The constraints, as written."""
     steps: tuple[Step, ...]
     """The checks of `clauses`, and what the replacement needs worked out."""
+    is_typed: bool
+    """`steps` also check the replacement's types. Otherwise its builders are asked."""
     matches: Formula
-    """Holds for valid ops that pass `steps`; give it to `solver.Search`."""
+    """Holds for valid ops that meet `clauses`; give it to `solver.Search`."""
     replacement: tuple[Built, ...]
     """A value for each of the root's results, or one new op for all of them."""
     instead: Var | None
     """The matched op at which the replacement is built, and which goes too."""
+
+    @property
+    def is_meaning(self) -> bool:
+        return self.definition.record.is_a("DeclaredMeaning")
 
     @property
     def uses(self) -> list[OpUse]:
@@ -115,6 +178,10 @@ class Pattern:
         )
         built = (node for each in self.replacement for node in built_nodes(each))
         return [*matched, *(node.use for node in built if isinstance(node, NewOp))]
+
+    @property
+    def modules(self) -> set[str]:
+        return {use.module for use in self.uses if use.module}
 
 
 def matched_nodes(node: Matched) -> Iterator[Matched]:
@@ -130,4 +197,39 @@ def built_nodes(node: Built) -> Iterator[Built]:
     if isinstance(node, NewOp):
         for operand in (*node.operands, *node.rest):
             yield from built_nodes(operand)
+    elif isinstance(node, Reinterpreted):
+        yield from built_nodes(node.value)
     yield node
+
+
+def mapped(node: Built, term: Callable[[Term], Term]) -> Built:
+    """`node` with each of its types and numbers passed through `term`."""
+    match node:
+        case Known():
+            return node._replace(term=term(node.term))
+        case NewConstant():
+            return node._replace(type=term(node.type), number=term(node.number))
+        case NewLiteral():
+            return node._replace(type=term(node.type))
+        case Reinterpreted():
+            return node._replace(value=mapped(node.value, term), type=term(node.type))
+        case NewOp(use, result_type, operands, rest, type_):
+            return NewOp(
+                use,
+                None if result_type is None else term(result_type),
+                tuple(mapped(each, term) for each in operands),
+                tuple(mapped(each, term) for each in rest),
+                None if type_ is None else term(type_),
+            )
+    return node
+
+
+def terms_in(node: Built) -> list[Term]:
+    found: list[Term] = []
+
+    def note(term: Term) -> Term:
+        found.append(term)
+        return term
+
+    mapped(node, note)
+    return found

@@ -6,14 +6,15 @@ from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.attributes import AttributeValue
-from dialectgen.model.constraints.plans import Clause
-from dialectgen.model.constraints.terms import Var
-from dialectgen.model.dialect import Operand, Role
+from dialectgen.model.constraints.plans import NOWHERE, Clause
+from dialectgen.model.constraints.terms import Sort, Var, integer
+from dialectgen.model.dialect import Op, Operand, Role
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
     MatchedOp,
     NewConstant,
+    NewLiteral,
     NewOp,
     Text,
     built_nodes,
@@ -25,19 +26,29 @@ from dialectgen.model.patterns.source import (
     check_number,
     check_operand_is_value,
     constant_parts,
+    is_constant_form,
     is_form,
     is_op,
     kind_of,
+    literal_of,
     opaque_value,
+    takes_type_first,
+    title,
     wrong_count,
 )
-from dialectgen.model.read.dags import Entry, entries, show
+from dialectgen.model.read.dags import Entry, entries, in_full, show
 from dialectgen.model.read.expansion import DEEPEST_CONSTRAINT, Context
 from dialectgen.tablegen import Dag, Record, Value
 
+_TYPE = Operand("result_type", "result_type", Role.TYPE, NOWHERE)
+_NUMBER = Operand("number", "number", Role.ATTRIBUTE, NOWHERE, attribute=ANY_NUMBER)
+
 
 class ResultReader:
-    """Each type or number is left as a variable, which `clauses` say how to work out."""
+    """Each type or number is left as a variable, which `clauses` say how to work out.
+
+    A type that is not written is left to the context, and no clause has it.
+    """
 
     def __init__(self, source: SourceReader, root: MatchedOp) -> None:
         self.clauses: list[Clause] = []
@@ -101,10 +112,10 @@ class ResultReader:
             wanted = (
                 f"{len(root.results)} result{'' if len(root.results) == 1 else 's'}"
             )
-            message = f"'{root.definition.name}' has {wanted}, not {len(written)}"
+            message = f"'{title(root)}' has {wanted}, not {len(written)}"
             raise error(message, entry.span)
         return tuple(
-            self._argument(each, result._replace(role=Role.VALUE), 0)
+            self._argument(each, result._replace(role=Role.VALUE), None, 0)
             for each, result in zip(written, root.results, strict=True)
         )
 
@@ -115,8 +126,11 @@ class ResultReader:
             raise error("a new op cannot have a name", span)
         use, written = self._source.find_op(dag.operator, span), entries(dag, span)
         op, wanted = use.op, list(use.op.fixed_operands)
-        if op.explicit_result:
-            wanted.insert(0, Operand("result_type", "result_type", Role.TYPE, span))
+        has_type = op.explicit_result
+        if op.opcode:
+            has_type = takes_type_first(op) and len(written) > len(wanted)
+        if has_type:
+            wanted.insert(0, _TYPE)
         given, rest = written[: len(wanted)], written[len(wanted) :]
         given += [
             Entry(_as_written(operand.default), None, span)
@@ -129,58 +143,93 @@ class ResultReader:
                 op, [operand.name for operand in wanted], len(written), span
             )
         pairs = zip(given, wanted, strict=True)
-        operands = [self._argument(each, operand, depth) for each, operand in pairs]
-        result_type = operands.pop(0) if op.explicit_result else None
+        operands = [self._argument(each, operand, op, depth) for each, operand in pairs]
+        result_type = self._scope.fresh(Sort.TYPE) if op.explicit_result else None
         return NewOp(
             use,
-            result_type.term if isinstance(result_type, Known) else None,
+            first.term
+            if has_type and isinstance(first := operands.pop(0), Known)
+            else result_type,
             tuple(operands),
-            tuple(self._vararg(each, op.operands[-1], depth) for each in rest),
+            tuple(self._vararg(each, op, depth) for each in rest),
         )
 
-    def _vararg(self, entry: Entry, operand: Operand, depth: int) -> Built:
-        named = self._scope.declared.get(entry.name or "")
-        if named and named.role is Role.VARARGS:
-            return self._argument(entry, operand, depth)
-        return self._argument(entry, operand._replace(role=Role.VALUE), depth)
+    def _vararg(self, entry: Entry, op: Op, depth: int) -> Built:
+        named, operand = self._scope.declared.get(entry.name or ""), op.operands[-1]
+        if not (named and named.role is Role.VARARGS):
+            operand = operand._replace(role=Role.VALUE)
+        return self._argument(entry, operand, op, depth)
 
-    def _argument(self, entry: Entry, operand: Operand, depth: int) -> Built:
+    def _argument(
+        self, entry: Entry, operand: Operand, user: Op | None, depth: int
+    ) -> Built:
         value, name, span = entry
         self._source.budget.spend(depth, span)
         if is_op(value):
             built = self._op(entry, depth + 1)
-            check_operand_is_value(built.use, operand)
+            check_operand_is_value(built.use, operand, user)
             return built
         if name is not None and value is not None:
             raise error(f"'${name}' is a use, so it takes no constraint", span)
         self._check_names(entry)
-        check_number(entry, operand)
+        if operand.role is Role.VALUE and (new := self._constant(entry, operand, user)):
+            return new
+        if not (user and user.opcode and operand.name == "indices"):
+            check_number(entry, operand)
         if name in self._scope.declared:
             self._check_kind(self._scope.declared[name], operand, entry)
         if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort.is_opaque:
-            return self._as_it_is(entry, operand)
+            return self._as_it_is(entry, operand, user)
         return Known(self._computed(entry, operand), span)
 
-    def _as_it_is(self, entry: Entry, operand: Operand) -> Built:
+    def _constant(
+        self, entry: Entry, operand: Operand, user: Op | None
+    ) -> NewConstant | NewLiteral | None:
+        value, _, span = entry
+        if is_constant_form(value):
+            written, number = constant_parts(entry)
+            parts = self._computed(written, _TYPE), self._computed(number, _NUMBER)
+            return NewConstant(*parts, span, is_form(value, "splat"))
+        is_index = user and user.opcode and operand.name == "index"
+        type_ = integer(64) if is_index else self._scope.fresh(Sort.TYPE)
+        if (literal := literal_of(entry)) is not None:
+            return NewLiteral(type_, literal, span)
+        if isinstance(value, Dag) or self._names_a_number(entry):
+            return NewConstant(type_, self._computed(entry, _NUMBER), span, True)
+        return None
+
+    def _names_a_number(self, entry: Entry) -> bool:
+        return self._scope.sorts.get(Var(entry.name or "")) is Sort.NUMBER
+
+    def _as_it_is(self, entry: Entry, operand: Operand, user: Op | None) -> Built:
         value, name, span = entry
         if name in self._scope.declared:
             if Var(name) == self._root.variable:
                 raise error(f"'${name}' is the op that is replaced", span)
+            if user and user.opcode and operand.attribute:
+                self._check_reusable(Var(name), user, operand, entry)
             return Known(Var(name), span)
-        if (written := opaque_value(operand, value)) is not None:
+        if (written := opaque_value(user, operand, entry)) is not None:
             return Text(written, span)
-        if operand.role is Role.VALUE and is_form(value, "constant"):
-            type_, number = constant_parts(entry)
-            as_type = Operand("type", "type", Role.TYPE, span)
-            as_number = Operand(
-                "number", "number", Role.ATTRIBUTE, span, attribute=ANY_NUMBER
-            )
-            parts = self._computed(type_, as_type), self._computed(number, as_number)
-            return NewConstant(*parts, span)
         found = f"'${name}'" if name else f"'{show(value)}'"
         raise error(
             f"'${operand.name}' needs {kind_of(operand)}, and {found} is none", span
         )
+
+    def _check_reusable(
+        self, variable: Var, user: Op, operand: Operand, entry: Entry
+    ) -> None:
+        """Only written indices can be checked, and only its own predicate suits a comparison."""
+        if operand.sort is Sort.ARRAY:
+            message = (
+                f"the '${operand.name}' of a new '{title(user)}' must be written out"
+            )
+            raise error(message, entry.span)
+        if self._source.owners.get(variable) is not user:
+            message = (
+                f"'${variable.name}' is not the predicate of a matched '{title(user)}'"
+            )
+            raise error(message, entry.span)
 
     def _check_kind(self, named: Operand, operand: Operand, entry: Entry) -> None:
         stands_for_type = named.role is Role.VALUE and operand.role is Role.TYPE
@@ -197,7 +246,8 @@ class ResultReader:
         if operand.enum:
             self._scope.enums[variable] = operand.enum
         formula = self._source.constraints.read(entry, variable, Context())
-        self.clauses.append(Clause(formula, entry.span, variable))
+        words = f"{in_full(entry.value, entry.name)} has no value"
+        self.clauses.append(Clause(formula, entry.span, variable, words))
         return variable
 
     def _check_names(self, entry: Entry) -> None:

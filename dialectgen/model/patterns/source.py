@@ -5,19 +5,26 @@ from collections.abc import Callable, Sequence
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.attributes import AttributeValue, IntegerAttribute
+from dialectgen.model.attributes import (
+    AttributeValue,
+    FloatAttribute,
+    IntegerAttribute,
+)
 from dialectgen.model.constraints.formulas import Equal
 from dialectgen.model.constraints.plans import Clause
-from dialectgen.model.constraints.terms import Var
+from dialectgen.model.constraints.terms import Var, keyword_type
 from dialectgen.model.dialect import Op, Operand, Role
+from dialectgen.model.patterns.instructions import PREDICATES, SYMMETRIC_PREDICATES
 from dialectgen.model.patterns.nodes import (
     Capture,
+    Literal,
     Matched,
     MatchedConstant,
+    MatchedLiteral,
     MatchedOp,
     OpUse,
 )
-from dialectgen.model.read.dags import Entry, dags_in, entries, is_def, show
+from dialectgen.model.read.dags import Entry, dags_in, entries, in_full, is_def, show
 from dialectgen.model.read.expansion import Context, Expansion
 from dialectgen.model.read.scope import Scope
 from dialectgen.tablegen import Dag, Record, Value
@@ -33,9 +40,36 @@ ANY_NUMBER = IntegerAttribute(129, signed=True)
 
 
 def is_op(value: Value) -> bool:
-    """Whether this is `(SomeOp ...)`."""
-    operator = value.operator if isinstance(value, Dag) else None
-    return isinstance(operator, Record) and operator.is_a("Op")
+    """Whether this is `(SomeOp ...)` or `(SomeInst ...)`."""
+    return isinstance(value, Dag) and _is_operator(value.operator)
+
+
+def _is_operator(value: Value) -> bool:
+    return isinstance(value, Record) and (
+        value.is_a("Op") or value.is_a("InstructionOperator")
+    )
+
+
+def title(op: Op) -> str:
+    """What the author calls it."""
+    return op.name if op.opcode == "call" else op.definition.name
+
+
+def is_constant_form(value: Value) -> bool:
+    return is_form(value, "constant") or is_form(value, "splat")
+
+
+def literal_of(entry: Entry) -> Literal | None:
+    """The bare constant that is written where a value belongs, if one is."""
+    value = entry.value
+    if is_def(value, "poison"):
+        return "poison"
+    if not isinstance(value, str):
+        return value if isinstance(value, int) else None
+    number = FloatAttribute(keyword_type("double")).read(value)
+    if number is None:
+        raise error(f"{show(value)} is not a floating-point number", entry.span)
+    return repr(number)
 
 
 def is_form(value: Value, name: str) -> bool:
@@ -58,27 +92,28 @@ def wrong_count(
 ) -> DiagnosticError:
     wanted = f"{len(names)} operand{'' if len(names) == 1 else 's'}"
     listed = f" ({', '.join(names)})" if names else ""
-    message = f"'{op.definition.name}' takes {wanted}{listed}, not {given}"
+    message = f"'{title(op)}' takes {wanted}{listed}, not {given}"
     return error(message, span, notes=[Note("it is defined here", op.definition.span)])
 
 
-def check_operand_is_value(use: OpUse, operand: Operand) -> None:
+def check_operand_is_value(use: OpUse, operand: Operand, user: Op | None) -> None:
     """For an op that is written where `operand` goes."""
-    name = use.op.definition.name
     if operand.role is not Role.VALUE:
         raise error(f"'${operand.name}' is {kind_of(operand)}, not an op", use.span)
-    if len(use.op.results) != 1:
-        count = len(use.op.results) or "no"
-        raise error(
-            f"'{name}' has {count} results, so it cannot be an operand", use.span
+    count = len(use.op.results)
+    if count == 0 or (count > 1 and not (user and user.opcode)):
+        message = (
+            f"'{title(use.op)}' has {count or 'no'} results, so it cannot be an operand"
         )
+        hint = "pick one, as in `(ExtractValueInst (SomeOp ...), 0)`" if count else None
+        raise error(message, use.span, hint=hint)
 
 
 def constant_parts(entry: Entry) -> tuple[Entry, Entry]:
     assert isinstance(entry.value, Dag)
     parts = entries(entry.value, entry.span)
     if len(parts) != 2:
-        raise error("write `(constant type, number)`", entry.span)
+        raise error(f"write `({show(entry.value.operator)} type, number)`", entry.span)
     return parts[0], parts[1]
 
 
@@ -105,6 +140,8 @@ class SourceReader:
         self.clauses: list[Clause] = []
         self.same: list[tuple[Var, Var | AttributeValue]] = []
         self.one_use: list[Var] = []
+        self.owners: dict[Var, Op] = {}
+        """The op that each operand belongs to."""
         self._written: list[tuple[Var, Entry]] = []
 
     def read(self, record: Record) -> MatchedOp:
@@ -114,18 +151,22 @@ class SourceReader:
             raise error(
                 f"a pattern matches an op, and '{show(dag.operator)}' is none", span
             )
-        root = self._op(Entry(dag, None, span), None, 0)
+        root = self._op(Entry(dag, None, span), 0)
         # Only now, since a constraint may name an operand to its right.
         for variable, entry in self._written:
+            if entry.value is None and entry.name is None:
+                continue
             formula = self.constraints.read(entry, variable, Context())
-            self.clauses.append(Clause(formula, entry.span, variable))
+            name = None if variable.is_temporary else variable.name
+            words = f"{in_full(entry.value, entry.name or name)} does not match"
+            self.clauses.append(Clause(formula, entry.span, variable, words))
         for entry in dags_in(record, "constraints"):
             if is_form(entry.value, "OneUse"):
                 self.one_use.append(self._one_use(entry))
             else:
-                self.clauses.append(
-                    Clause(self.constraints.read(entry, None, _IN_LIST), entry.span)
-                )
+                formula = self.constraints.read(entry, None, _IN_LIST)
+                words = f"{in_full(entry.value)} does not hold"
+                self.clauses.append(Clause(formula, entry.span, None, words))
         return root
 
     def named(self, name: str, span: Span) -> Operand:
@@ -135,41 +176,49 @@ class SourceReader:
             raise error(f"the source pattern has no '${name}'", span, hint=hint)
         return self.scope.declared[name]
 
-    def _op(self, entry: Entry, operand: Operand | None, depth: int) -> MatchedOp:
+    def _op(self, entry: Entry, depth: int) -> MatchedOp:
         dag, name, span = entry
         assert isinstance(dag, Dag) and isinstance(dag.operator, Record)
         use, written = self.find_op(dag.operator, span), entries(dag, span)
         op = use.op
-        if operand is not None:
-            check_operand_is_value(use, operand)
         if name and dag.operator_name:
             raise error(
                 f"this op is named both '${dag.operator_name}' and '${name}'", span
             )
-        if len(written) != len(op.operands):
+        has_type = takes_type_first(op) and len(written) == len(op.operands) + 1
+        if len(written) - has_type != len(op.operands):
             raise wrong_count(op, [o.name for o in op.operands], len(written), span)
         call = Operand(op.method, op.method, Role.VALUE, span)
         variable = self._declare(name or dag.operator_name, call, span)
+        if has_type:
+            self._written.append((variable, _as_constraint(written.pop(0))))
         pairs = zip(written, op.operands, strict=True)
-        return MatchedOp(
-            variable, use, tuple(self._operand(*pair, depth) for pair in pairs)
+        operands = tuple(self._operand(*pair, op, depth) for pair in pairs)
+        self.owners |= {each.variable: op for each in operands}
+        is_symmetric = (
+            op.opcode in PREDICATES and written[0].value in SYMMETRIC_PREDICATES
         )
+        return MatchedOp(variable, use, operands, op.traits.commutative or is_symmetric)
 
-    def _operand(self, entry: Entry, operand: Operand, depth: int) -> Matched:
+    def _operand(self, entry: Entry, operand: Operand, op: Op, depth: int) -> Matched:
         value, name, span = entry
         self.budget.spend(depth, span)
         if is_op(value):
-            return self._op(entry, operand, depth + 1)
-        if isinstance(value, Record) and value.is_a("Op"):
+            assert isinstance(value, Dag) and isinstance(value.operator, Record)
+            check_operand_is_value(self.find_op(value.operator, span), operand, op)
+            return self._op(entry, depth + 1)
+        if isinstance(value, Record) and _is_operator(value):
             raise error(
-                "an op needs its operands", span, hint=f"write `({value.name} ...)`"
+                "an op needs its operands", span, hint=f"write `({show(value)} ...)`"
             )
         variable = self._declare(name, operand, span)
-        if is_form(value, "constant"):
+        if is_constant_form(value):
             return self._constant(variable, entry, operand)
         if value is None or is_def(value, "any"):
             return Capture(variable)
-        if (written := opaque_value(operand, value)) is not None:
+        if operand.role is Role.VALUE and (literal := literal_of(entry)) is not None:
+            return MatchedLiteral(variable, literal)
+        if (written := opaque_value(op, operand, entry)) is not None:
             self.same.append((variable, written))
         elif operand.role is Role.VARARGS or operand.sort.is_opaque:
             message = f"'${operand.name}' is {kind_of(operand)}, which cannot be {show(value)}"
@@ -190,10 +239,10 @@ class SourceReader:
             "number", "number", Role.ATTRIBUTE, number.span, attribute=ANY_NUMBER
         )
         held = self._declare(number.name, kind, number.span)
-        self._written.append((variable, type_))
+        self._written.append((variable, _as_constraint(type_)))
         if number.value is not None:
             self._written.append((held, number._replace(name=None)))
-        return MatchedConstant(variable, held)
+        return MatchedConstant(variable, held, is_form(entry.value, "splat"))
 
     def _declare(self, name: str | None, like: Operand, span: Span) -> Var:
         """A variable of its own for this place, tied to any earlier one of that name."""
@@ -215,7 +264,8 @@ class SourceReader:
         if operand.role in (Role.VALUE, Role.VARARGS) or operand.sort.is_opaque:
             self.same.append((operand.variable, first.variable))
         else:
-            self.clauses.append(Clause(Equal(operand.variable, first.variable), span))
+            equal = Equal(operand.variable, first.variable)
+            self.clauses.append(Clause(equal, span, None, f"${name} is two things"))
         return operand.variable
 
     def _one_use(self, entry: Entry) -> Var:
@@ -229,11 +279,34 @@ class SourceReader:
         raise error("write `(OneUse $value)`", entry.span)
 
 
-def opaque_value(operand: Operand, written: Value) -> AttributeValue | None:
+def takes_type_first(op: Op) -> bool:
+    """Whether this instruction's result type may be written before its operands."""
+    return op.explicit_result and op.opcode not in ("", "extractvalue")
+
+
+def _as_constraint(entry: Entry) -> Entry:
+    """`$_` names nothing."""
+    return entry._replace(name=None) if entry.name == "_" else entry
+
+
+def opaque_value(
+    op: Op | None, operand: Operand, entry: Entry
+) -> AttributeValue | None:
     """The string, floating-point number or array that is written for `operand`, if one is."""
-    if operand.attribute and operand.sort.is_opaque:
-        return operand.attribute.read(written)
-    return None
+    if not (operand.attribute and operand.sort.is_opaque):
+        return None
+    if op is None or not op.opcode:
+        return operand.attribute.read(entry.value)
+    is_index = isinstance(entry.value, int) and operand.name == "indices"
+    value = operand.attribute.read((entry.value,) if is_index else entry.value)
+    if isinstance(value, str) and value not in PREDICATES[op.opcode]:
+        hint = f"its predicates are {', '.join(PREDICATES[op.opcode])}"
+        message = f"'{op.opcode}' has no predicate {show(value)}"
+        raise error(message, entry.span, hint=hint)
+    if isinstance(value, tuple) and min(value, default=-2) < -1:
+        message = f"'${operand.name}' cannot be {in_full(entry.value)}"
+        raise error(message, entry.span)
+    return value
 
 
 def check_number(entry: Entry, operand: Operand) -> None:
@@ -241,8 +314,5 @@ def check_number(entry: Entry, operand: Operand) -> None:
     number, _, span = entry
     if not isinstance(number, int):
         return
-    if operand.role is Role.VALUE:
-        hint = f"write `(constant type, {number})`"
-        raise error(f"'${operand.name}' is a value, not a number", span, hint=hint)
     if operand.attribute and operand.attribute.read(number) is None:
         raise error(f"'${operand.name}' cannot be {number}", span)

@@ -3,16 +3,16 @@
 One that is wrong only for some is left to the generated function, which then does nothing.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from dialectgen.diagnostics import DiagnosticError, Note, Span
 from dialectgen.diagnostics.messages import error
+from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import (
     Equal,
     Formula,
-    OfFamily,
     all_of,
     substitute_in,
     variables_in,
@@ -20,7 +20,6 @@ from dialectgen.model.constraints.formulas import (
 from dialectgen.model.constraints.plans import passes, requirements
 from dialectgen.model.constraints.solver import Search
 from dialectgen.model.constraints.terms import (
-    INTEGER,
     Sort,
     Term,
     Var,
@@ -29,16 +28,28 @@ from dialectgen.model.constraints.terms import (
     substitute,
 )
 from dialectgen.model.dialect import Op, Role
+from dialectgen.model.patterns.instructions import (
+    has_float_flags,
+    holds_integer,
+    holds_literal,
+    written_facts,
+)
 from dialectgen.model.patterns.nodes import (
+    REPRESENTED,
     Built,
     Known,
     MatchedConstant,
+    MatchedLiteral,
     MatchedOp,
     NewConstant,
+    NewLiteral,
     NewOp,
     Pattern,
+    Reinterpreted,
+    Text,
     matched_nodes,
 )
+from dialectgen.model.patterns.source import title
 
 _BUDGET = 1000
 
@@ -51,12 +62,18 @@ class _Call(NamedTuple):
     result: Term
 
 
-def _call(op: Op, inputs: Sequence[Term], prefix: str) -> _Call:
-    given = dict(zip(op.plan.inputs, inputs, strict=True))
+def renaming(given: Mapping[Var, Term], prefix: str) -> Callable[[Var], Term]:
+    """Sets one op's variables apart from all others', except those that are `given`."""
 
     def renamed(variable: Var) -> Term:
-        return given.get(variable, Var(f"%{prefix}:{variable.name}"))
+        unique = variable.name.replace(":", ".")
+        return given.get(variable, Var(f"%{prefix}.{unique}:{variable.hint}"))
 
+    return renamed
+
+
+def _call(op: Op, inputs: Sequence[Term], prefix: str) -> _Call:
+    renamed = renaming(dict(zip(op.plan.inputs, inputs, strict=True)), prefix)
     domains = (o.attribute.domain(o.variable) for o in op.operands if o.attribute)
     return _Call(
         [substitute_in(passes([step]), renamed) for step in op.plan.steps],
@@ -65,13 +82,17 @@ def _call(op: Op, inputs: Sequence[Term], prefix: str) -> _Call:
     )
 
 
-def source_is_valid(source: MatchedOp) -> Formula:
+def source_is_valid(
+    source: MatchedOp, same: Mapping[Var, Var | AttributeValue]
+) -> Formula:
     """What the matched ops' own constraints say."""
     facts: list[Formula] = []
     domains: list[Formula] = []
     for node in matched_nodes(source):
         if isinstance(node, MatchedConstant):
-            facts.append(OfFamily(node.variable, INTEGER))
+            facts.append(holds_integer(node.variable, is_splat=node.is_splat))
+        elif isinstance(node, MatchedLiteral):
+            facts.append(holds_literal(node.variable, node.value))
         elif isinstance(node, MatchedOp):
             op = node.use.op
             inputs = [each.variable for each in node.operands[: len(op.fixed_operands)]]
@@ -79,9 +100,36 @@ def source_is_valid(source: MatchedOp) -> Formula:
             call = _call(op, given + inputs, node.variable.name)
             facts += [Equal(node.variable, call.result), *call.steps]
             domains += call.domains
+            if op.opcode and isinstance(listed := same.get(inputs[-1]), tuple):
+                named = {o.name: v for o, v in zip(op.operands, inputs, strict=True)}
+                facts.append(Equal(inputs[-1], len(listed)))
+                facts.append(written_facts(op, listed, named, node.variable))
     # The search tries choices in order, and a domain is the one that teaches it least.
     tested = {variable for fact in facts for variable in variables_in(fact)}
     return all_of((*facts, *(d for d in domains if tested.issuperset(variables_in(d)))))
+
+
+def instruction_facts(node: NewOp, inputs: Sequence[Term], result: Term) -> Formula:
+    """What a new instruction needs besides what its signature says."""
+    op = node.use.op
+    if not op.opcode:
+        return all_of(())
+    last = node.operands[-1]
+    listed = last.value if isinstance(last, Text) else None
+    named = {o.name: term for o, term in zip(op.operands, inputs, strict=True)}
+    facts = written_facts(op, listed, named, result), has_float_flags(node.use, result)
+    return all_of(facts)
+
+
+def holds_constant(node: NewConstant | NewLiteral) -> Formula:
+    if isinstance(node, NewLiteral):
+        return holds_literal(node.type, node.value)
+    return holds_integer(node.type, is_splat=node.is_splat)
+
+
+def text_term(node: Text) -> Term:
+    """The solver takes an array for its length, and knows nothing of other texts."""
+    return len(node.value) if isinstance(node.value, tuple) else 0
 
 
 class _Demand(NamedTuple):
@@ -101,12 +149,14 @@ class TypeChecker:
         self._sorts = sorts
         self._numbers = count()
         self._demands: list[_Demand] = []
+        self._constants: list[_Demand] = []
+        """Of what takes its type from the context, so they come last."""
 
     def check(self) -> None:
         types = [self._type_of(each) for each in self._pattern.replacement]
         if types:
             self._demand_root(types)
-        demands = self._demands
+        demands = self._demands + self._constants
         # A pattern that matches nothing is harmless, and is for the lints to find.
         if self._impossible(demands) and not self._impossible([]):
             last = next(
@@ -123,28 +173,51 @@ class TypeChecker:
     def _type_of(self, node: Built) -> Term:
         if isinstance(node, Known):
             return node.term
-        if isinstance(node, NewConstant):
-            message = "the type of a `constant` must be an integer"
-            self._demands.append(
-                _Demand(OfFamily(node.type, INTEGER), message, node.span)
-            )
+        if isinstance(node, NewConstant | NewLiteral):
+            demand = _Demand(holds_constant(node), _needs_of(node), node.span)
+            is_written = isinstance(node, NewConstant) and not node.is_splat
+            (self._demands if is_written else self._constants).append(demand)
             return node.type
-        if not isinstance(node, NewOp):
-            return Var(f"%text{next(self._numbers)}")
+        if isinstance(node, Reinterpreted):
+            return self._reinterpreted(node)
+        if isinstance(node, Text):
+            return text_term(node)
         inputs = [self._type_of(operand) for operand in node.operands]
         for value in node.rest:
             self._type_of(value)
         given = [] if node.result_type is None else [node.result_type]
         call = _call(node.use.op, given + inputs, f"new{next(self._numbers)}")
         self._demands += _demands_of(node, call)
+        message = f"'{title(node.use.op)}' never accepts these operands"
+        facts = instruction_facts(node, inputs, call.result)
+        self._demands.append(_Demand(facts, message, node.span))
         return call.result
+
+    def _reinterpreted(self, node: Reinterpreted) -> Term:
+        types = self._type_of(node.value), node.type
+        represented, plain = types if node.to_plain else reversed(types)
+        definition, _, _, plan = node.representation
+        renamed = renaming({REPRESENTED: represented}, f"new{next(self._numbers)}")
+        formula = all_of((passes(plan.steps), Equal(Var("%plain"), plan.result)))
+        formula = substitute_in(formula, renamed)
+        is_plain = Equal(renamed(Var("%plain")), plain)
+        demands = self._demands if node.to_plain else self._constants
+        demands.append(
+            _Demand(
+                all_of((formula, is_plain)),
+                "this never has the type that represents the one that is needed",
+                node.span,
+                Note("the representation is here", definition.span),
+            )
+        )
+        return node.type
 
     def _demand_root(self, types: Sequence[Term]) -> None:
         root, first = self._pattern.source, self._pattern.replacement[0]
         is_whole = isinstance(first, NewOp) and len(first.use.op.results) != 1
         is_whole |= len(root.use.op.results) != len(types) or len(types) == 1
         type_ = types[0] if is_whole else struct(*types)
-        name = root.use.op.definition.name
+        name = title(root.use.op)
         self._demands.append(
             _Demand(
                 Equal(type_, root.variable),
@@ -168,9 +241,19 @@ class TypeChecker:
         return error(demand.message, demand.span, notes=notes)
 
 
+def _needs_of(node: NewConstant | NewLiteral) -> str:
+    if isinstance(node, NewConstant):
+        what = "`constant` must be an integer"
+        if node.is_splat:
+            what = "computed number must be an integer or a vector of them"
+        return f"the type of a {what}"
+    kind = "number" if isinstance(node.value, int) else "floating-point number"
+    return f"the type that is needed here never holds a {kind}"
+
+
 def _demands_of(node: NewOp, call: _Call) -> Iterator[_Demand]:
     op = node.use.op
-    name = op.definition.name
+    name = title(op)
     for step, formula in zip(op.plan.steps, call.steps, strict=True):
         clause = next((each.clause for each in requirements([step])), None)
         subjects = zip(op.fixed_operands, node.operands, strict=True)

@@ -57,7 +57,7 @@ def dags_in(record: Record, field: str) -> Iterator[Entry]:
 def show(value: Value) -> str:
     """A short name for a value, for a message."""
     if isinstance(value, Record):
-        return f"{value.superclasses[-1]}<...>" if value.is_anonymous else value.name
+        return _instantiation(value) if value.is_anonymous else value.name
     if isinstance(value, Dag):
         return f"({show(value.operator)} ...)"
     if isinstance(value, str):
@@ -67,9 +67,19 @@ def show(value: Value) -> str:
     return "?" if value is None else str(value)
 
 
+def _instantiation(record: Record) -> str:
+    fields: tuple[str, ...] = ()
+    if record.is_a("InstructionOperator"):
+        fields = ("instruction", "flags", "intrinsic")
+    given = [in_full(record.fields[name]) for name in fields if name in record.fields]
+    return f"{record.superclasses[-1]}<{', '.join(given) or '...'}>"
+
+
 def in_full(value: Value, name: str | None = None) -> str:
     """A value in TableGen's syntax, with every name."""
     label = f":${name}" if name else ""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(in_full, value))}]{label}"
     if not isinstance(value, Dag):
         return label[1:] if value is None and name else show(value) + label
     operator = in_full(value.operator, value.operator_name)

@@ -48,7 +48,7 @@ def read_traits(
                 raise _misplaced(trait, "FnTrait", _mention(trait, op))
             if trait.is_a("Memory"):
                 accesses = _add_effects(trait, accesses or dict.fromkeys(_LOCATIONS, 0))
-            else:
+            elif not trait.is_a("CommutativeTrait"):
                 function.add(allocation_attribute(trait) or _keyword(trait, findings))
     if accesses is not None:
         function.add(_memory_attribute(accesses))
@@ -59,7 +59,8 @@ def read_traits(
                 name, trait = _value_trait(item, targets)
                 values.setdefault(name, set()).add(_keyword(trait, findings))
     by_name = {name: tuple(sorted(values[name])) for name in targets if name in values}
-    return Traits(tuple(sorted(function)), by_name)
+    commutative = any(each.is_a("CommutativeTrait") for each in op.records("traits"))
+    return Traits(tuple(sorted(function)), by_name, commutative)
 
 
 def _mention(trait: Record, op: Record) -> Span:

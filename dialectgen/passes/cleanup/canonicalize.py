@@ -8,7 +8,9 @@ from dialectgen.ir.analysis.cfg import reverse_post_order
 from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes.cleanup.folds import CORE_PATTERNS
+from dialectgen.passes.cleanup.meanings import fold_meanings
 from dialectgen.rewrite import (
+    Pattern,
     Rewriter,
     apply_patterns,
     register_pass,
@@ -22,7 +24,10 @@ class Canonicalize(CanonicalizeBase):
     def run(self, module: ir.Module) -> None:
         for function in defined_functions(module):
             _untie_unreachable_values(function)
-        apply_patterns(module, [*canonical_patterns(), *CORE_PATTERNS])
+        patterns: list[Pattern] = [*canonical_patterns(), *CORE_PATTERNS]
+        fold_meanings(module)
+        while apply_patterns(module, patterns) and fold_meanings(module):
+            pass
         remove_unused_declarations(module)
 
 

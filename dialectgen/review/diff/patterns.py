@@ -8,14 +8,17 @@ from dialectgen.model.constraints.terms import Term, Var
 from dialectgen.model.dialect import Dialect
 from dialectgen.model.patterns.nodes import (
     Built,
-    Known,
+    Matched,
     MatchedConstant,
+    MatchedLiteral,
     MatchedOp,
-    NewConstant,
+    NewLiteral,
     NewOp,
     Pattern,
+    Text,
     built_nodes,
     matched_nodes,
+    terms_in,
 )
 from dialectgen.review.diff.changes import Change, Kind, about
 from dialectgen.review.diff.implication import nameless
@@ -75,9 +78,7 @@ def _form(pattern: Pattern) -> Hashable:
     """Equal for patterns that differ only in the names of their variables."""
     matched = list(matched_nodes(pattern.source))
     built = [node for each in pattern.replacement for node in built_nodes(each)]
-    shape = [
-        n.use.op.name if isinstance(n, MatchedOp) else type(n).__name__ for n in matched
-    ]
+    shape = map(_matched_label, matched)
     terms: list[Term] = [node.variable for node in matched]
     terms += [node.number for node in matched if isinstance(node, MatchedConstant)]
     terms += [term for node in built for term in _terms(node)]
@@ -92,18 +93,23 @@ def _form(pattern: Pattern) -> Hashable:
 
 
 def _terms(node: Built) -> tuple[Term, ...]:
-    if isinstance(node, Known):
-        return (node.term,)
-    if isinstance(node, NewConstant):
-        return node.type, node.number
-    return (node.result_type or 0,) if isinstance(node, NewOp) else ()
+    return (
+        (node.result_type or 0,) if isinstance(node, NewOp) else tuple(terms_in(node))
+    )
+
+
+def _matched_label(node: Matched) -> Hashable:
+    match node:
+        case MatchedOp(_, use, _, commutes):
+            return use.op.name, frozenset(use.flags), commutes
+        case MatchedConstant(_, _, detail) | MatchedLiteral(_, detail):
+            return type(node).__name__, detail
+    return None
 
 
 def _label(node: Built) -> Hashable:
     if isinstance(node, NewOp):
-        return node.use.op.name, len(node.rest)
+        return node.use.op.name, frozenset(node.use.flags), len(node.rest)
     return (
-        type(node).__name__
-        if isinstance(node, Known | NewConstant)
-        else repr(node.value)
+        repr(node.value) if isinstance(node, Text | NewLiteral) else type(node).__name__
     )

@@ -24,6 +24,7 @@ class Code(StrEnum):
     UNUSED_PREDICATE = "unused-predicate"
     IMPOSSIBLE_PATTERN = "impossible-pattern"
     SHADOWED_PATTERN = "shadowed-pattern"
+    CYCLIC_PATTERN = "cyclic-pattern"
     ESCAPED_NAME = "escaped-name"
     NAME_COLLISION = "name-collision"
     # The model gives these while it is built.

@@ -1,6 +1,6 @@
 """Patterns that can never apply. Only what the solver proves is reported."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import count
 
 from dialectgen.diagnostics import Note
@@ -15,36 +15,78 @@ from dialectgen.model.constraints.formulas import (
     substitute_in,
     variables_in,
 )
-from dialectgen.model.constraints.plans import Step, fails, passes
+from dialectgen.model.constraints.plans import Require, Step, fails, passes
 from dialectgen.model.constraints.solver import Search
 from dialectgen.model.constraints.terms import INTEGER, Term, Var, struct, substitute
-from dialectgen.model.dialect import Dialect, Op
+from dialectgen.model.dialect import Dialect, Op, Role
 from dialectgen.model.patterns.nodes import (
     Built,
     Capture,
     Known,
     Matched,
     MatchedConstant,
+    MatchedLiteral,
     MatchedOp,
     NewConstant,
     NewOp,
     Pattern,
     matched_nodes,
 )
+from dialectgen.model.patterns.typecheck import renaming
 from dialectgen.review.lints.findings import Code, Finding
+from dialectgen.review.lints.pattern_cycles import cyclic_patterns
 
 _BUDGET = 1000
+_MOST_RIVALS = 16
+
+
+class _Rivals:
+    """The patterns so far for one op, by the ops and numbers that each names.
+
+    One can shadow another only if the other names all that it does.
+    """
+
+    def __init__(self) -> None:
+        self._by_feature: dict[Hashable, list[tuple[Pattern, set[Hashable]]]] = {}
+
+    def add(self, pattern: Pattern) -> None:
+        features = _features(pattern)
+        rarest = min(features, key=lambda each: len(self._by_feature.get(each, ())))
+        self._by_feature.setdefault(rarest, []).append((pattern, set(features)))
+
+    def of(self, pattern: Pattern) -> list[Pattern]:
+        """Of very many that are alike, the first and the last."""
+        features, half = _features(pattern), _MOST_RIVALS // 2
+        groups = (self._by_feature.get(each, []) for each in features)
+        ends = (g if len(g) <= _MOST_RIVALS else g[:half] + g[-half:] for g in groups)
+        return [each for end in ends for each, its in end if its.issubset(features)]
+
+
+def _features(pattern: Pattern) -> list[Hashable]:
+    found: list[Hashable] = [text for _, text in pattern.same if isinstance(text, str)]
+    for step in pattern.steps:
+        match step:
+            case Require(Equal(Var(), int(number))):
+                found.append(number)
+    for node in reversed(list(matched_nodes(pattern.source))):
+        if isinstance(node, MatchedOp | MatchedLiteral):
+            found.append(node.use.op if isinstance(node, MatchedOp) else node.value)
+    return list(dict.fromkeys(found))
 
 
 def useless_patterns(dialect: Dialect) -> Iterator[Finding]:
-    rivals: dict[tuple[Op, bool], list[Pattern]] = {}
+    rivals: dict[tuple[Op, bool], _Rivals] = {}
     for pattern in dialect.patterns:
         record = pattern.definition.record
-        earlier = rivals.setdefault((pattern.source.use.op, pattern.canonical), [])
+        earlier = rivals.setdefault(
+            (pattern.source.use.op, pattern.canonical), _Rivals()
+        )
         if reason := _why_impossible(pattern):
             message = "pattern {} can never match"
             yield Finding(Code.IMPOSSIBLE_PATTERN, record, message, reason=reason)
-        elif winner := next((e for e in earlier if _shadows(e, pattern)), None):
+        elif winner := next(
+            (e for e in earlier.of(pattern) if _shadows(e, pattern)), None
+        ):
             yield Finding(
                 Code.SHADOWED_PATTERN,
                 record,
@@ -53,7 +95,8 @@ def useless_patterns(dialect: Dialect) -> Iterator[Finding]:
                 notes=(Note("the earlier one is here", winner.definition.span),),
             )
         else:
-            earlier.append(pattern)
+            earlier.add(pattern)
+    yield from cyclic_patterns(dialect)
 
 
 def _why_impossible(pattern: Pattern) -> str | None:
@@ -104,7 +147,7 @@ def _shadows(earlier: Pattern, later: Pattern) -> bool:
         return False
     if not used_once.issuperset(map(value, earlier.one_use)):
         return False
-    renamed = _renaming(places, "earlier")
+    renamed = renaming(places, "earlier")
     refusals = _Refusals(earlier).ways
     return all(_never(later, substitute_in(way, renamed)) for way in refusals)
 
@@ -115,17 +158,23 @@ def _covers(general: Matched, specific: Matched, places: dict[Var, Var]) -> bool
     match general, specific:
         case Capture(), _:
             return True
-        case MatchedConstant(_, number), MatchedConstant(_, other):
+        case MatchedConstant(_, number, is_splat), MatchedConstant(
+            _, other, needs_splat
+        ):
             places[number] = other
-            return True
-        case MatchedOp(_, use, ours), MatchedOp(_, other_use, theirs):
-            pairs = zip(ours, theirs, strict=True)
-            return use.op is other_use.op and all(_covers(*p, places) for p in pairs)
+            return is_splat or not needs_splat
+        case MatchedLiteral(_, value), MatchedLiteral(_, other_value):
+            return value == other_value
+        case MatchedOp(_, use, ours, commutes), MatchedOp(_, other_use, theirs):
+            if use.op is not other_use.op or not set(use.flags) <= set(other_use.flags):
+                return False
+            at = int(bool(ours) and use.op.operands[0].role is not Role.VALUE)
+            swapped = (*theirs[:at], *theirs[at : at + 2][::-1], *theirs[at + 2 :])
+            return any(
+                all(_covers(*pair, places) for pair in zip(ours, order, strict=True))
+                for order in [theirs, swapped][: 1 + commutes]
+            )
     return False
-
-
-def _renaming(given: Mapping[Var, Term], prefix: str) -> Callable[[Var], Term]:
-    return lambda variable: given.get(variable, Var(f"%{prefix}:{variable.name}"))
 
 
 class _Refusals:
@@ -139,7 +188,8 @@ class _Refusals:
         self._passed: list[Formula] = []
         self._numbers = count()
         self._run(pattern.steps, lambda variable: variable)
-        types = [self._type_of(each) for each in pattern.replacement]
+        unchecked = () if pattern.is_typed else pattern.replacement
+        types = [self._type_of(each) for each in unchecked]
         if types:
             whole = types[0] if len(types) == 1 else struct(*types)
             self._refuse(Not(Equal(whole, pattern.source.variable)))
@@ -168,6 +218,6 @@ class _Refusals:
                 self._refuse(negation(operand.attribute.domain(term)))
         given = inputs if node.result_type is None else [node.result_type, *inputs]
         arguments = dict(zip(op.plan.inputs, given, strict=True))
-        renamed = _renaming(arguments, f"new{next(self._numbers)}")
+        renamed = renaming(arguments, f"new{next(self._numbers)}")
         self._run(op.plan.steps, renamed)
         return substitute(op.plan.result, renamed)

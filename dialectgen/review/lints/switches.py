@@ -32,7 +32,7 @@ class Switches:
             each.span: each for r in model.records for each in r.defs.values()
         }
         for dialect in model.dialects:
-            for pattern in dialect.patterns:
+            for pattern in (*dialect.patterns, *dialect.meanings):
                 spans = (use.span for use in pattern.uses)
                 self._subjects |= dict.fromkeys(spans, pattern.definition.record)
         errors = (

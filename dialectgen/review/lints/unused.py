@@ -9,7 +9,14 @@ from dialectgen.tablegen import Dag, Record, Records, Value
 
 # These say more about an attribute, and do not use it.
 _ANNOTATIONS = ("AttrLlvmType", "EnumMembers")
-_CONTENT = ("Dialect", "DialectType", "Op", "OpClass", "DeclarativePattern")
+_CONTENT = (
+    "Dialect",
+    "DialectType",
+    "Op",
+    "OpClass",
+    "DeclarativePattern",
+    "DeclaredMeaning",
+)
 
 
 def unused_definitions(model: Model, places: Places) -> Iterator[Finding]:

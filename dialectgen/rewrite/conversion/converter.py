@@ -76,7 +76,7 @@ class Converter(Rewriter):
 
     def _offer(self, index: PatternIndex, op: ir.Instruction, values: Values) -> None:
         self._op, self._values = op, values
-        for pattern in index.patterns_for(op):
+        for pattern in index.patterns_for(op) or ():
             self.position_before(op)
             try:
                 result: ir.Value | Sequence[ir.Value] | None = pattern(op, self)

@@ -11,6 +11,8 @@ from llvmlite import ir
 from dialectgen.rewrite.patterns.value_classes import Recogniser
 from dialectgen.rewrite.value_keys import POISON, UNDEF, ZERO, contents, same_value
 from dialectgen.runtime.checks.shapes import is_float
+from dialectgen.runtime.patterns.building import splat
+from dialectgen.runtime.patterns.numbers import lane_type, lane_width
 
 
 class _Constant(ir.Constant, metaclass=Recogniser):
@@ -98,6 +100,77 @@ class Splat(_Constant):
     @property
     def element(self) -> ir.Value:
         return _lanes(self)[0]
+
+
+def _lane_bits(constant: ir.Constant) -> int | None:
+    if not isinstance(lane_type(constant.type), ir.IntType):
+        return None
+    held = contents(constant)
+    if isinstance(held, tuple) and len(set(held)) == 1:
+        held = held[0]
+    return held if isinstance(held, int) else 0 if held == ZERO else None
+
+
+class Number(_Constant):
+    """An integer, or a vector with one in every lane. `number` is as `ConstInt.value`."""
+
+    __match_args__ = ("number",)
+
+    @staticmethod
+    def _holds(constant: ir.Constant) -> bool:
+        return _lane_bits(constant) is not None
+
+    @property
+    def readings(self) -> tuple[int, ...]:
+        """As signed, and as unsigned if that differs."""
+        bits, width = _lane_bits(self) or 0, lane_width(self.type)
+        return (bits - (1 << width), bits) if bits >> width - 1 else (bits,)
+
+    @property
+    def number(self) -> int:
+        return self.readings[-1 if lane_width(self.type) == 1 else 0]
+
+
+class _Spellings:
+    """Equal to each way of writing one constant."""
+
+    def __init__(self, constant: ir.Constant) -> None:
+        self._constant = constant
+
+    def __eq__(self, written: object) -> bool:
+        constant = self._constant
+        if written == POISON:
+            return contents(constant) == POISON
+        if isinstance(constant, Number):
+            return written in constant.readings
+        if isinstance(written, int | str) and is_float(lane_type(constant.type)):
+            return same_value(constant, splat(constant.type, written))
+        return False
+
+    def __hash__(self) -> int:
+        return 0
+
+
+class Literal(_Constant):
+    """A constant or a splat as a `Pat` writes it: `Literal(255)`, `Literal("-0.0")`."""
+
+    __match_args__ = ("spellings",)
+
+    @staticmethod
+    def _holds(constant: ir.Constant) -> bool:
+        return True
+
+    @property
+    def spellings(self) -> object:
+        return _Spellings(self)
+
+
+def mask_lanes(mask: ir.Value) -> tuple[int, ...]:
+    assert isinstance(mask.type, ir.VectorType)
+    held = contents(mask)
+    lanes = held if isinstance(held, tuple) else (held,)
+    numbers = tuple(n if isinstance(n, int) else 0 if n == ZERO else -1 for n in lanes)
+    return numbers * (mask.type.count // len(numbers))
 
 
 class Zero(_Constant):

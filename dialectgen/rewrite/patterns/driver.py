@@ -103,7 +103,7 @@ class _Driver:
 
     def _visit(self, instruction: ir.Instruction, depth: int) -> None:
         patterns = self._index.patterns_for(instruction)
-        for pattern in patterns:
+        for pattern in patterns or ():
             self._rw.position_before(instruction)
             try:
                 result = pattern(instruction, self._rw)
@@ -122,7 +122,7 @@ class _Driver:
         if not self._uses.is_used(instruction) and is_removable(instruction):
             discard([instruction])
             self._settle(depth)
-        elif patterns:
+        elif patterns is not None:
             self._unmatched[instruction] = None
 
     def _settle(self, depth: int) -> None:

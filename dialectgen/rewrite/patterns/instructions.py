@@ -9,7 +9,9 @@ from typing import ClassVar, Never, Self, overload
 
 from llvmlite import ir
 
+from dialectgen.ir.core.calls import Call, intrinsic_name
 from dialectgen.ir.core.opcodes import BINARY, CASTS
+from dialectgen.rewrite.patterns.constants import mask_lanes
 from dialectgen.rewrite.patterns.value_classes import Recogniser
 from dialectgen.runtime.ops.registry import adopt
 from dialectgen.runtime.visiting.keys import opcode
@@ -176,6 +178,7 @@ class Freeze(_Core, opname="freeze"):
 
 class _Compare(_Core, ir.CompareInstr):
     __match_args__ = ("predicate", "lhs", "rhs")
+    _first_value = 1
     lhs = _Operand(0)
     rhs = _Operand(1)
 
@@ -248,3 +251,28 @@ class ShuffleVector(_Core, ir.ShuffleVector, opname="shufflevector"):
     lhs = _Operand(0)
     rhs = _Operand(1)
     mask = _Operand(2)
+
+    @property
+    def lanes(self) -> tuple[int, ...]:
+        """The mask as numbers, with -1 for poison."""
+        return mask_lanes(self.mask)
+
+
+class _IntrinsicType(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        if not isinstance(value, ir.CallInstr) or not intrinsic_name(value):
+            return False
+        if type(adopt(value)) is ir.CallInstr:
+            value.__class__ = Call
+        return isinstance(value, Call)
+
+
+class Intrinsic(Call, metaclass=_IntrinsicType):
+    """A call of one: `Intrinsic("llvm.umin", x, y)`, with up to three of its arguments."""
+
+    __match_args__ = ("_intrinsic", "_argument0", "_argument1", "_argument2")
+    _first_value = 1
+    _intrinsic: str
+    _argument0: ir.Value
+    _argument1: ir.Value
+    _argument2: ir.Value

@@ -8,22 +8,25 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from types import UnionType
 from typing import Never, TypeVar, Union, cast, get_args, get_origin
-from weakref import WeakKeyDictionary
 
 from llvmlite import ir
 
 from dialectgen.rewrite.edit.rewriter import Rewriter
-from dialectgen.runtime.ops.op import Dialect, active_dialects
+from dialectgen.rewrite.patterns.released import Applicable, guarded
+from dialectgen.rewrite.patterns.shapes import ShapeTree, name_of, root_name
+from dialectgen.runtime.ops.op import Dialect
 from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt
+from dialectgen.runtime.patterns.matching import shape_of
+from dialectgen.runtime.patterns.meanings import ByDialect
 
 Pattern = Callable[[Never, Rewriter], ir.Value | None]
 """A function of an instruction, whose annotation selects it, and a rewriter."""
 
-Applicable = Callable[[ir.Instruction, Rewriter], ir.Value | None]
-"""A pattern, for an instruction that it is known to select."""
-
 _Pattern = TypeVar("_Pattern", bound=Pattern)
 _Roots = tuple[type[ir.Instruction], ...]
+
+# So many generated patterns are tried sooner than looked up.
+_FEW = 3
 
 
 def pattern_name(pattern: Pattern) -> str:
@@ -76,25 +79,59 @@ def _evaluated(annotation: str, pattern: Pattern) -> object:
 
 
 class PatternIndex:
-    """Finds the patterns for an instruction, in the order in which they were given."""
+    """Finds the patterns for an instruction, in the order in which they were given.
 
-    def __init__(self, patterns: Iterable[Pattern]) -> None:
-        self._patterns = [(cast(Applicable, p), roots_of(p)) for p in patterns]
-        self._by_kind: dict[tuple[type, str], list[Applicable]] = {}
+    Unless it is `exhaustive`, it may leave out those of another shape.
+    """
 
-    def patterns_for(self, instruction: ir.Instruction) -> list[Applicable]:
-        found = self._by_kind.get((type(instruction), instruction.opname))
-        if found is None:
+    def __init__(
+        self, patterns: Iterable[Pattern], *, exhaustive: bool = False
+    ) -> None:
+        self._exhaustive = exhaustive
+        self._patterns: list[Applicable] = []
+        self._annotated: list[tuple[int, _Roots]] = []
+        self._shaped: dict[str, list[int]] = {}
+        self._tree = ShapeTree()
+        self._by_kind: dict[tuple[type, str], list[Applicable] | None] = {}
+        self._beside_tree: dict[tuple[type, str], list[int]] = {}
+        for number, given in enumerate(patterns):
+            pattern = cast(Applicable, given)
+            if shape := shape_of(pattern):
+                self._shaped.setdefault(root_name(shape), []).append(number)
+                self._tree.add(shape, number)
+            else:
+                self._annotated.append((number, roots_of(pattern)))
+                pattern = guarded(pattern)
+            self._patterns.append(pattern)
+
+    def patterns_for(self, instruction: ir.Instruction) -> list[Applicable] | None:
+        """None if there are none, whatever its operands become."""
+        kind = type(instruction), instruction.opname
+        if kind in self._by_kind:
+            return self._by_kind[kind]
+        annotated = self._beside_tree.get(kind)
+        if annotated is None:
             adopt(instruction)
-            found = [p for p, roots in self._patterns if isinstance(instruction, roots)]
+            annotated = [n for n, of in self._annotated if isinstance(instruction, of)]
+            shaped = self._shaped.get(name_of(instruction), ())
             # Both steps can change the instruction's class, and must see the next one of
-            # the old class too. A plain call may be any op.
-            if type(instruction) not in PLAIN_CALLS:
-                self._by_kind[type(instruction), instruction.opname] = found
-        return found
+            # the old class too. A plain call may be any op or intrinsic.
+            is_settled = type(instruction) not in PLAIN_CALLS
+            kind = type(instruction), instruction.opname
+            if len(shaped) <= _FEW or self._exhaustive:
+                found = self._numbered([*annotated, *shaped]) or None
+                if is_settled:
+                    self._by_kind[kind] = found
+                return found
+            if is_settled:
+                self._beside_tree[kind] = annotated
+        return self._numbered([*annotated, *self._tree.find(instruction)])
+
+    def _numbered(self, numbers: list[int]) -> list[Applicable]:
+        return [self._patterns[number] for number in sorted(numbers)]
 
 
-_canonical: WeakKeyDictionary[Dialect, list[Pattern]] = WeakKeyDictionary()
+_canonical: ByDialect[Pattern] = ByDialect()
 
 
 def canonicalization(dialect: Dialect) -> Callable[[_Pattern], _Pattern]:
@@ -103,13 +140,11 @@ def canonicalization(dialect: Dialect) -> Callable[[_Pattern], _Pattern]:
         raise TypeError("expected a dialect, as in `@canonicalization(demo.DIALECT)`")
 
     def attach(pattern: _Pattern) -> _Pattern:
-        _canonical.setdefault(dialect, []).append(pattern)
+        _canonical(dialect)(pattern)
         return pattern
 
     return attach
 
 
 def canonical_patterns() -> list[Pattern]:
-    return [
-        each for dialect in active_dialects() for each in _canonical.get(dialect, ())
-    ]
+    return _canonical.active()

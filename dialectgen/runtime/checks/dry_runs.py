@@ -43,7 +43,7 @@ def trial(op_class: type[Op], *given: object) -> ir.Value | None:
         return None
 
 
-def can_replace(op: Op, *values: ir.Value | None) -> bool:
+def can_replace(op: ir.Instruction, *values: ir.Value | None) -> bool:
     """Whether the values, or trials, have the types of the op's results."""
     types = [type_of(value) for value in values if value is not None]
     if len(types) < len(values):
