@@ -20,6 +20,7 @@ lint: .venv/developing
 generate: .venv/installed
 	$(BIN)/dialectgen defs/*.td -o generated/
 	$(BIN)/dialectgen doc defs/*.td -o docs/reference/
+	$(BIN)/dialectgen examples/fixed_point/fixed.td -o examples/fixed_point/
 
 intrinsics: .venv/installed
 	$(BIN)/python tools/import_intrinsics.py
