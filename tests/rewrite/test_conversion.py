@@ -165,6 +165,16 @@ def test_a_pattern_may_give_several_results_or_end_a_block():
     assert jit(module, (13,)) == [6]
 
 
+def test_an_op_that_stays_takes_its_edits_and_converted_varargs():
+    def first(op: demo.LogOp, rw: Converter):
+        op.values = [I32(1), *op.values]
+
+    module, _ = read("""declare void @demo.log(...)
+    define void @f(ptr %p) { call void (...) @demo.log(ptr %p)  ret void }""")
+    apply_conversion(module, lambda t: I64 if str(t) == "ptr" else None, [first])
+    assert "@demo.log(i32 1, i64 %p)" in checked_text(module)
+
+
 def convert(text, **rule):
     module, _ = read(text)
     Rewriter().convert_types(module, lambda type_: rule.get(str(type_)))

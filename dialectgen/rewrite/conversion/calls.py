@@ -125,7 +125,9 @@ def convert_call(
         keep_on_result(call, fitting(new.return_type))
     _follow_parameters(types, call, [each.type for each in given])
     if isinstance(call, Op):
-        _redeclare_op(call, types)
+        named = given[: len(spec_of(call).operands)]
+        if new is not old or any(types.changes(each.type) for each in named):
+            _redeclare_op(call, types)
     elif isinstance(callee, ir.Function) and is_builtin:
         _redeclare_intrinsic(call, callee, old, new.return_type)
     elif new is not old and is_named and callee not in converted:
