@@ -1,12 +1,14 @@
 import random
 import re
+import subprocess
 
 import pytest
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.rewrite import Converter, RewriteError, Rewriter, apply_conversion
-from tests.rewrite.support import I32, I64, PTR, checked_text, demo, jit, read
+from tests.rewrite.support import I32, I64, PTR, checked_text, demo, jit, read, start
+from tests.support.tools import llvm_tool
 
 HEAD = """%pair = type target("demo.pair", 3)
 declare %pair @demo.make__tdemo.pair_3t(...)
@@ -297,3 +299,63 @@ def test_an_instruction_that_cannot_take_the_new_types_is_refused(body):
     text = f"define void @f(half %h, ptr %p) {{\n %r = {body}\n ret void\n}}"
     with pytest.raises(RewriteError, match=r"in.ll:2:2: error: cannot convert"):
         convert(text, half=I32)
+
+
+def test_alignments_follow_the_new_offsets():
+    module = convert(
+        """define void @f(ptr %p) {
+      %at = getelementptr { double, i32 }, ptr %p, i32 0, i32 1
+      store i32 0, ptr %at, align 8
+      store atomic half 0.0, ptr %p monotonic, align 2
+      store atomic i32 0, ptr %p monotonic, align 1
+      ret void
+    }""",
+        double=ir.FloatType(),
+        half=ir.FloatType(),
+    )
+    assert re.findall(r"align (\d)", checked_text(module)) == ["4", "4", "1"]
+
+
+def test_a_module_built_with_typed_pointers_is_converted():
+    short = ir.IntType(16)
+    rw, x = start(I32, I32, builder=ir.IRBuilder)
+    table = ir.GlobalVariable(rw.module, ir.ArrayType(short, 2), "table")
+    table.initializer = table.value_type([3, 300])
+    slot = rw.alloca(short)
+    rw.store(rw.load(rw.gep(table, [I32(0), x])), slot)
+    rw.ret(rw.sext(rw.mul(rw.load(slot), short(1000)), I32))
+    str(rw.module)
+    Rewriter().convert_types(rw.module, lambda t: I32 if t == short else None)
+    assert jit(rw.module, (0,), (1,)) == [3000, 300_000]
+
+
+C_PROGRAM = """
+struct Body { int tag; REAL at[3]; int hits; };
+static struct Body bodies[2] = {{1, {1, 2, 3}, 0}, {2, {4, 5, 6}, 0}};
+static REAL step(struct Body *body, int axis) { body->hits++; return body->at[axis] /= 3; }
+int f(int n) {
+  REAL sums[2];
+  sums[0] = sums[1] = 0;
+  for (int i = 0; i < n; i++) sums[i % 2] += step(&bodies[i % 2], i % 3);
+  return (sums[0] - sums[1]) * -0x1p29f + bodies[1].hits;
+}
+"""
+
+
+def test_a_program_for_floats_becomes_clangs_program_for_doubles():
+    def compiled(real):
+        command = [
+            llvm_tool("clang"),
+            f"-DREAL={real}",
+            "-g",
+            "-S",
+            "-emit-llvm",
+            "-xc",
+        ]
+        command += ["-ffp-contract=off", "-", "-o-"]
+        return subprocess.check_output(command, input=C_PROGRAM, text=True)
+
+    converted = convert(compiled("float"), float=ir.DoubleType())
+    assert "#dbg_declare(ptr poison" in checked_text(converted)
+    results = [jit(read(compiled(real))[0], (7,)) for real in ("float", "double")]
+    assert results[0] != results[1] == jit(converted, (7,))

@@ -165,14 +165,16 @@ class BodyConversion:
         set_operands(shuffle, [*sources, converted])
 
     def _described(self, value: ir.Value, record: ir.Instruction) -> ir.Value:
-        """A debugger would misread a value that has another size now."""
-        types = self._types
-        if isinstance(value, ir.GlobalValue) or not types.changes(value.type):
+        """What a debug record is to say in place of `value`."""
+        if isinstance(value, ir.GlobalValue):
             return value
-        if not types.splits(value.type) and not self._memory.is_resized(value.type):
+        if not self._types.splits(value.type) and not self._memory.misleads_debugger(
+            value
+        ):
             with suppress(ObstacleError):
                 return self._values.whole(value, record)
-        return Poison(ir.IntType(1))
+        is_address = isinstance(value, ir.AllocaInstr)
+        return Poison(value.type if is_address else ir.IntType(1))
 
 
 def _invalid(instruction: ir.Instruction) -> ObstacleError:

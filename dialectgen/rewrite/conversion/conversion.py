@@ -16,6 +16,7 @@ from dialectgen.ir.edit.blocks import defined_functions, instructions_in, retrac
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.references import held_by, holders_of, substitute_held
 from dialectgen.ir.edit.signatures import pin_signature
+from dialectgen.ir.edit.slots import is_debug_use
 from dialectgen.ir.edit.snapshots import Snapshot
 from dialectgen.rewrite.conversion.bodies import BodyConversion, Offer
 from dialectgen.rewrite.conversion.calls import convert_heading
@@ -148,7 +149,7 @@ class Conversion:
             )
         elif isinstance(value, ir.GlobalVariable):
             old, value.value_type = value.value_type, self.types.whole(value.value_type)
-            self._memory.align_variable(value, old)
+            self._memory.follow_size(value, old)
             if hasattr(value.type, "pointee"):
                 value.type = value.value_type.as_pointer(value.addrspace)
 
@@ -166,6 +167,8 @@ class Conversion:
     def _affects(self, instruction: ir.Instruction) -> bool:
         if any(map(self.types.changes, _types_in(instruction))):
             return True
+        if is_debug_use(instruction):
+            return any(map(self._memory.misleads_debugger, operands_of(instruction)))
         if isinstance(instruction, ir.CallInstr) and (
             self._is_resigned(instruction.callee)
             or any(

@@ -19,7 +19,7 @@ from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.building import same_type
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.references import held_by
-from dialectgen.ir.edit.slots import forget_text, is_debug_use
+from dialectgen.ir.edit.slots import is_debug_use
 from dialectgen.rewrite.conversion.constants import indexed_type
 from dialectgen.rewrite.conversion.obstacles import ObstacleError
 from dialectgen.rewrite.conversion.type_map import TypeMap, members_of
@@ -75,6 +75,8 @@ class Memory:
         self._layout = DataLayout(module)
         self._resized: dict[str, bool] = {}
         self._is_changed = False
+        self._aligned_atomics: set[ir.Instruction] = set()
+        self._resized_slots: set[ir.Value] = set()
 
     def is_resized(self, type_: ir.Type) -> bool:
         """Whether its bytes move. A type of unknown size has none that code could count."""
@@ -102,6 +104,12 @@ class Memory:
         self._is_changed = any(map(self.is_resized, self._stored_types(instructions)))
         if not self._is_changed:
             return
+        self._aligned_atomics = set(filter(self._is_aligned_atomic, instructions))
+        self._resized_slots = {
+            each
+            for each in instructions
+            if isinstance(each, ir.AllocaInstr) and self.is_resized(each.allocated_type)
+        }
         pending = list(self._first_uses(instructions))
         seen, inside = set(), set(functions)
         while pending:
@@ -114,6 +122,14 @@ class Memory:
                 if key not in seen and not is_outside:
                     seen.add(key)
                     pending += [(each, value, there) for each in all_users(value)]
+
+    def _is_aligned_atomic(self, instruction: ir.Instruction) -> bool:
+        """One that must stay aligned as it grows, or it would become a library call."""
+        access = _accessed(instruction)
+        if access is None or not isinstance(instruction, _ATOMIC):
+            return False
+        align = getattr(instruction, "align", None) or 0
+        return self.is_resized(access[1]) and align >= self._alignment(access[1])
 
     def _stored_types(
         self, instructions: Sequence[ir.Instruction]
@@ -238,15 +254,23 @@ class Memory:
             map(same_type, map(self._types.whole, old), new)
         )
 
+    def misleads_debugger(self, value: ir.Value) -> bool:
+        """Whether the value, or the slot that it is, no longer has its variable's size."""
+        return (
+            isinstance(value, ir.AllocaInstr) and value in self._resized_slots
+        ) or self.is_resized(value.type)
+
     def convert_slot(self, slot: ir.AllocaInstr) -> None:
         if self._types.changes(old := slot.allocated_type):
             slot.allocated_type = self._types.whole(old)
             slot.type = ir.PointerType(addrspace=slot.type.addrspace)
-            self.align_variable(slot, old)
+            self.follow_size(slot, old)
 
-    def align_variable(
+    def follow_size(
         self, variable: ir.AllocaInstr | ir.GlobalVariable, old: ir.Type
     ) -> None:
+        if isinstance(variable, ir.GlobalVariable) and self.is_resized(old):
+            variable.metadata.pop("dbg", None)
         if variable.align and self.is_resized(old):
             variable.align = max(
                 variable.align, self._alignment(self._types.whole(old))
@@ -259,11 +283,13 @@ class Memory:
         drop_byte_counts(function)
         for instruction in instructions_in(function):
             access, align = _accessed(instruction), getattr(instruction, "align", None)
-            if access and align and (footprint := self._footprint(access[1])):
-                size, natural = footprint
-                is_atomic = isinstance(instruction, _ATOMIC)
-                vars(instruction)["align"] = size if is_atomic else min(align, natural)
-                forget_text(instruction)
+            if not access or not align or not self._footprint(access[1]):
+                continue
+            natural = self._alignment(access[1])
+            if instruction in self._aligned_atomics:
+                vars(instruction)["align"] = natural
+            elif not isinstance(access[0], ir.AllocaInstr | ir.GlobalVariable):
+                vars(instruction)["align"] = min(align, natural)
 
 
 def _intrinsic_name(instruction: ir.Instruction) -> str:
