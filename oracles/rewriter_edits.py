@@ -129,6 +129,35 @@ def widen_floats(rw, target, pick):
     )
 
 
+def _callees(target):
+    """Each direct call in the function of one that has a body, and that function."""
+    body = [each for block in target.function.blocks for each in block.instructions]
+    calls = [each for each in body if isinstance(each, ir.CallInstr)]
+    return [(c, c.callee) for c in calls if getattr(c.callee, "blocks", None)]
+
+
+def inline_a_call(rw, target, pick):
+    if calls := _callees(target):
+        rw.inline(pick.choice(calls)[0])
+
+
+def replace_a_function(rw, target, pick):
+    if calls := _callees(target):
+        _, old = pick.choice(calls)
+        name = old.name
+        new = rw.clone_function(old, target.module.get_unique_name("copy"))
+        rw.replace_all_uses(old, new)
+        rw.erase_globals(old)
+        rw.rename(new, name)
+
+
+def reorder_parameters(rw, target, pick):
+    if calls := _callees(target):
+        _, callee = pick.choice(calls)
+        parameters = pick.sample([*callee.args, I32], len(callee.args) + 1)
+        rw.change_signature(callee, parameters, arguments=lambda call: [I32(7)])
+
+
 def clean_up(rw, target, pick):
     pick.choice([Canonicalize, Cse, Dce])().run(target.module)
 
@@ -148,5 +177,8 @@ EDITS = [
     erase_unreachable_blocks,
     move_a_global,
     widen_floats,
+    inline_a_call,
+    replace_a_function,
+    reorder_parameters,
     clean_up,
 ]

@@ -125,7 +125,10 @@ define void @f(i64 %n, ptr %slice, ptr %group, ptr %masked, ptr %ahead, ptr %pla
 
 
 def test_masks_decide_which_lines_are_touched():
-    replay, names = Replay(ACCESSES, "sme2"), ["slice", "group", "masked", "ahead", "plain"]
+    replay, names = (
+        Replay(ACCESSES, "sme2"),
+        ["slice", "group", "masked", "ahead", "plain"],
+    )
     for n, (in_slice, in_group, masked) in {
         0: (0, 0, 0),
         2: (1, 1, 1),
