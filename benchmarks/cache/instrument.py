@@ -28,7 +28,12 @@ _INTO_ZA = ("fmla", "imla", "fdot", "idot", "add_group")
 _MOVES = ("zip", "zip1", "zip2", "look_up")
 _COPIES = ("llvm.memcpy.", "llvm.memmove.")
 _NO_ACCESS = ("llvm.lifetime.", "llvm.stackrestore", "llvm.assume", "llvm.ptrmask.")
-_FREE = ("phi", "bitcast", "extractvalue", "insertelement", "shufflevector", "freeze")
+_PARTS = (
+    ir.ExtractValue,
+    llvm_intrinsics.VectorExtractOp,
+    llvm_intrinsics.VectorInsertOp,
+)
+_FREE = ("phi", "bitcast", "insertelement", "shufflevector", "freeze")
 
 
 class Access(IntEnum):
@@ -91,7 +96,7 @@ class _Reporter:
                 rw.call(self._work, [I64(work.products), *map(DOUBLE, work[1:])])
 
     def _report(self, instruction: ir.Instruction) -> Work:
-        if instruction.opname in _FREE or isinstance(instruction, ir.ExtractValue):
+        if instruction.opname in _FREE or isinstance(instruction, _PARTS):
             return Work()
         self._rw.position_before(instruction)
         match instruction:
@@ -103,6 +108,10 @@ class _Reporter:
                 return self._masked(instruction, instruction.type, Access.LOAD)
             case llvm_intrinsics.MaskedStoreOp():
                 return self._masked(instruction, instruction.vector.type, Access.STORE)
+            case llvm_intrinsics.Interleave2Op() | llvm_intrinsics.Interleave4Op():
+                # LLVM cannot select all of these for x86.
+                self._rw.replace(instruction, instruction.type(None))
+                return Work(arithmetic=cycles.MOVE * len(instruction.args))
             case llvm_aarch64_sme.CntsdOp():
                 self._rw.replace(instruction, I64(VECTOR_BYTES // 8))
                 return Work()

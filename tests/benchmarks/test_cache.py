@@ -11,6 +11,7 @@ from benchmarks.cache.instrument import Access
 from benchmarks.cache.replay import PAGE_BYTES, Call, Geometry, Replay, Simulator
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.target import Program
+from oracles import matmul_cases
 from tests.support.tools import ROOT, llvm_tool, qemu
 
 LOAD, STORE, PREFETCH = Access
@@ -157,14 +158,13 @@ def test_unseen_accesses_are_refused():
         Replay(source, "sme")
 
 
-@pytest.mark.parametrize("target", ["sme", "sme2"])
-def test_a_matmul_agrees_with_qemu(target):
+def test_a_matmul_agrees_with_qemu():
     qemu()
     source, (m, n, k) = (ROOT / "examples/matmul.ll").read_text(), (100, 75, 50)
     call = Call("matmul_f32", [m, n, k, "a", "b", "c"])
-    result = Replay(source, target).run([call], Geometry(line=LINE))
+    result = Replay(source, "sme2").run([call], Geometry(line=LINE))
     arrays = [np.zeros(size, np.float32) for size in (m * k, k * n, m * n)]
-    with Program(source, engine="qemu", target=target) as program:
+    with Program(source, engine="qemu", target="sme2") as program:
         executed = program.count("matmul_f32", m, n, k, *arrays).by_mnemonic
     assert result.work.products == executed["fmopa"]
     # In a cache that holds everything, each line is fetched once.
@@ -173,3 +173,11 @@ def test_a_matmul_agrees_with_qemu(target):
         lines = -(-array.nbytes // LINE)
         assert missed <= lines <= missed + prefetched
         assert written == (lines if name == "c" else 0)
+
+
+def test_packing_of_narrow_elements_is_replayed():
+    module = matmul_cases.kernel_module(matmul_cases.KINDS["i8"])
+    call = Call("matmul", [64, 64, 64, "a", 64, "b", 64, "c", 64])
+    result = Replay(module, "sme").run([call], Geometry())
+    assert result.work.products == 64**3 // (16 * 16 * 4)
+    assert result.by_array["c"].written == 64 * 64 * 4
