@@ -35,6 +35,8 @@ def mentions(value: ir.Value, wanted: ir.Value) -> bool:
     """Whether `value` is `wanted`, or a constant that is made of it."""
     if value is wanted:
         return True
+    if isinstance(value, ir.NamedValue) and not isinstance(value, InlineMetadata):
+        return False  # Most operands are, and every edit of a global asks them all.
     if isinstance(value, ir.FormattedConstant):  # llvmlite's expressions are only text.
         return wanted.get_reference() in value.constant
     if isinstance(value, ir.BlockAddress):
