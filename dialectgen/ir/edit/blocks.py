@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.cfg import reverse_post_order
 from dialectgen.ir.core.copying import Flattened, values_in
 from dialectgen.ir.core.modules import ReadModule
 from dialectgen.ir.edit.chain import Chain
@@ -134,6 +135,12 @@ def is_placed(instruction: ir.Instruction) -> bool:
     if type(chain) is not Instructions:
         chain = instruction_chain(instruction.parent)
     return instruction in chain.following and chain.is_attached
+
+
+def in_order(function: ir.Function) -> list[ir.Instruction]:
+    """Definitions before their users, and unreachable code last."""
+    blocks = dict.fromkeys([*reverse_post_order(function), *function.blocks])
+    return [each for block in blocks for each in block.instructions]
 
 
 def instructions_in(function: ir.Function) -> Iterator[ir.Instruction]:

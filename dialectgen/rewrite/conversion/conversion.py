@@ -8,11 +8,15 @@ from functools import partial
 
 from llvmlite import ir
 
-from dialectgen.ir.analysis.cfg import reverse_post_order
 from dialectgen.ir.core.calls import call_type
 from dialectgen.ir.core.modules import Alias
 from dialectgen.ir.edit.annotations import memory_attributes
-from dialectgen.ir.edit.blocks import defined_functions, instructions_in, retrack
+from dialectgen.ir.edit.blocks import (
+    defined_functions,
+    in_order,
+    instructions_in,
+    retrack,
+)
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.references import held_by, holders_of, substitute_held
 from dialectgen.ir.edit.signatures import pin_signature
@@ -30,12 +34,6 @@ from dialectgen.rewrite.errors import RewriteError, diagnostic_at
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
 from dialectgen.runtime.ops.op import op_class_of
 from dialectgen.runtime.ops.registry import adopt
-
-
-def in_order(function: ir.Function) -> list[ir.Instruction]:
-    """Definitions before their users, and unreachable code last."""
-    blocks = dict.fromkeys([*reverse_post_order(function), *function.blocks])
-    return [each for block in blocks for each in block.instructions]
 
 
 class Conversion:

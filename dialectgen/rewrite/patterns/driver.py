@@ -9,8 +9,7 @@ from itertools import count
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.ir.analysis.cfg import reverse_post_order
-from dialectgen.ir.edit.blocks import defined_functions, is_placed, retrack
+from dialectgen.ir.edit.blocks import defined_functions, in_order, is_placed, retrack
 from dialectgen.ir.edit.uses import Journal
 from dialectgen.ir.gc_pause import without_full_collections
 from dialectgen.rewrite.conversion.legality import Illegal, Legality
@@ -60,7 +59,7 @@ class _Driver:
     ) -> None:
         self._function, self._index = function, index
         self._uses = retrack(function)
-        self._first = _in_order(function)
+        self._first = in_order(function)
         self._limit = _SPARE_REWRITES + len(self._first) if limit is None else limit
         self._journal = Journal()
         self._rw = Rewriter()
@@ -153,12 +152,6 @@ class _Driver:
             "a pattern that does not apply must return None before it builds anything"
         )
         return PatternCycleError(diagnostic_at(place, message, hint=hint))
-
-
-def _in_order(function: ir.Function) -> list[ir.Instruction]:
-    """Definitions before their users, and unreachable code last."""
-    blocks = dict.fromkeys([*reverse_post_order(function), *function.blocks])
-    return [each for block in blocks for each in block.instructions]
 
 
 def _blaming(pattern: Pattern, refused: RewriteError) -> RewriteError:
