@@ -311,34 +311,43 @@ class LowerFixedBase(rewrite.Pass):
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("fixed.cast")
 def drop_cast(op: CastOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """Rewrites `fixed.cast`."""
     match op:
         case CastOp(x):
+            if not rt.are_plain(op):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, x):
-                return None
+                return rt.declined("the replacement would be invalid")
             return x
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("fixed.from_bits", ("fixed.to_bits",))
 def drop_round_trip(op: FromBitsOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """Rewrites `fixed.from_bits`."""
     match op:
-        case FromBitsOp(ToBitsOp(x)):
+        case FromBitsOp(ToBitsOp(x) as to_bits):
+            if not rt.are_plain(op, to_bits):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, x):
-                return None
+                return rt.declined("the replacement would be invalid")
             return x
     return None
 
 
 @rewrite.canonicalization(DIALECT)
+@rt.shape("fixed.add", None, ("fixed.from_bits", 0))
 def add_zero(op: AddOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """Rewrites `fixed.add`."""
     match op:
-        case AddOp(x, FromBitsOp(rewrite.ConstInt(0))):
+        case AddOp(x, FromBitsOp(rewrite.ConstInt(0)) as from_bits):
+            if not rt.are_plain(op, from_bits):
+                return rt.declined("a call has bundles or attributes")
             if not rt.can_replace(op, x):
-                return None
+                return rt.declined("the replacement would be invalid")
             return x
     return None
 

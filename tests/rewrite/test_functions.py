@@ -169,11 +169,11 @@ def test_a_body_that_needs_its_own_function_is_not_inlined(heading, body, messag
 
 
 def test_an_inlined_body_is_told_where_it_came_from():
-    module, v = read("""define i32 @g(i32 %x) !dbg !3 {
+    module, v = read("""define i32 @g(i32 %x) "min-legal-vector-width"="512" !dbg !3 {
       %y = add i32 %x, 1, !dbg !5
       ret i32 %y
     }
-    define i32 @f(i32 %x) mustprogress !dbg !4 {
+    define i32 @f(i32 %x) mustprogress "min-legal-vector-width"="0" !dbg !4 {
       %r = call i32 @g(i32 %x), !dbg !6
       ret i32 %r
     }
@@ -190,7 +190,8 @@ def test_an_inlined_body_is_told_where_it_came_from():
     text = checked_text(module)
     (site,) = re.findall(r"line: 5, scope: !\d+, inlinedAt: (!\d+)", text)
     assert f"{site} = distinct !DILocation(line: 6" in text
-    assert "mustprogress" not in text and len(v["x"].parent.blocks) == 1
+    assert v["x"].parent.attributes == {'"min-legal-vector-width"="512"'}
+    assert len(v["x"].parent.blocks) == 1
 
 
 CXX = """

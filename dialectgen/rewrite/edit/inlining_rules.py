@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from llvmlite import ir
@@ -33,6 +34,7 @@ _LICENCES = (
     *("mustprogress", '"unsafe-fp-math"', '"less-precise-fpmad"'),
     *('"no-nans-fp-math"', '"no-infs-fp-math"', '"no-signed-zeros-fp-math"'),
 )
+_WIDTH = '"min-legal-vector-width"'
 _PROTECTORS = "ssp", "sspstrong", "sspreq"
 
 
@@ -43,6 +45,12 @@ def _having(function: ir.Function, prefixes: str | tuple[str, ...]) -> set[str]:
 def _features(function: ir.Function) -> set[str]:
     listed = string_attribute_value(function, "target-features") or ""
     return {each for each in listed.split(",") if each.startswith("+")}
+
+
+def _vector_width(function: ir.Function) -> float:
+    """x86 passes wider vectors than this in pieces."""
+    width = string_attribute_value(function, _WIDTH.strip('"')) or ""
+    return int(width) if width.isdecimal() else math.inf
 
 
 def has_attribute(call: ir.CallInstr, attribute: str) -> bool:
@@ -110,6 +118,9 @@ def merge_attributes(caller: ir.Function, callee: ir.Function) -> None:
     own = caller.attributes
     add_attributes(caller, *_having(callee, _NEEDS))
     own.difference_update(_having(caller, _LICENCES) - _having(callee, _LICENCES))
+    if _vector_width(callee) > _vector_width(caller):
+        own.difference_update(_having(caller, _WIDTH))
+        add_attributes(caller, *_having(callee, _WIDTH))
     levels = [each for each in _PROTECTORS if each in own or each in callee.attributes]
     if levels and not own.isdisjoint(_PROTECTORS):
         own.difference_update(_PROTECTORS)
