@@ -5,9 +5,11 @@ verifier's complaints, are traced back to what the user wrote.
 """
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Note, Source, Span
@@ -19,6 +21,7 @@ _TOKEN = re.compile(
     r'(;[^\n]*|/\*.*?(?:\*/|\Z))|[%@!$c]?"[^"]*":?|[-+\w.$\\]+:|[%@!#]?[-+\w.$\\]+|\S',
     re.DOTALL,
 )
+_DEFINITION = re.compile(r'\ndefine [^@\n]*(@"[^"\n]*"|@[-\w.$]+)')
 _FIELD = re.compile(r'(\w+):\s*("[^"]*"|!?\d+)')
 _OPENERS, _CLOSERS = frozenset("([{<"), frozenset(")]}>")
 _HEADINGS = {"define", "declare", "attributes", "target", "module", "source_filename"}
@@ -74,6 +77,28 @@ class Outline:
     def entities(self) -> dict[str, Entity]:
         return dict(_Scanner(self.source).entities())
 
+    def entity(self, key: str) -> Entity | None:
+        """One entity. A function that is laid out as LLVM does it is scanned alone."""
+        if place := self._definitions.get(key):
+            found = dict(_Scanner(self.source, *place).entities()).get(key)
+            if found and found.statements:
+                return found
+        return self.entities.get(key)
+
+    @cached_property
+    def _definitions(self) -> dict[str, tuple[int, int]]:
+        text = self.source.text
+        headings = list(_DEFINITION.finditer(text))
+        places = {}
+        for heading, following in zip_longest(headings, headings[1:]):
+            end = text.rfind(
+                "\n}\n", heading.end(), following.end() if following else None
+            )
+            if end >= 0:
+                places[entity_key(heading[1])] = heading.start(), end + 2
+        # A comment or a string can hold what looks like a second definition.
+        return places if len(places) == len(headings) else {}
+
     @cached_property
     def unnamed(self) -> list[Entity]:
         """The globals without a name, in the order in which LLVM numbers them afresh."""
@@ -108,11 +133,11 @@ def _rank(entity: Entity) -> int:
 
 
 class _Scanner:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, start: int = 0, end: int = sys.maxsize) -> None:
         self._source = source
         self._words: list[str] = []
         self._starts: list[int] = []
-        for token in _TOKEN.finditer(source.text):
+        for token in _TOKEN.finditer(source.text, start, end):
             if not token[1]:
                 self._words.append(token[0])
                 self._starts.append(token.start())

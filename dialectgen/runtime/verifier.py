@@ -15,6 +15,7 @@ from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.locations import source_notes, source_span
 from dialectgen.ir.core.printing import viewed_as
 from dialectgen.ir.core.types import TargetType, with_opaque_pointers
+from dialectgen.ir.core.unread import possible_callers
 from dialectgen.mangling import Suffix, are_plain_suffixes
 from dialectgen.runtime.errors import MismatchError, OperandError, describe_argument
 from dialectgen.runtime.ops.callees import INTRINSIC_PREFIX
@@ -47,7 +48,11 @@ def verify(target: ir.Module | ir.Function) -> list[Diagnostic]:
     if not isinstance(target, ir.Module | ir.Function):
         found = describe_argument(target)
         raise TypeError(f"expected a module or a function, got {found}")
-    functions = target.functions if isinstance(target, ir.Module) else [target]
+    functions = (
+        possible_callers(target, _is_of_a_dialect)
+        if isinstance(target, ir.Module)
+        else [target]
+    )
     verifier = _Verifier()
     return [
         _diagnostic(finding, instruction, function)
@@ -57,6 +62,10 @@ def verify(target: ir.Module | ir.Function) -> list[Diagnostic]:
         if isinstance(instruction, ir.CallInstr)
         for finding in verifier.findings(instruction, function)
     ]
+
+
+def _is_of_a_dialect(callee: ir.Function) -> bool:
+    return op_class_of(callee) is not None or _claimant(callee) is not None
 
 
 class _Overload(NamedTuple):
@@ -217,12 +226,7 @@ def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
             message = f"{op_class._spec.name}: expected a call, got an invoke"
             yield _Finding(message, "invoked-op", "an invoke is never an op")
         return
-    # Dialects of intrinsics declare only those that they need.
-    if not callee.is_declaration or callee.name.startswith(INTRINSIC_PREFIX):
-        return
-    owners = [d for d in active_dialects() if callee.name.startswith(f"{d.name}.")]
-    if owners:
-        dialect = max(owners, key=lambda owner: len(owner.name))
+    if dialect := _claimant(callee):
         if op_class := _op_with_other_types(callee, dialect):
             yield _misspelt(call, op_class)
             return
@@ -234,6 +238,15 @@ def _near_misses(call: ir.CallInstr) -> Iterator[_Finding]:
             hint = did_you_mean(base_name, dialect.ops)
         message = f"dialect '{dialect.name}' has no op for @{callee.name}"
         yield _Finding(message, "unknown-op", hint)
+
+
+def _claimant(callee: ir.Function) -> Dialect | None:
+    """The dialect in whose namespace `callee` is declared."""
+    # Dialects of intrinsics declare only those that they need.
+    if not callee.is_declaration or callee.name.startswith(INTRINSIC_PREFIX):
+        return None
+    owners = (d for d in active_dialects() if callee.name.startswith(f"{d.name}."))
+    return max(owners, key=lambda owner: len(owner.name), default=None)
 
 
 def _op_with_other_types(callee: ir.Function, dialect: Dialect) -> type[Op] | None:

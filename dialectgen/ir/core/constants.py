@@ -50,6 +50,8 @@ class ConstantExpression(ir.Constant):
 
 def quoted(text: str) -> str:
     """`text` as a string literal of LLVM IR."""
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     escaped = (
         chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:02X}"
         for byte in text.encode(errors="surrogateescape")

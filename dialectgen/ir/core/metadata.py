@@ -5,13 +5,31 @@ cycles that loops and debug info have.
 """
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from llvmlite import ir
 
 from dialectgen.ir.core.text_holes import fill
+from dialectgen.ir.core.unread import (
+    OperandsOnUse,
+    Unread,
+    is_unread_node,
+    read_operands,
+)
 
 
 class _Node(ir.NamedValue):
+    # The operands as LLVM printed them, with their brackets.
+    _text = ""
+    _unread: Unread | None = None
+
+    if not TYPE_CHECKING:
+        operands = OperandsOnUse()
+
+    def __getstate__(self) -> object:
+        read_operands(self)
+        return vars(self)
+
     def __eq__(self, other: object) -> bool:
         return self is other
 
@@ -54,3 +72,11 @@ class InlineMetadata(ir.NamedValue):
 
     def __str__(self) -> str:
         return self.get_reference()
+
+
+def node_text(node: ir.NamedValue) -> str:
+    """Like `str`, but reads nothing."""
+    if not isinstance(node, TupleNode | DebugNode) or not is_unread_node(node):
+        return str(node)
+    kind = node.kind if isinstance(node, DebugNode) else ""
+    return f"!{node._name} = {'distinct ' * node.is_distinct}!{kind}{node._text}"

@@ -4,7 +4,8 @@ Fields that llvmlite lacks hold LLVM's spelling, and are empty when absent.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 
@@ -12,6 +13,7 @@ from dialectgen.ir.core.attachments import AnnotatedFunction
 from dialectgen.ir.core.attributes import OpenFunctionAttributes
 from dialectgen.ir.core.constants import ConstantExpression, quoted
 from dialectgen.ir.core.copying import Flattened, values_in
+from dialectgen.ir.core.metadata import node_text
 from dialectgen.ir.core.printing import (
     body_values,
     describe_blocks,
@@ -20,9 +22,20 @@ from dialectgen.ir.core.printing import (
 )
 from dialectgen.ir.core.spelling import with_safe_characters
 from dialectgen.ir.core.text_holes import hole, literal, spaced, typed
+from dialectgen.ir.core.unread import (
+    KnownToUnreadText,
+    ReadOnUse,
+    Unread,
+    possible_holders,
+    read_operands,
+    unlisted,
+)
+from dialectgen.ir.gc_pause import collector_paused
 
 
 class ReadModule(ir.Module):
+    _unread: Unread | None = None
+
     def __init__(self, name: str) -> None:
         super().__init__(name, ir.Context())
         self.triple = ""
@@ -31,10 +44,27 @@ class ReadModule(ir.Module):
         # Each comdat's selection kind, such as "any", by its name.
         self.comdats: dict[str, str] = {}
 
+    if not TYPE_CHECKING:
+
+        @cached_property
+        def metadata(self):
+            return self._unread.all_nodes()
+
     def __repr__(self) -> str:
+        self.read_all()  # Or the spelling would depend on what has been looked at.
         return module_text(self)
 
+    @collector_paused()
+    def read_all(self) -> None:
+        if unread := self._unread:
+            for function in list(unread.bodies):
+                unread.read_body(function)
+            for node in self.metadata:
+                read_operands(node)
+            self._unread = None
+
     def __getstate__(self) -> tuple[object, dict[str, Any]]:
+        self.read_all()
         values: list[ir.Value] = [*self.globals.values(), *self.metadata]
         for function in self.functions:
             values += values_in(function)
@@ -50,6 +80,8 @@ class ReadModule(ir.Module):
             yield f"module asm {quoted(line)}"
         for name, kind in self.comdats.items():
             yield f"${quoted(name)} = comdat {kind}"
+        if self._unread and self._unread.bodies:
+            yield from self._unread.attribute_groups
 
 
 class ReadGlobal(ir.GlobalValue):
@@ -63,6 +95,11 @@ class ReadGlobal(ir.GlobalValue):
     align: int | None = None
     # A global that LLVM has no name for: the name that it has here, and its number.
     _unnamed: tuple[str | None, int] = (None, 0)
+    _unread: Unread | None = None
+
+    if not TYPE_CHECKING:
+        type = KnownToUnreadText()
+        _name = KnownToUnreadText()
 
     def get_reference(self) -> str:
         name, number = self._unnamed
@@ -161,15 +198,45 @@ class ReadFunction(ReadGlobal, ir.Function):
     prefix: ir.Value | None = None
     prologue: ir.Value | None = None
 
+    if not TYPE_CHECKING:
+        blocks = ReadOnUse()
+        scope = ReadOnUse()
+        ftype = KnownToUnreadText()
+
+    def __getstate__(self) -> object:
+        if self._unread:
+            self._unread.read_body(self)
+        return vars(self)
+
+    @property
+    def is_declaration(self) -> bool:
+        return not ((self._unread and self._unread.is_unread(self)) or self.blocks)
+
     @property
     def function_type(self) -> ir.FunctionType:
         return self.ftype  # llvmlite would look for it in a typed pointer.
 
     def descr_prototype(self, buf: list[str]) -> None:
-        attachments = self._attachments()
-        parameters = [*map(str, self.args), *["..."] * self.ftype.var_arg]
-        heading = spaced(
-            "define" if self.blocks else spaced("declare", *attachments),
+        buf.append(f"{self._heading(list(map(str, self.args)))}\n")
+
+    def as_it_came(self, unread: Unread) -> str | None:
+        """The heading as it is now with the unread body, if they still go together."""
+        body = unread.bodies.get(self)
+        if not body or not unread.is_unread(self) or not body.fits(self):
+            return None
+        parameters = [
+            " ".join([str(each.type), *each.attributes._to_list(each.type), token])
+            for token, each in body.arguments.items()
+        ]
+        return (
+            f"{self._heading(parameters)} {{{unread.text[body.start : body.end]}\n}}\n"
+        )
+
+    def _heading(self, parameters: list[str]) -> str:
+        attachments, is_defined = self._attachments(), not self.is_declaration
+        parameters += ["..."] * self.ftype.var_arg
+        return spaced(
+            "define" if is_defined else spaced("declare", *attachments),
             self._scope_words(self.linkage),
             self.calling_convention,
             self.return_value,
@@ -177,9 +244,8 @@ class ReadFunction(ReadGlobal, ir.Function):
             self._address_word(),
             "" if self.addrspace is None else f"addrspace({self.addrspace})",
             *self._properties(),
-            *(attachments if self.blocks else ()),
+            *(attachments if is_defined else ()),
         )
-        buf.append(f"{heading}\n")
 
     def _properties(self) -> list[str]:
         words = sorted(self.attributes)
@@ -205,8 +271,10 @@ class ReadFunction(ReadGlobal, ir.Function):
             return ir.Function.__str__(self)
 
 
+@collector_paused()
 def module_text(module: ir.Module) -> str:
     """Any module as it is now, for LLVM to read. `str` may be stale, or invalid."""
+    unread = _unread_to_keep(module)
     lines = [
         f"; ModuleID = {quoted(str(module.name))}",
         f"target triple = {quoted(module.triple)}",
@@ -216,9 +284,35 @@ def module_text(module: ir.Module) -> str:
     ]
     _number_in_order(module)
     with uncached(_outer_values(module)):
-        lines += map(_global_text, module.globals.values())
-        lines += module._get_metadata_lines()
-    return with_safe_characters("\n".join(lines) + "\n")
+        lines += (_global_text(each, unread) for each in module.globals.values())
+        for name, named in module.namedmetadata.items():
+            nodes = ", ".join(each.get_reference() for each in named.operands)
+            lines.append(f"!{name} = !{{ {nodes} }}")
+        lines += _node_lines(module)
+    return with_safe_characters("\n".join([*lines, ""]))
+
+
+def _node_lines(module: ir.Module) -> list[str]:
+    unread = unlisted(module)
+    if unread is None or not unread.node_lines:
+        return list(map(node_text, module.metadata))
+    lines = unread.node_lines.copy()
+    for number, node in unread.nodes.copy().items():
+        lines[number] = node_text(node)
+    return lines
+
+
+def _unread_to_keep(module: ir.Module) -> Unread | None:
+    """The module's unread text, if that can be written as it came. Reads any other."""
+    unread = None
+    if isinstance(module, ReadModule):
+        if module._unread and not module._unread.has_its_names(module):
+            module.read_all()
+        unread = module._unread
+    for node in () if unlisted(module) else module.metadata:
+        if getattr(node, "_unread", unread) is not unread:  # It is from another module.
+            read_operands(node)
+    return unread
 
 
 def _number_in_order(module: ir.Module) -> None:
@@ -227,6 +321,8 @@ def _number_in_order(module: ir.Module) -> None:
     for value in module.globals.values():
         if isinstance(value, ReadGlobal) and value._unnamed[0] == value.name:
             if value._unnamed[1] < least:
+                if value._unread:
+                    value._unread.before_change(value)
                 value._unnamed = value.name, least
             least = value._unnamed[1] + 1
 
@@ -237,13 +333,19 @@ def _outer_values(module: ir.Module) -> Iterator[object]:
         yield value
         for field in ("initializer", "target", "prefix", "prologue"):
             yield getattr(value, field, None)
-    for node in module.metadata:
+    for node in possible_holders(module):
         yield node
         for operand in getattr(node, "operands", ()):
             yield operand[1] if isinstance(operand, tuple) else operand
 
 
-def _global_text(value: ir.GlobalValue) -> str:
+def _global_text(value: ir.GlobalValue, unread: Unread | None) -> str:
+    if (
+        unread
+        and isinstance(value, ReadFunction)
+        and (text := value.as_it_came(unread))
+    ):
+        return text
     if type(value) is ir.Function or type(value) is AnnotatedFunction:
         return str(viewed_as(ReadFunction, value))
     if type(value) is ir.GlobalVariable and value.section:

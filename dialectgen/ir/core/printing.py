@@ -59,7 +59,7 @@ def body_values(function: ir.Function) -> list[object]:
     values: list[object] = [*function.args, *function.blocks]
     operands: list[object] = []
     for block in function.blocks:
-        values += block.instructions
+        values.extend(block.instructions)  # `+=` would copy the list, for a chain.
         for instruction in block.instructions:
             operands += instruction.operands
             if instruction.opname in ("phi", "call", "invoke", "landingpad"):

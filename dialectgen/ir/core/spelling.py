@@ -5,6 +5,7 @@ import re
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
 # NUL would end the text early; surrogates stand for bytes that are not UTF-8.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\udc80-\udcff]")
+_CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n"]
 
 
 def unquoted_bytes(literal: str) -> bytes:
@@ -31,4 +32,6 @@ def name_of(token: str) -> str:
 
 def with_safe_characters(text: str) -> str:
     """`text` with escapes for the control characters and stray bytes in its quoted names."""
+    if text.isascii() and not any(each in text for each in _CONTROLS):
+        return text  # On a large text, this is much faster than the search.
     return _UNSAFE.sub(lambda found: f"\\{ord(found[0]) & 0xFF:02X}", text)

@@ -154,4 +154,4 @@ def defined_functions(scope: ir.Module | ir.Function) -> list[ir.Function]:
         got = type(scope).__name__
         raise TypeError(f"expected an llvmlite.ir Module or Function, got {got}")
     functions = scope.functions if isinstance(scope, ir.Module) else [scope]
-    return [function for function in functions if function.blocks]
+    return [function for function in functions if not function.is_declaration]

@@ -14,6 +14,7 @@ from dialectgen.ir.core.constants import ConstantExpression
 from dialectgen.ir.core.metadata import InlineMetadata
 from dialectgen.ir.core.modules import Alias
 from dialectgen.ir.core.text_holes import literal
+from dialectgen.ir.core.unread import possible_holders
 from dialectgen.ir.edit.slots import Substitute, forget_reference, forget_text
 
 _CONSTANT_FIELDS = "initializer", "prefix", "prologue"
@@ -68,8 +69,11 @@ def replaced_in(value: ir.Value, old: ir.Value, new: ir.Value) -> ir.Value:
 
 
 def holders(module: ir.Module) -> Iterator[Holder]:
+    """The globals, and the nodes that may name one."""
     yield from module.global_values
-    yield from (n for n in module.metadata if isinstance(n, ir.MDValue | ir.DIValue))
+    yield from (
+        n for n in possible_holders(module) if isinstance(n, ir.MDValue | ir.DIValue)
+    )
 
 
 def held_by(holder: Holder) -> list[ir.Value]:

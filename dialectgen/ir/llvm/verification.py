@@ -1,13 +1,20 @@
 """LLVM's own opinion of a module."""
 
+import re
+
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Source, Span
 from dialectgen.ir.core.locations import source_notes, source_span
-from dialectgen.ir.core.modules import module_text
+from dialectgen.ir.core.modules import ReadModule, module_text
 from dialectgen.ir.llvm.messages import diagnose
 from dialectgen.ir.llvm.process import Wants, ask_llvm
 from dialectgen.ir.outline import Outline, entity_key
+
+# llvmlite gives LLVM this name for all text.
+_OUR_NAME = re.compile(
+    r"""; ModuleID = '<string>'\n(source_filename = "<string>"\n)?"""
+)
 
 
 def verify_llvm(module: ir.Module) -> None:
@@ -24,10 +31,8 @@ def format_module(module: ir.Module) -> str:
 
     The names that llvmlite makes up, such as `.5`, give way to LLVM's numbers.
     """
-    lines = _check(module, "numbered text").splitlines(keepends=True)
-    # llvmlite gives LLVM this name for all text.
-    unnamed = ("; ModuleID = '<string>'\n", 'source_filename = "<string>"\n')
-    return "".join(line for line in lines if line not in unnamed).lstrip("\n")
+    text = _check(module, "numbered text")
+    return _OUR_NAME.sub("", text, count=1).lstrip("\n")
 
 
 def _check(module: ir.Module, wants: Wants) -> str:
@@ -35,6 +40,9 @@ def _check(module: ir.Module, wants: Wants) -> str:
     verdict = ask_llvm(text, wants)
     if not verdict.failure:
         return verdict.text
+    if isinstance(module, ReadModule) and module._unread and verdict.failure != "limit":
+        module.read_all()  # So a message quotes the same text, whatever had been read.
+        return _check(module, wants)
     if verdict.failure == "verify" and wants == "verdict":
         verdict = ask_llvm(text, "text")
     source = Source(f"<printed {module.name or 'module'}>", text)

@@ -64,7 +64,13 @@ def hide_constant_slices(text: str) -> str:
 
 def with_omitted_structs(text: str, definition_of: Callable[[str], str]) -> str:
     """LLVM's printer leaves out the structs that only attached metadata uses."""
-    pending = _METADATA_LINE.findall(text)
+    # Metadata comes last, and seldom names a struct.
+    first = text.find("%", text.find("\n!") + 1)
+    pending = (
+        _METADATA_LINE.findall(text, text.rfind("\n", 0, first) + 1)
+        if first >= 0
+        else []
+    )
     defined = {"", *_TYPE_DEFINITION.findall(text)} if pending else set()
     missing = []
     while pending:

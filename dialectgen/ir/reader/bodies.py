@@ -55,7 +55,7 @@ class BodyReader(ControlReader):
 
     def body(self, scope: Scope, lines: Iterable[str], origin: Origin) -> None:
         self.scope, self.origin = scope, origin
-        locate, blocks = origin.instruction, scope.function.blocks
+        locate, blocks = origin.instruction, scope.blocks
         count = 0
         for line in lines:
             self.start(line)
@@ -75,7 +75,7 @@ class BodyReader(ControlReader):
             block.terminator = block.instructions[-1]
 
     def _start_block(self, token: str, origin: Origin) -> None:
-        blocks = self.scope.function.blocks
+        blocks = self.scope.blocks
         self.current_block = self.scope.block(token)
         setattr(self.current_block, ORIGIN, (origin.block, len(blocks)))
         blocks.append(self.current_block)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 
 from llvmlite import ir
-from llvmlite.ir._utils import NameScope
 
 from dialectgen.ir.core.attributes import OpenFunctionAttributes
 from dialectgen.ir.core.constants import ConstantExpression
@@ -109,8 +108,8 @@ class GlobalReader(BodyReader):
         function = ReadFunction(
             self.module, ir.FunctionType(VOID, ()), self.names[token]
         )
-        function.scope = NameScope()
         self.scopes[token] = scope = Scope(function)
+        function.scope, function.blocks = scope.names, scope.blocks
         self.tokens.pop()
         # A declaration's metadata comes first, and names only nodes.
         self.attachments(function.metadata)

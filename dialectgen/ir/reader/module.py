@@ -1,7 +1,11 @@
 """Reading a whole module from LLVM's own print of it."""
 
 import re
+import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from llvmlite import ir
 from llvmlite.ir._utils import NameScope
@@ -10,19 +14,26 @@ from dialectgen.diagnostics import Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir.core.locations import ORIGIN
 from dialectgen.ir.core.metadata import DebugNode, InlineMetadata, TupleNode
-from dialectgen.ir.core.modules import ReadModule
+from dialectgen.ir.core.modules import ReadGlobal, ReadModule
 from dialectgen.ir.core.spelling import name_of, unquoted
 from dialectgen.ir.core.text_holes import hole
+from dialectgen.ir.core.unread import Body, Unread, read_operands
+from dialectgen.ir.gc_pause import collector_paused
 from dialectgen.ir.outline import Outline
 from dialectgen.ir.reader.globals import GlobalReader
 from dialectgen.ir.reader.origins import Origin
-from dialectgen.ir.reader.scope import by_precedence
-from dialectgen.ir.reader.tokens import UnreadableError, joined
+from dialectgen.ir.reader.scope import Scope, by_precedence
+from dialectgen.ir.reader.tokens import MOST_NESTING, UnreadableError, joined
 from dialectgen.ir.reader.types import METADATA
-from dialectgen.ir.reader.values import text_or_bytes
+from dialectgen.ir.reader.values import names_node, text_or_bytes
 
 _GLOBAL_NAME = re.compile(r'"[^"]*"|(@"[^"]*"|@[-\w.$]+)')
-_NODE = re.compile(r"(!\d+) = (distinct )?!(\w*)")
+_NODE = re.compile(r"!(\d+) = (distinct )?!(\w*)(.*)")
+_BLOCK_ADDRESS = re.compile(r'blockaddress\((@"[^"]*"|@[-\w.$]+)')
+_MADE_UP_NAME = re.compile(r"[%\n]\.\d")
+_SHORTEST_TOO_DEEP = 4 * MOST_NESTING  # No level takes less than `{ ` and ` }`.
+_LONG_LINE = re.compile(rf"\n.{{{_SHORTEST_TOO_DEEP},}}")
+_FOLD = re.compile(r"\n     |\n  (?=\])|\n    (?!#dbg_)")
 _INTEGER = re.compile(r"-?\d{1,40}")
 _NULL = ir.Constant(METADATA, None)
 _FIELD_WORDS = {"null": None, "true": True, "false": False}
@@ -33,12 +44,42 @@ _Field = ir.Value | ir.DIToken | str | int | None
 def build_module(printed: str, source: Source) -> ReadModule:
     """The module that LLVM printed as `printed`, after reading `source`."""
     reader = _ModuleReader(printed, source)
-    try:
+    with reader.reporting():
         return reader.read()
-    except UnreadableError as failure:
-        span = reader.current_span()
-        prefix = "" if span else f"cannot read {source.path}: "
-        raise error(f"{prefix}{failure}", span) from None
+
+
+class _Remainder(Unread):
+    def __init__(self, reader: "_ModuleReader", printed: str) -> None:
+        super().__init__(printed)
+        self._reader = reader
+
+    def _read_body(self, function: ir.Function, body: Body) -> None:
+        scope = Scope(function)
+        scope.values.update(body.arguments)
+        # An instruction's type may follow from an argument's, as that was.
+        types = {each: each.type for each in body.arguments.values()}
+        try:
+            for argument, type_ in zip(types, body.types, strict=True):
+                argument.type = type_
+            with self._reader.reporting(), collector_paused():
+                self._reader.read_body(
+                    self.tokens[function], scope, body.start, body.end
+                )
+        finally:
+            for argument, type_ in types.items():
+                argument.type = type_
+        vars(function).setdefault("scope", scope.names)
+        vars(function).setdefault("blocks", scope.blocks)
+
+    def _node(self, number: int) -> ir.NamedValue:
+        return self._reader.node(number)
+
+    def operands(self, text: str) -> tuple[Any, ...]:
+        try:
+            return self._reader.operands(text)
+        except UnreadableError:
+            with self._reader.reporting():
+                raise
 
 
 class _ModuleReader(GlobalReader):
@@ -46,49 +87,102 @@ class _ModuleReader(GlobalReader):
 
     def __init__(self, printed: str, source: Source) -> None:
         super().__init__(ReadModule(source.path))
+        self._printed = printed
         self._outlines = Outline(source), Outline(Source("", printed))
+        self._origins: dict[str, Origin] = {}
         self._lines: dict[str, list[str]] = defaultdict(list)
-        self._bodies: dict[str, list[str]] = {}
-        self._sort_lines(printed)
+        self._bodies: dict[str, tuple[int, int]] = {}
+        self._unread = _Remainder(self, printed)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        self.origin, self.statement, self._depth = None, None, 0
+        try:
+            yield
+        except UnreadableError as failure:
+            span = self.current_span()
+            prefix = "" if span else f"cannot read {self._outlines[0].source.path}: "
+            raise error(f"{prefix}{failure}", span) from None
 
     def current_span(self) -> Span | None:
         if self.origin is None or self.statement is None:
             return self.origin.heading() if self.origin else None
         return self.origin.instruction(self.statement)
 
-    def _sort_lines(self, printed: str) -> None:
-        """Groups top-level lines by their first character, and bodies by their heading."""
-        # LLVM indents the further lines of one instruction more, and escapes newlines.
-        unfolded = printed.replace("\n     ", " ").replace("\n  ]", " ]")
-        unfolded = re.sub(r"\n    (?!#dbg_)", " ", unfolded)
-        lines = filter(None, unfolded.split("\n"))
-        for line in lines:
-            is_function = line.startswith(("define ", "declare "))
-            self._lines["@" if is_function else line[0]].append(line)
+    def _sort_lines(self, end: int) -> None:
+        """Groups top-level lines by their first character, and finds the bodies."""
+        text, start = self._printed, 0
+        while start < end:
+            stop = text.find("\n", start)
+            stop = end if stop < 0 else stop
+            if line := text[start:stop]:
+                is_function = line.startswith(("define ", "declare "))
+                self._lines["@" if is_function else line[0]].append(line)
             if line.startswith("define "):
-                self._bodies[line] = list(iter(lines.__next__, "}"))
+                closing = text.index("\n}\n", stop)
+                self._bodies[_global_token(line)] = stop, closing
+                stop = closing + 2
+            start = stop + 1
 
     def read(self) -> ReadModule:
-        lines = self._lines
+        lines, unread = self._lines, self._unread
+        # LLVM prints the numbered nodes last.
+        first_node = self._printed.find("\n!0 = ")
+        first_node = len(self._printed) if first_node < 0 else first_node
+        self._sort_lines(first_node)
         structs = {self._struct(line) for line in lines.pop("%", ())}
-        for line in lines.pop("a", ()):
+        unread.attribute_groups = lines.pop("a", [])
+        for line in unread.attribute_groups:
             self._attribute_group(line)
         for first in "stm$":
             for line in lines.pop(first, ()):
                 self._header(line)
-        nodes = [self._declare_node(line) for line in lines["!"]]
-        origins = self._globals(lines.pop("@", []))
+        unread.node_lines = list(filter(None, self._printed[first_node:].split("\n")))
+        self._globals(lines.pop("@", []))
         self.origin = None
-        for node, line in zip(nodes, lines.pop("!"), strict=True):
-            self._metadata_line(node, line)
-        for token, (line, origin) in origins.items():
-            if line in self._bodies:
-                self.body(self.scopes[token], self._bodies.pop(line), origin)
-        for scope in self.scopes.values():
-            scope.name_values()
+        for line in lines.pop("!", ()):
+            self._named_metadata(line)
+        for number, line in enumerate(unread.node_lines):
+            # These may name a global, or a struct that LLVM did not print.
+            if "@" in line or "%" in line or _may_be_too_deep(line):
+                read_operands(self.node(number))
+        self._read_or_leave_bodies()
         self.origin = None
         self._check_nothing_is_lost(structs)
+        unread.structs = self._context.identified_types.copy()
+        for token, value in self.globals.items():
+            assert isinstance(value, ReadGlobal)
+            unread.tokens[value], value._unread = token, unread
+        self.module._unread = unread
+        del self.module.metadata
         return self.module
+
+    def _read_or_leave_bodies(self) -> None:
+        # A block's address holds the block itself, whoever takes it.
+        addressed = set(_BLOCK_ADDRESS.findall(self._printed))
+        for token, scope in self.scopes.items():
+            if token not in self._bodies:
+                scope.name_values()
+                continue
+            start, end = self._bodies[token]
+            if token in addressed or _is_urgent(self._printed[start:end], scope):
+                self.read_body(token, scope, start, end)
+                continue
+            scope.name_values()
+            function = scope.function
+            arguments = dict(zip(scope.values, function.args, strict=True))
+            types = list(function.ftype.args)
+            self._unread.bodies[function] = Body(start, end, arguments, types)
+            del vars(function)["blocks"], vars(function)["scope"]
+        self.scopes = {
+            token: self.scopes[token] for token in addressed & self.scopes.keys()
+        }
+
+    def read_body(self, token: str, scope: Scope, start: int, end: int) -> None:
+        # LLVM indents the further lines of one instruction more, and escapes newlines.
+        lines = _FOLD.sub(" ", self._printed[start:end]).split("\n")
+        self.body(scope, filter(None, lines), self._origins[token])
+        scope.name_values()
 
     def _check_nothing_is_lost(self, structs: set[str]) -> None:
         for first, others in self._lines.items():
@@ -135,15 +229,15 @@ class _ModuleReader(GlobalReader):
             case _:
                 raise UnreadableError(f"'{line}' is not supported")
 
-    def _globals(self, lines: list[str]) -> dict[str, tuple[str, Origin]]:
-        """Reads all but the bodies. Returns each global's line and origin, by its token."""
+    def _globals(self, lines: list[str]) -> None:
+        """Reads all but the bodies."""
         found = {_global_token(line): line for line in lines}
         names = NameScope()
         self.names = {
             token: names.register(name_of(token), True)
             for token, _ in by_precedence(list(found.items()))
         }
-        origins, unfinished = {}, []
+        unfinished = []
         for token, line in found.items():
             self.origin = origin = Origin(token, *self._outlines)
             self.start(line)
@@ -153,40 +247,38 @@ class _ModuleReader(GlobalReader):
             setattr(value, ORIGIN, (origin.heading, 0))
             if token[1].isdigit():
                 value._unnamed = value.name, int(token[1:])
-            self.globals[token], origins[token] = value, (line, origin)
+            self.globals[token], self._origins[token] = value, origin
             unfinished.append((origin, self.tokens, finish))
         for self.origin, self.tokens, finish in unfinished:
             finish()
             self.finish()
-        return origins
 
-    def _declare_node(self, line: str) -> TupleNode | DebugNode | None:
-        """An empty node, for others to refer to. None if `line` is named metadata."""
-        found = _NODE.match(line)
-        if found is None:
-            return None
-        token, distinct, kind = found.groups()
-        node = object.__new__(DebugNode) if kind else object.__new__(TupleNode)
-        node.parent, node.type = self.module, METADATA
-        # llvmlite numbers a new node by the length of this list.
-        node._name = str(len(self.module.metadata))
-        node.is_distinct = bool(distinct)
-        self.module.metadata.append(node)
-        self.nodes[token] = node
-        return node
+    def node(self, number: int) -> ir.NamedValue:
+        """The node of that number. A new one has its operands still unread."""
+        nodes = self._unread.nodes
+        if number not in nodes:
+            found = _NODE.match(self._unread.node_lines[number])
+            assert found is not None
+            name, distinct, kind, text = found.groups()
+            node = object.__new__(DebugNode) if kind else object.__new__(TupleNode)
+            node.parent, node.type, node._unread = self.module, METADATA, self._unread
+            node._name, node.is_distinct, node._text = name, bool(distinct), text
+            if isinstance(node, DebugNode):
+                node.kind = sys.intern(kind)
+            nodes[number] = node
+        return nodes[number]
 
-    def _metadata_line(self, node: TupleNode | DebugNode | None, line: str) -> None:
+    def operands(self, text: str) -> tuple[Any, ...]:
+        self.start(text)
+        operands = tuple(self._fields() if text[0] == "(" else self._node_operands())
+        self.finish()
+        return operands
+
+    def _named_metadata(self, line: str) -> None:
         self.start(line)
         name = self.tokens.pop()[1:]
-        self.expect("=")
-        self.accept("distinct")
-        kind = self.tokens.pop()[1:]
-        if isinstance(node, DebugNode):
-            node.kind, node.operands = kind, tuple(self._fields())
-        elif node is not None:
-            node.operands = tuple(self._node_operands())
-        else:
-            self.module.add_named_metadata(name).operands = self._node_operands()
+        self.expect("=", "!")
+        self.module.add_named_metadata(name).operands = self._node_operands()
         self.finish()
 
     def _node_operands(self) -> list[ir.Value]:
@@ -230,8 +322,8 @@ class _ModuleReader(GlobalReader):
         return InlineMetadata(self.module, "{{" + ", ".join(items) + "}}", operands)
 
     def _simple_field(self, token: str) -> _Field:
-        if token in self.nodes:
-            return self.nodes[token]
+        if names_node(token):
+            return self.node(int(token[1:]))
         if token in _FIELD_WORDS:
             return _FIELD_WORDS[token]
         if _INTEGER.fullmatch(token):
@@ -243,3 +335,21 @@ class _ModuleReader(GlobalReader):
 
 def _global_token(line: str) -> str:
     return next(found[1] for found in _GLOBAL_NAME.finditer(line) if found[1])
+
+
+def _is_urgent(body: str, scope: Scope) -> bool:
+    """Whether a body may be refused, or have the name that a numbered argument would get."""
+    if any(map(_may_be_too_deep, _LONG_LINE.findall(body))):
+        return True
+    has_numbered = any(token[1].isdigit() for token in scope.values)
+    return (
+        has_numbered
+        and ("%." in body or "\n." in body)
+        and bool(_MADE_UP_NAME.search(body))
+    )
+
+
+def _may_be_too_deep(line: str) -> bool:
+    return (
+        len(line) >= _SHORTEST_TOO_DEEP and sum(map(line.count, "([{<")) > MOST_NESTING
+    )

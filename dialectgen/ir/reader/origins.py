@@ -23,15 +23,16 @@ class Origin:
         if self._token[1].isdigit():
             number, unnamed = int(self._token[1:]), self._written.unnamed
             return unnamed[number] if number < len(unnamed) else None
-        return self._written.entities.get(entity_key(self._token))
+        return self._written.entity(entity_key(self._token))
 
     @cached_property
     def _spans(self) -> list[Span]:
         written = self._entity.statements if self._entity else []
         if not written or len(written) == self.instruction_count:
             return [statement.span for statement in written]
-        printed = self._printed.entities[entity_key(self._token)].statements
-        return matching_spans(printed, written)
+        printed = self._printed.entity(entity_key(self._token))
+        assert printed is not None
+        return matching_spans(printed.statements, written)
 
     def heading(self, _: int = 0) -> Span | None:
         return self._entity.span if self._entity else None

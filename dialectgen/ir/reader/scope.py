@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from llvmlite import ir
+from llvmlite.ir._utils import NameScope
 
 from dialectgen.ir.core.spelling import name_of
 from dialectgen.ir.reader.types import LABEL
@@ -17,6 +18,8 @@ class Scope:
 
     def __init__(self, function: ir.Function) -> None:
         self.function = function
+        self.blocks: list[ir.Block] = []
+        self.names = NameScope()
         self.values: dict[str, ir.NamedValue] = {}
 
     def value(self, token: str, type_: ir.Type) -> ir.NamedValue:
@@ -33,7 +36,7 @@ class Scope:
             block = self.values[token] = object.__new__(ir.Block)
             block.parent = self.function
             block.type = LABEL
-            block.scope = self.function.scope
+            block.scope = self.names
             block.instructions = []
             block.terminator = None
         return block
@@ -57,9 +60,8 @@ class Scope:
 
     def name_values(self) -> None:
         """Names everything, once all is known, so that no made-up name takes a real one."""
-        names = self.function.scope
         for token, value in by_precedence(list(self.values.items())):
-            value._name = names.register(name_of(token), True)
+            value._name = self.names.register(name_of(token), True)
 
 
 _Named = TypeVar("_Named")

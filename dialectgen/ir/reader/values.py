@@ -38,10 +38,12 @@ class ValueReader(TypeReader):
         self.module = module
         self.globals: dict[str, ir.GlobalValue] = {}
         self.scopes: dict[str, Scope] = {}
-        self.nodes: dict[str, ir.NamedValue] = {}
         self.attribute_groups: dict[str, list[str]] = {}
         # By the id of their type, which each keeps alive. llvmlite's types hash slowly.
         self._scalars: dict[tuple[int, str], ir.Constant] = {}
+
+    def node(self, number: int) -> ir.NamedValue:
+        raise NotImplementedError
 
     def typed_value(self) -> ir.Value:
         return self.value(self.type())
@@ -146,8 +148,8 @@ class ValueReader(TypeReader):
 
     def piece(self, operands: list[ir.Value]) -> str:
         """The layout of one node, type, typed value or other token."""
-        if self.tokens[-1] in self.nodes:
-            return hole(operands, self.nodes[self.tokens.pop()])
+        if names_node(self.tokens[-1]):
+            return hole(operands, self.node(int(self.tokens.pop()[1:])))
         if not self.at_type():
             return literal(self.tokens.pop())
         type_ = self.type()
@@ -158,8 +160,8 @@ class ValueReader(TypeReader):
     def metadata(self) -> ir.Value:
         """An operand of a node: a node, a string, null, or a value with its type."""
         token = self.tokens[-1]
-        if token in self.nodes:
-            return self.nodes[self.tokens.pop()]
+        if names_node(token):
+            return self.node(int(self.tokens.pop()[1:]))
         if self.accept("null"):
             return ir.Constant(METADATA, None)
         if token[0] != "!":
@@ -188,6 +190,10 @@ class ValueReader(TypeReader):
             while kind in metadata:
                 kind += " "
             metadata[kind] = self.metadata()
+
+
+def names_node(token: str) -> bool:
+    return token[:1] == "!" and token[1:].isdigit()
 
 
 def text_or_bytes(literal: str) -> str | bytes:

@@ -3,6 +3,7 @@
 from llvmlite import ir
 
 from dialectgen.ir.core.symbols import remove_global
+from dialectgen.ir.core.unread import possible_users
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.references import globals_in, held_by, holders
@@ -19,7 +20,7 @@ def remove_unused_declarations(module: ir.Module) -> None:
     if not unused:
         return
     values = [value for holder in holders(module) for value in held_by(holder)]
-    for function in module.functions:
+    for function in possible_users(module, lambda each: each.name in unused):
         for instruction in instructions_in(function):
             values += operands_of(instruction)
     for value in values:

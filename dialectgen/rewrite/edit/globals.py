@@ -8,6 +8,7 @@ from llvmlite import ir
 
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.symbols import remove_global
+from dialectgen.ir.core.unread import possible_users
 from dialectgen.ir.edit import cloning
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.debug_info import for_clone
@@ -137,7 +138,7 @@ def _mentions(module: ir.Module, gone: Container[ir.Value]) -> Iterator[_Mention
         for each in holders(module)
         if not isinstance(each, ir.GlobalValue) or each not in gone
     ]
-    for function in module.functions:
+    for function in possible_users(module, gone.__contains__):
         if function not in gone:
             users += instructions_in(function)
     for user in users:

@@ -11,6 +11,7 @@ from llvmlite import ir
 from dialectgen.ir.analysis.cfg import phis, reverse_post_order
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.modules import Alias
+from dialectgen.ir.core.unread import possible_users
 from dialectgen.ir.edit.blocks import (
     instruction_chain,
     instructions_in,
@@ -54,7 +55,7 @@ def all_users(value: ir.Value) -> Collection[ir.Instruction]:
         )
     return [
         instruction
-        for function in value.parent.functions
+        for function in possible_users(value.parent, lambda each: each is value)
         for instruction in instructions_in(function)
         if any(mentions(operand, value) for operand in operands_of(instruction))
     ]

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from llvmlite import ir
 
 from dialectgen.ir.core.calls import Call
+from dialectgen.ir.core.unread import possible_callers
 from dialectgen.mangling import Suffix
 from dialectgen.runtime.ops.callees import CalleeCache, is_suffix
 from dialectgen.runtime.ops.type_classes import PLAIN_TYPES, adopt_type
@@ -126,7 +127,7 @@ def _give_class(call: ir.CallInstr, op_class: type[Call]) -> None:
 
 def adopt_module(module: ir.Module) -> ir.Module:
     """Gives every call in the module that is an op its class."""
-    for function in module.functions:
+    for function in possible_callers(module, _active_classes.get):
         for block in function.blocks:
             for instruction in block.instructions:
                 adopt(instruction)

@@ -10,10 +10,11 @@ from llvmlite import ir
 
 from dialectgen.ir.analysis.cfg import reverse_post_order
 from dialectgen.ir.core.opcodes import OPCODES
+from dialectgen.ir.core.unread import possible_callers
 from dialectgen.ir.edit.blocks import is_placed, track
 from dialectgen.ir.gc_pause import without_full_collections
 from dialectgen.runtime.errors import describe_argument
-from dialectgen.runtime.ops.registry import direct_callee, reclass, refresh
+from dialectgen.runtime.ops.registry import class_of, direct_callee, reclass, refresh
 from dialectgen.runtime.visiting.handlers import Handler, find_handlers
 from dialectgen.runtime.visiting.keys import Atom, Index, dialects_of
 
@@ -57,7 +58,7 @@ class Visitor:
             raise TypeError(f"expected an Order, got {describe_argument(order)}")
         table = _Table(self._bound_handlers())
         with without_full_collections():
-            work = table.select(_instructions(target, order))
+            work = table.select(_instructions(target, order, table))
             if order is Order.BY_DECLARATION and not table.has_opcodes:
                 _group_by_callee(work)
             for instruction in _survivors(work):
@@ -108,6 +109,10 @@ class _Table:
         atoms = (entry.atom for entries in by_name.values() for entry in entries)
         self._index = Index(by_name, dialects_of(atoms))
         self.has_opcodes = not OPCODES.isdisjoint(by_name)
+
+    def concerns(self, callee: ir.Function) -> bool:
+        """Whether `select` would do anything with a call of it."""
+        return bool(self._index.find(callee) or class_of(callee))
 
     def select(self, instructions: Iterable[ir.Instruction]) -> list[ir.Instruction]:
         """Those that have handlers. Every call takes its op class on the way."""
@@ -176,12 +181,14 @@ def _checked(verdict: object, method: Callable[..., object]) -> Walk:
     return verdict
 
 
-def _instructions(target: object, order: Order) -> Iterator[ir.Instruction]:
+def _instructions(
+    target: object, order: Order, table: _Table
+) -> Iterator[ir.Instruction]:
     if isinstance(target, ir.Instruction):
         track(target.function)
         yield target
         return
-    for function in _functions(target):
+    for function in _functions(target, table):
         if function.is_declaration:
             continue
         track(function)
@@ -190,9 +197,13 @@ def _instructions(target: object, order: Order) -> Iterator[ir.Instruction]:
             yield from block.instructions
 
 
-def _functions(target: object) -> list[ir.Function]:
+def _functions(target: object, table: _Table) -> list[ir.Function]:
     if isinstance(target, ir.Module):
-        return target.functions
+        return (
+            target.functions
+            if table.has_opcodes
+            else possible_callers(target, table.concerns)
+        )
     if isinstance(target, ir.Function):
         return [target]
     found = describe_argument(target)
