@@ -10,6 +10,7 @@ from dialectgen.ir import (
     string_attribute_value,
 )
 from dialectgen.ir.core.calls import add_function
+from dialectgen.ir.core.locations import source_notes
 
 # One page. A thread's guard is 16 KiB on macOS, and 8 KiB with musl.
 _PROBE_BYTES = 4096
@@ -41,4 +42,6 @@ def external_routine(
 
 def name_is_taken(value: ir.GlobalValue) -> Diagnostic:
     message = f"@{value.name} has a name that the code added to this module needs"
-    return Diagnostic(message, source_span(value), hint="rename it")
+    return Diagnostic(
+        message, source_span(value), notes=source_notes(value), hint="rename it"
+    )

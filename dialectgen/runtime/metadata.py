@@ -11,7 +11,7 @@ from llvmlite import ir
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir.core.attachments import Holder, attach, attached, detach, module_of
-from dialectgen.ir.core.locations import source_span
+from dialectgen.ir.core.locations import source_notes, source_span
 from dialectgen.runtime.errors import MismatchError, describe_argument
 from dialectgen.runtime.ops.kinds import BARE_STRING, STRING, TYPE, Kind
 
@@ -79,8 +79,12 @@ class MetadataStruct:
                 raise MismatchError(None, len(nodes), "one node")
             return _from_node(cls, nodes[0], None) if nodes else None
         except MismatchError as mismatch:
-            span = None if isinstance(holder, ir.Module) else source_span(holder)
-            raise error(str(mismatch.of(f"!{cls._name}")), span) from None
+            message = str(mismatch.of(f"!{cls._name}"))
+            if isinstance(holder, ir.Module):
+                raise error(message) from None
+            raise error(
+                message, source_span(holder), notes=source_notes(holder)
+            ) from None
 
     @classmethod
     def erase(cls, holder: ir.Module | ir.GlobalValue | ir.Instruction) -> None:

@@ -8,6 +8,7 @@ from dialectgen.dialects import sme
 from dialectgen.ir import parse_module, verify_llvm
 from dialectgen.rewrite import error_at
 from dialectgen.runtime import verify
+from dialectgen.target import compile_module
 
 TEXT = f"""
 declare i32 @{sme.DIALECT.name}.nothing(i32)
@@ -64,3 +65,10 @@ def test_llvms_message_about_an_edit(wrong):
         verify_llvm(module)
     found = notes(caught.value.diagnostics)
     assert found[-2:] == PLACES and found.count(PLACES[0]) == 1
+
+
+def test_a_message_of_the_code_generator():
+    module = parse_module(TEXT.replace("sme.nothing", "llvm.amdgcn.readfirstlane.i32"))
+    with pytest.raises(DiagnosticError) as caught:
+        compile_module(module, target="neon", emit="asm")
+    assert set(PLACES) <= set(notes(caught.value.diagnostics))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from llvmlite import ir
 
-from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Span
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span, verify_llvm
@@ -124,18 +124,25 @@ def _backend_error(module: ir.Module, target: Target, said: str) -> DiagnosticEr
         for line in map(str.strip, said.splitlines())
         if line
     ]
-    function, span = _culprit(module, said)
+    function, place = _culprit(module, said)
     what = f"@{function.name}" if function else "this module"
     return error(
         f"LLVM cannot compile {what} for {target.name}: {reason}",
-        span,
+        source_span(place) if place else None,
         notes=[
-            Note(line) for line in details[:_MOST_NOTES] if not _FUNCTION.match(line)
+            *(source_notes(place) if place else ()),
+            *(
+                Note(line)
+                for line in details[:_MOST_NOTES]
+                if not _FUNCTION.match(line)
+            ),
         ],
     )
 
 
-def _culprit(module: ir.Module, said: str) -> tuple[ir.Function | None, Span | None]:
+def _culprit(
+    module: ir.Module, said: str
+) -> tuple[ir.Function | None, ir.Value | None]:
     """The function and the place that LLVM's last words are about, as far as they tell."""
     named = _FUNCTION.search(said)
     function = module.globals.get(named[1]) if named else None
@@ -144,5 +151,5 @@ def _culprit(module: ir.Module, said: str) -> tuple[ir.Function | None, Span | N
         for suspect in filter(None, (blamed, *module.functions)):
             for call, callee in calls_in(suspect):
                 if f"{callee.name}.".startswith(f"{intrinsic[0]}."):
-                    return suspect, source_span(call)
-    return blamed, source_span(blamed) if blamed else None
+                    return suspect, call
+    return blamed, blamed

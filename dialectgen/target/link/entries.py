@@ -7,6 +7,7 @@ from llvmlite import ir
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import BFloatType, add_attributes, source_span, string_attribute
+from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.passes.sme.attributes import (
     COMPATIBLE_INTERFACE,
@@ -48,7 +49,11 @@ class Callables:
             raise error(f"the module defines no function @{name}", hint=hint)
         function = self._known[name]
         if reason := _why_not_callable(function):
-            raise error(f"cannot call @{name}: {reason}", source_span(function))
+            raise error(
+                f"cannot call @{name}: {reason}",
+                source_span(function),
+                notes=source_notes(function),
+            )
         return self._numbers[name], function
 
 
@@ -86,7 +91,11 @@ def find_main(module: ir.Module) -> ir.Function:
     else:
         reason = _why_not_callable(main)
     if reason:
-        raise error(f"cannot start at @main: {reason}", source_span(main))
+        raise error(
+            f"cannot start at @main: {reason}",
+            source_span(main),
+            notes=source_notes(main),
+        )
     return main
 
 

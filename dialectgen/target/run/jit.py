@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir import source_span
+from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.modules import ReadGlobal
 from dialectgen.ir.llvm.loading import Library
 from dialectgen.rewrite.passes.lowerings import Passes
@@ -114,7 +115,7 @@ def _check_loadable(module: ir.Module) -> None:
             message = (
                 f"cannot load @{value.name}: LLVM's JIT has no thread-local storage"
             )
-            raise error(message, source_span(value))
+            raise error(message, source_span(value), notes=source_notes(value))
     process = ctypes.CDLL(None)
     needed = [n for n in used_declarations(module) if not n.startswith(PRINTING)]
     missing = [name for name in needed if not hasattr(process, name)]

@@ -8,6 +8,7 @@ from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.ir import source_span
+from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.target.link.elf import ObjectFile
 from dialectgen.target.machines import cpu
@@ -49,7 +50,12 @@ class Choice(NamedTuple):
             # A kernel with dot products is called only after asking the CPU.
             if (feature := _lacking(own)) and feature != "dotprod":
                 message = f"@{function.name} needs {feature}, which this CPU lacks"
-                raise error(message, source_span(function), hint=_ELSEWHERE)
+                raise error(
+                    message,
+                    source_span(function),
+                    notes=source_notes(function),
+                    hint=_ELSEWHERE,
+                )
 
     def symbols_of(self, objects: Sequence[bytes]) -> set[str]:
         """What further objects define, if this engine can link them."""
