@@ -13,6 +13,8 @@ from dialectgen.cli.user_exceptions import reporting_failures
 from dialectgen.diagnostics.messages import error
 from dialectgen.runtime.ops.op import Dialect
 
+_SOURCES = "_loaded_definitions_"
+
 
 def load_shipped() -> None:
     for module in _members(import_module("dialectgen.dialects")):
@@ -37,7 +39,7 @@ def load(name: str) -> None:
 
 def load_sources(sources: Mapping[str, str], *, importable: bool = False) -> None:
     """Runs generated modules, by file name. If `importable`, `import NAME` finds each."""
-    package = ModuleType(f"_loaded_definitions_{len(sys.modules)}")
+    package = ModuleType(f"{_SOURCES}{len(sys.modules)}")
     sys.modules[package.__name__] = package
     for file, source in sources.items():
         name = file.removesuffix(".py")
@@ -49,6 +51,12 @@ def load_sources(sources: Mapping[str, str], *, importable: bool = False) -> Non
         setattr(package, name, module)
         if importable and name not in sys.stdlib_module_names:
             sys.modules.setdefault(name, module)
+
+
+def forget_sources() -> None:
+    """Lets go of what `load_sources` has run, for a process that calls it again and again."""
+    for name in [each for each in sys.modules if each.startswith(_SOURCES)]:
+        del sys.modules[name]
 
 
 def _activate(module: ModuleType) -> None:

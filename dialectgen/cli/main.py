@@ -20,6 +20,7 @@ _COMMANDS = {
     "intrinsics": "Write a Python module for LLVM intrinsics, from LLVM's records.",
     "check": "Report errors and lints in dialect definitions.",
     "fmt": "Format TableGen files.",
+    "lsp": "Serve an editor as a language server.",
     "diff": "Say what a change to a dialect breaks.",
     "prove": "Prove that patterns, or changes to functions, are right.",
     "doc": "Write a Markdown reference for each dialect.",

@@ -52,6 +52,12 @@ def read_regular_file(path: str) -> bytes:
     return _read_any_file(path)
 
 
+def include_candidates(name: str, file: Path, folders: Iterable[Path]) -> list[Path]:
+    """Where `file` looks for `include "name"`, in order."""
+    searched = [*folders, file.parent, SHIPPED_DEFS, Path()]
+    return list(dict.fromkeys(folder / name for folder in searched))
+
+
 def _reason(failure: OSError | ValueError) -> str:
     return getattr(failure, "strerror", None) or str(failure)
 
@@ -83,9 +89,7 @@ class Files:
         self._includes += 1
         if self._includes > limits.INCLUDE_COUNT.most:
             raise limits.INCLUDE_COUNT.exceeded(at)
-        beside = Path(at.source.path).parent
-        folders = [*self._include_dirs, beside, SHIPPED_DEFS, Path()]
-        candidates = list(dict.fromkeys(folder / name for folder in folders))
+        candidates = include_candidates(name, Path(at.source.path), self._include_dirs)
         obstacle = None
         for path in map(str, candidates):
             try:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from types import MappingProxyType
 
-from dialectgen.diagnostics import DiagnosticError
+from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen.evaluate.scopes import Names
 from dialectgen.tablegen.evaluate.statements import Interpreter
@@ -29,6 +29,17 @@ _LATER_NAMES = {
     ),
 }
 _LOCK = threading.RLock()
+
+
+class IncompleteError(DiagnosticError):
+    """Some statements failed. `records` is what the others define."""
+
+    def __init__(self, records: Records) -> None:
+        super().__init__(*records.diagnostics)
+        self.records = records
+
+    def __reduce__(self) -> tuple[type[DiagnosticError], tuple[Diagnostic, ...]]:
+        return DiagnosticError, self.diagnostics
 
 
 @contextmanager
@@ -103,8 +114,6 @@ def _load(
             interpreter.run(statements)
         except LimitError as failure:
             raise DiagnosticError(*database.diagnostics, *failure.diagnostics) from None
-    if interpreter.recovery.failure_count:
-        raise DiagnosticError(*database.diagnostics)
     classes = {
         name: RecordClass(
             name,
@@ -121,7 +130,7 @@ def _load(
         )
         for name, one in interpreter.multiclasses.items()
     }
-    return Records(
+    records = Records(
         MappingProxyType(database.defs),
         MappingProxyType(classes),
         tuple(files.paths),
@@ -129,3 +138,6 @@ def _load(
         mentioned_defs=names.mentioned_defs,
         multiclasses=MappingProxyType(multiclasses),
     )
+    if interpreter.recovery.failure_count:
+        raise IncompleteError(records)
+    return records

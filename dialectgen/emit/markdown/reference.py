@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from dialectgen.diagnostics import Span
 from dialectgen.emit.ir_text import call_text
@@ -20,6 +21,7 @@ from dialectgen.model.constraints.formulas import foreign_atoms
 from dialectgen.model.constraints.words import operand_words, rule_words
 from dialectgen.model.descriptions import ir_examples
 from dialectgen.model.dialect import (
+    Defined,
     Definition,
     Dialect,
     DialectType,
@@ -33,8 +35,10 @@ from dialectgen.model.dialect import (
 from dialectgen.model.patterns.meanings import definitions_in_words
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.read.dags import in_full
+from dialectgen.tablegen import Record
 
 _EXAMPLES_TRIED = 8
+_Thing = TypeVar("_Thing", bound=Defined)
 
 
 class Table(NamedTuple):
@@ -70,9 +74,17 @@ class ReferenceView:
         self._dialect, self._link, self._verify = dialect, link, verify
         self._module = dialect.definition.python_name
         self._meanings = definitions_in_words(dialect)
-        self.overview = self._entry(
+
+    @cached_property
+    def overview(self) -> Entry:
+        dialect = self._dialect
+        return self._entry(
             dialect.name, dialect.definition, facts=[("Module", code(self._module))]
         )
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        dialect = self._dialect
         classes = [*map(self._op_class, dialect.op_classes)]
         sections = (
             Section("Ops", [*map(self._op, dialect.ops)]),
@@ -83,7 +95,28 @@ class ReferenceView:
             Section("Patterns", [*map(self._pattern, dialect.patterns)]),
             Section("Passes", [*map(self._pass, dialect.passes)]),
         )
-        self.sections = [each for each in sections if each.entries]
+        return [each for each in sections if each.entries]
+
+    def entry_of(self, record: Record) -> Entry | None:
+        """One entry, without the cost of the others."""
+        dialect = self._dialect
+
+        def made(
+            make: Callable[[_Thing], Entry], things: Iterable[_Thing]
+        ) -> Iterator[Entry]:
+            return (make(each) for each in things if each.definition.record is record)
+
+        entries = chain(
+            made(self._op, dialect.ops),
+            made(self._op_class, dialect.op_classes),
+            made(self._type, dialect.types),
+            made(self._enum, dialect.enums),
+            made(self._struct, dialect.structs),
+            made(self._pattern, dialect.patterns),
+            made(self._pass, dialect.passes),
+        )
+        is_own = record is dialect.definition.record
+        return self.overview if is_own else next(entries, None)
 
     def _entry(
         self,
