@@ -1,8 +1,10 @@
 """The diagnostics of `dialectgen check`, and a quick part of them for each keystroke."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity, Source
 from dialectgen.lsp.evaluation import Evaluation, Project
@@ -15,13 +17,21 @@ from dialectgen.review.lints.run import lint
 from dialectgen.tablegen import Record, Records
 
 
+class _Settled(NamedTuple):
+    """The last full check of some roots."""
+
+    evaluations: Sequence[Evaluation] = ()
+    found: Sequence[Diagnostic] = ()
+    verdicts: Mapping[str, Diagnostic | None] = MappingProxyType({})
+    """By the example's text."""
+
+
 class Checker:
     def __init__(
         self, workspace: Workspace, verifier_for: Callable[[Model], Verifier]
     ) -> None:
         self._workspace, self._verifier_for = workspace, verifier_for
-        self._verdicts: dict[Path, dict[str, Diagnostic | None]] = {}
-        self._settled: dict[Path, list[Diagnostic]] = {}
+        self._settled: dict[tuple[Path, ...], _Settled] = {}
 
     def quick(self, path: Path) -> list[Diagnostic]:
         """Checks one root, and of its dialects those that `path` has a part in.
@@ -30,43 +40,53 @@ class Checker:
         """
         project = self._workspace.project(path)
         evaluation = self._workspace.evaluation(project)
-        verdicts = self._verdicts.get(project.root, {})
-        settled = self._settled.get(project.root, [])
-        only = _dialects_in(evaluation.records, path)
-        found = _check([evaluation], project, lambda _: verdicts.get, only)
-        unused = {each.message for each in settled}
-        fresh = [d for d in found if not _is_unused(d) or d.message in unused]
+        settled = self._settled.get(project.roots, _Settled())
+        model = _model([evaluation], _dialects_in(evaluation.records, path))
+        found = _diagnostics(model, project, lambda _: settled.verdicts.get)
+        known = {each.message for each in settled.found}
+        fresh = [d for d in found if not _is_unused(d) or d.message in known]
         touched = {path, *map(_file, fresh)}
-        return [*fresh, *(d for d in settled if d.span and _file(d) not in touched)]
+        kept = (d for d in settled.found if d.span and _file(d) not in touched)
+        return self._relevant([*fresh, *kept], path)
 
     def full(self, path: Path) -> list[Diagnostic]:
-        project = self._workspace.project(path)
-        verdicts = self._verdicts[project.root] = {}
+        for _ in self.steps(path):
+            pass
+        roots = self._workspace.project(path).roots
+        return self._relevant(self._settled[roots].found, path)
+
+    def steps(self, path: Path) -> Iterator[None]:
+        """Does the work of `full`, and yields wherever it can be left for a keystroke."""
+        project, evaluations = self._workspace.project(path), []
+        for root in project.roots:
+            evaluations.append(self._workspace.evaluation(project._replace(root=root)))
+            yield
+        if self._settled.get(project.roots, _Settled()).evaluations == evaluations:
+            return
+        model = _model(evaluations)
+        yield
+        verdicts: dict[str, Diagnostic | None] = {}
 
         def noting(model: Model) -> Verifier:
             verify = self._verifier_for(model)
             return lambda example: verdicts.setdefault(example, verify(example))
 
-        evaluations = [
-            self._workspace.evaluation(project._replace(root=root))
-            for root in project.roots
-        ]
-        found = _check(evaluations, project, noting)
-        found = [each for each in found if project.is_whole or not _is_unused(each)]
+        found = _diagnostics(model, project, noting)
+        self._settled[project.roots] = _Settled(evaluations, found, verdicts)
+
+    def _relevant(self, found: Iterable[Diagnostic], path: Path) -> list[Diagnostic]:
+        is_whole = self._workspace.project(path).is_whole
+        relevant = [each for each in found if is_whole or not _is_unused(each)]
         try:
             self._workspace.settings_for(path.parent)
         except DiagnosticError as failure:
-            found += failure.diagnostics
-        self._settled[project.root] = found
-        return found
+            relevant += failure.diagnostics
+        return relevant
 
 
-def _check(
-    evaluations: Sequence[Evaluation],
-    project: Project,
-    verifier_for: Callable[[Model], Verifier],
-    only: Sequence[str] = (),
-) -> list[Diagnostic]:
+def _model(
+    evaluations: Sequence[Evaluation], only: Sequence[str] = ()
+) -> Model | DiagnosticError:
     findings, loaded = Findings(), []
     for each in evaluations:
         if each.has_prelude and not each.errors:
@@ -75,10 +95,22 @@ def _check(
             for diagnostic in each.errors or each.records.diagnostics:
                 findings.add(diagnostic)
     try:
-        model = build_model(loaded, only=only, findings=findings)
-        return lint(model, verifier_for(model), project.disable)
+        return build_model(loaded, only=only, findings=findings)
     except DiagnosticError as failure:
-        return [d for d in failure.diagnostics if d.code not in project.disable]
+        return failure
+
+
+def _diagnostics(
+    model: Model | DiagnosticError,
+    project: Project,
+    verifier_for: Callable[[Model], Verifier],
+) -> list[Diagnostic]:
+    if not isinstance(model, DiagnosticError):
+        try:
+            return lint(model, verifier_for(model), project.disable)
+        except DiagnosticError as failure:
+            model = failure
+    return [each for each in model.diagnostics if each.code not in project.disable]
 
 
 def _is_unused(diagnostic: Diagnostic) -> bool:

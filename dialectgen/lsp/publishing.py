@@ -2,7 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from lsprotocol import types
@@ -13,6 +15,7 @@ from dialectgen.lsp.positions import Positions
 from dialectgen.lsp.workspace import Workspace
 
 _PAUSE = 0.4  # Seconds without a keystroke, before the full check.
+_BREATH = 0.005
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
@@ -49,7 +52,7 @@ class Publisher:
 
     def settle_soon(self) -> None:
         if not self._typed_in:
-            self._after(_PAUSE, lambda: self._settle(list(self._workspace.buffers)))
+            self._after(_PAUSE, partial(self._advance, self._settling()))
 
     def current(self, path: Path) -> list[Diagnostic]:
         if self._typed_in:
@@ -70,15 +73,18 @@ class Publisher:
         self._quick_seconds = time.monotonic() - start
         self.settle_soon()
 
-    def _settle(self, paths: list[Path]) -> None:
-        """One project at a time, so that a keystroke can come between two."""
-        project = self._workspace.project
-        if paths:
-            roots = project(paths[0]).roots
-            self._check(paths[0], self._checker.full)
-            rest = [each for each in paths if project(each).roots != roots]
-            self._after(0.01, lambda: self._settle(rest))
+    def _settling(self) -> Iterator[None]:
+        workspace = self._workspace
+        projects = {workspace.project(each).roots: each for each in workspace.buffers}
+        for path in projects.values():
+            yield from self._checker.steps(path)
+            self._check(path, self._checker.full)
         self._publish()
+
+    def _advance(self, steps: Iterator[None]) -> None:
+        """Messages are read between two steps, and a change cancels the rest."""
+        for _ in islice(steps, 1):
+            self._after(_BREATH, partial(self._advance, steps))
 
     def _check(self, path: Path, check: Callable[[Path], list[Diagnostic]]) -> None:
         workspace = self._workspace
