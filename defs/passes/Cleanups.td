@@ -29,7 +29,7 @@ def LowerMeanings : Pass<Shipped, "lower-meanings"> {
 
 def Llvm : Pass<Shipped, "llvm", [
     StringOption<"passes", "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine">,
-]> {
+]>, NoLint<["escaped-name"]> {
   let summary = "run LLVM's own passes";
 }
 

@@ -156,6 +156,3 @@ def op_name(call: ir.CallInstr) -> str:
     """The base name of the op that `call` is, for messages."""
     spec = getattr(call, "_spec", None)
     return str(spec.name) if spec else call.callee.get_reference()
-
-
-active_dialects, op_class_of = active_tables, class_of
