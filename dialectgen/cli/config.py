@@ -15,10 +15,10 @@ from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.tablegen.files import read_regular_file
 
-_LISTS = ("files", "include-dirs", "defines", "dialects", "disable")
+_LISTS = ("files", "include-dirs", "defines", "dialects", "disable", "ir")
 _STRINGS = ("output", "templates", "depfile")
 _MAY_HAVE_TABLE = re.compile(r"""tool["' ]*(\.["' ]*dialectgen|[\]=])""")
-_PATHS = ("files", "include-dirs", *_STRINGS)
+_PATHS = ("files", "include-dirs", "ir", *_STRINGS)
 
 
 class Config(NamedTuple):
@@ -29,6 +29,7 @@ class Config(NamedTuple):
     defines: tuple[str, ...] = ()
     dialects: tuple[str, ...] = ()
     disable: tuple[str, ...] = ()
+    ir: tuple[str, ...] = ()
     output: str | None = None
     templates: str | None = None
     depfile: str | None = None
@@ -81,6 +82,7 @@ def parse_config(path: str, text: str) -> Config:
         defines=found.get("defines", ()),
         dialects=found.get("dialects", ()),
         disable=found.get("disable", ()),
+        ir=found.get("ir", ()),
         output=single.get("output"),
         templates=single.get("templates"),
         depfile=single.get("depfile"),

@@ -236,3 +236,42 @@ def test_no_line_of_output_is_a_workflow_command():
     assert "a\\n::error::b" in diff(new).stdout
     for run in (diff(new), diff("def X;\n  ::add-mask::x")):
         assert not re.search(r"^\s*::|##\[", run.output, re.MULTILINE)
+
+
+def test_an_op_that_moves_is_paired_with_what_else_changed():
+    new = edited(
+        'def MixOp : Op<D,', 'def E : Dialect { let name = "e"; } def MixOp : Op<E,',
+        '"Exact", 1', '"Exact", 2',
+    )  # fmt: skip
+    found = {(c["subject"]["name"], c["was"], c["message"][:17]) for c in changes(new)}
+    assert ("e.mix", "d.mix", "moved from dialec") in found
+    assert not any(name == "d.mix" for name, _, _ in found)
+    assert "renumbered from 1 to 2" in (text := diff(new).stdout)
+    assert "op d.mix -> e.mix" in text
+
+
+def test_a_rename_is_a_guess_and_no_pair_is_made_up():
+    (change,) = changes(edited("$b,", "$weight,"))
+    assert change["guess"]
+    found = changes(edited("Mode:$mode", "Mode:$first, Mode:$second"))
+    assert found[0]["message"].endswith("removed, or renamed to `first` or `second`")
+    assert found[0]["guess"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "note"),
+    [
+        ("#ifdef X\ndef T@;\n#endif", [], "only with `-D X`"),
+        ("#ifdef X\ndef T@;\n#endif", ["-DX"], None),
+        ("#ifdef X\n// @\n#endif", [], None),
+        ("#ifdef X\n#else\ndef T@;\n#endif", ["-DX"], "only without `-D X`"),
+        ("#ifndef X\n#else\n#ifdef Y\n@\n#endif\n#endif", [], "only with `-D X`"),
+        ('#ifdef X\ninclude "@.td"\n#endif', [], "only with `-D X`"),
+        ("#define X\n#ifndef X\ndef T@;\n#endif", [], None),
+    ],
+)
+def test_a_change_under_a_conditional_that_is_off(text, options, note):
+    old, new = (BASE + text.replace("@", number) + "\n" for number in "12")
+    run = diff(new, *options, old=old)
+    assert run.exit_code == 0
+    assert note in run.stdout if note else run.stdout == "No changes.\n"

@@ -280,3 +280,30 @@ def test_without_a_repository(monkeypatch):
     git("--version")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
     assert "is in no git repository" in against().stderr
+
+
+def test_a_file_that_only_a_conditional_would_include():
+    write("my defs/limits.td", 'defvar Most = 1;\n#ifdef X\ninclude "x.td"\n#endif\n')
+    write("my defs/x.td", "def X1;")
+    commit()
+    write("my defs/x.td", "def X2;")
+    assert "limits.td:2:1: Text that is read only with `-D X`" in against().stdout
+
+
+def test_check_since_reports_only_what_is_new():
+    limit(8)
+    commit()
+    check = ("check", "ops/d.td", "--strict", "--since")
+    Path("my defs").rename("ops")
+    write("ops/d.td", "\n\n" + ROOT_FILE)
+    assert dialectgen(*check[:-1]).exit_code == 1
+    assert dialectgen(*check, "HEAD").output == ""
+    assert "has no revision" in dialectgen(*check, "nowhere").stderr
+    second = ROOT_FILE[ROOT_FILE.index("def A") :].replace("def A", "def B")
+    write("ops/d.td", ROOT_FILE + second.replace('"a"', '"b"'))
+    run = dialectgen(*check, "HEAD")
+    assert (run.exit_code, "'B' has" in run.stderr, "'A'" in run.stderr) == (
+        1,
+        True,
+        False,
+    )

@@ -11,13 +11,16 @@ from dialectgen.cli.example_verifier import example_verifier
 from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
-from dialectgen.review.lints.run import lint
+from dialectgen.review.lints.run import baseline, lint
 from dialectgen.review.lints.switches import unknown_code
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="FILE.td...")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
+@click.option(
+    "--since", metavar="REV", help="Only warnings that this git revision lacks."
+)
 @click.option(
     "--format",
     "style",
@@ -30,12 +33,13 @@ def command(
     *,
     files: tuple[str, ...],
     strict: bool,
+    since: str | None,
     style: str,
     include_dirs: tuple[str, ...],
     defines: tuple[str, ...],
 ) -> None:
     """Report errors and lints in dialect definitions. Give all root files together."""
-    found = _diagnostics(files_or_configured(files), include_dirs, defines)
+    found = _diagnostics(files, since, include_dirs, defines)
     report(found, style)
     counts = Counter(d.severity for d in found if d.severity is not Severity.NOTE)
     if counts and style == "text":
@@ -46,14 +50,26 @@ def command(
 
 
 def _diagnostics(
-    files: Sequence[str], include_dirs: Sequence[str], defines: Sequence[str]
+    files: Sequence[str],
+    since: str | None,
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
 ) -> list[Diagnostic]:
     config = project_config()
     unknown = (unknown_code(code, config.place_of(code)) for code in config.disable)
     found = list(filter(None, unknown))
     try:
-        model = load_files(files, include_dirs, defines)
-        found += lint(model, example_verifier(model), config.disable)
+        if since is None:
+            model, known = (
+                load_files(files_or_configured(files), include_dirs, defines),
+                [],
+            )
+        else:
+            from dialectgen.cli.git.history import History  # Most runs need no git.
+
+            old, model, *_ = History(since, files, include_dirs, defines).versions()
+            known = baseline(old, example_verifier(old), config.disable)
+        found += lint(model, example_verifier(model), config.disable, known)
     except DiagnosticError as failure:
         found += (d for d in failure.diagnostics if d.code not in config.disable)
     # Each root that includes a file finds that file's faults again.

@@ -1,7 +1,7 @@
 """The dialects that some root files defined at a revision, wherever they were then."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,10 @@ from dialectgen.model.load import load_model
 class Versions(NamedTuple):
     old: Model
     new: Model
+    old_options: tuple[Sequence[str], Sequence[str]]
+    """The include folders and the macros."""
+    new_options: tuple[Sequence[str], Sequence[str]]
+    read_old: Callable[[str], bytes] | None = None
     remarks: Sequence[Diagnostic] = ()
 
 
@@ -59,10 +63,14 @@ class History:
         old = self._load(earlier)
         fresh = [file for file in present if not self._revision.has(file)]
         remarks = [_note(f"{name} has no {file}") for file in fresh]
+        include_dirs = list(self._include_dirs)
         for file, model, dialect in self._moved(old, new, fresh):
+            include_dirs += (d for root in fresh for d in self._dirs_before(root, file))
             remarks.append(_note(f"{name} has dialect '{dialect.name}' in {file}"))
             old = Model((*old.dialects, dialect), (), (*old.records, *model.records))
-        return Versions(old, new, [*remarks, *self._gone_neighbours(old)])
+        remarks += self._gone_neighbours(old)
+        then = (include_dirs, self._defines)
+        return Versions(old, new, then, self._options, self._revision.read, remarks)
 
     def _load(self, files: Sequence[str], more_dirs: Sequence[str] = ()) -> Model:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from dialectgen.diagnostics import Span
+from dialectgen.diagnostics import Diagnostic, Span
 from dialectgen.emit.markdown.escaping import code
 from dialectgen.model.dialect import Definition
 
@@ -54,6 +54,26 @@ class Change(NamedTuple):
     in_old: bool = False
     """The span is in the old version."""
     subject: Subject = Subject("", "")
+    was: str | None = None
+    """The subject's old name, if it moved."""
+    is_guess: bool = False
+
+
+class Breakage(NamedTuple):
+    """A place in stored IR. `reason` is Markdown, and may name the subject itself."""
+
+    span: Span
+    subject: str
+    reason: str
+    is_mechanical: bool = False
+
+
+class Review(NamedTuple):
+    changes: Sequence[Change]
+    notes: Sequence[Diagnostic] = ()
+    breakages: Sequence[Breakage] | None = None
+    """None if no stored IR was given."""
+    is_upgraded: bool = False
 
 
 def codes(items: Iterable[object]) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from dialectgen.emit.markdown.escaping import code
-from dialectgen.model.dialect import Dialect, Model
+from dialectgen.model.dialect import Dialect, Model, Op
 from dialectgen.review.diff.changes import Change, Kind, about, field_place
 from dialectgen.review.diff.enums import enum_changes, match_enums
-from dialectgen.review.diff.matching import compare_all, match, python_name, renamed
-from dialectgen.review.diff.ops import callee_victim, op_changes
+from dialectgen.review.diff.matching import Matches, compare_all, python_name, renamed
+from dialectgen.review.diff.ops import callee_victim, move_changes, op_changes
+from dialectgen.review.diff.pairing import Pairing, pair
 from dialectgen.review.diff.passes import pass_changes
 from dialectgen.review.diff.patterns import pattern_changes
 from dialectgen.review.diff.signatures import Context
@@ -20,31 +21,44 @@ _REMOVED = Change(
 )
 
 
-def changes_between(old: Model, new: Model) -> list[Change]:
-    dialects = match(
-        old.dialects,
-        new.dialects,
-        lambda each: each.name,
-        lambda each: each.definition.name,
-        python_name,
-    )
+def changes_between(
+    old: Model, new: Model, pairing: Pairing | None = None
+) -> list[Change]:
+    pairing = pairing or pair(old, new, {})
+    dialects = pairing.dialects
     found = list(
         compare_all("dialect", dialects, lambda d: d.name, _REMOVED, _renaming)
     )
     for before, after in dialects.pairs:
-        enums = match_enums(before, after)
-        context = Context(
-            {python_name(a): python_name(b) for a, b in enums.pairs},
-            _records(old, before),
-            _records(new, after),
-        )
-        found += enum_changes(enums, python_name(after))
+        context = _context(old, new, before, after)
+        found += enum_changes(match_enums(before, after), python_name(after))
         found += type_changes(before, after, context)
-        found += op_changes(before, after, context)
+        found += op_changes(before, after, pairing, context)
         found += struct_changes(before, after, context)
         found += pattern_changes(before, after)
         found += pass_changes(before, after, context)
-    return [*found, *_taken_callees(old, new)]
+    return [*found, *_moves(old, new, pairing), *_taken_callees(old, new)]
+
+
+def _context(old: Model, new: Model, before: Dialect, after: Dialect) -> Context:
+    enums = {
+        python_name(a): python_name(b) for a, b in match_enums(before, after).pairs
+    }
+    return Context(enums, _records(old, before), _records(new, after))
+
+
+def _moves(old: Model, new: Model, pairing: Pairing) -> Iterator[Change]:
+    routes: dict[tuple[Dialect, Dialect], list[tuple[Op, Op]]] = {}
+    for a, b in pairing.ops.pairs:
+        routes.setdefault((pairing.homes[a], pairing.homes[b]), []).append((a, b))
+    for (before, after), ops in routes.items():
+        if (before, after) not in pairing.dialects.pairs:
+            context = _context(old, new, before, after)
+            taken = {operand.enum for a, _ in ops for operand in a.operands}
+            enums = [p for p in match_enums(before, after).pairs if p[0] in taken]
+            yield from enum_changes(Matches(enums, [], []), python_name(after))
+            for a, b in ops:
+                yield from move_changes(a, b, pairing, context)
 
 
 def _records(model: Model, dialect: Dialect) -> Records:

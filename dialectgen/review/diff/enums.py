@@ -27,6 +27,10 @@ def match_enums(old: Dialect, new: Dialect) -> Matches[EnumType]:
     )
 
 
+def match_cases(old: EnumType, new: EnumType) -> Matches[EnumCase]:
+    return match(old.cases, new.cases, lambda c: c.python_name, lambda c: c.value)
+
+
 def enum_changes(matches: Matches[EnumType], module: str) -> Iterator[Change]:
     return compare_all(
         "enum", matches, lambda e: f"{module}.{python_name(e)}", _REMOVED, _compare
@@ -42,7 +46,7 @@ def _compare(old: EnumType, new: EnumType) -> Iterator[Change]:
         base = "`IntFlag`" if new.is_flags else "`IntEnum`"
         consequence = "Its members combine and iterate in another way."
         yield Change(Kind.PYTHON, f"now an {base}", consequence)
-    cases = match(old.cases, new.cases, lambda c: c.python_name, lambda c: c.value)
+    cases = match_cases(old, new)
     for a, b in cases.pairs:
         yield from (each._replace(span=b.span) for each in _case_changes(a, b))
     for case in cases.removed:
@@ -54,7 +58,7 @@ def _compare(old: EnumType, new: EnumType) -> Iterator[Change]:
 
 def _case_changes(old: EnumCase, new: EnumCase) -> Iterator[Change]:
     name = code(new.python_name)
-    yield from renamed("case", old.python_name, new.python_name)
+    yield from renamed("case", old.python_name, new.python_name, is_guess=True)
     if old.value != new.value:
         message = f"case {name} renumbered from {old.value} to {new.value}"
         consequence = "The stored number means another case, or none."

@@ -1,7 +1,6 @@
 """Which thing in the new version each thing in the old one became."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from dialectgen.emit.markdown.escaping import code
@@ -22,20 +21,30 @@ class Matches(NamedTuple, Generic[_T]):
 
 
 def match(
-    old: Sequence[_T], new: Sequence[_T], *keys: Callable[[_T], Hashable]
+    old: Sequence[_T],
+    new: Sequence[_T],
+    *keys: Callable[[_T], Hashable],
+    only_unique: bool = False,
+    only_even: bool = False,
 ) -> Matches[_T]:
-    """Pairs by each key in turn what the ones before left over. None equals nothing."""
+    """Pairs by each key in turn what the ones before left over. None equals nothing.
+
+    The options pass over a key that several have, or that the sides have unequally often.
+    """
     partners: dict[int, int] = {}
     free = dict(enumerate(new))
     for key in keys:
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for index, item in free.items():
-            waiting[key(item)].append(index)
-        waiting.pop(None, None)
-        for index, item in enumerate(old):
-            if index not in partners and (found := waiting.get(key(item))):
-                partners[index] = found.popleft()
-                del free[partners[index]]
+        waiting = _by_key(free, key)
+        left = {index: item for index, item in enumerate(old) if index not in partners}
+        for value, indices in _by_key(left, key).items():
+            found = waiting.get(value, [])
+            is_even = len(found) == len(indices)
+            if (is_even or not (only_even or only_unique)) and not (
+                only_unique and indices[1:]
+            ):
+                for index, partner in zip(indices, found, strict=False):
+                    partners[index] = partner
+                    del free[partner]
     return Matches(
         [(old[index], new[partners[index]]) for index in sorted(partners)],
         [item for index, item in enumerate(old) if index not in partners],
@@ -43,8 +52,25 @@ def match(
     )
 
 
-def match_operands(old: Sequence[Operand], new: Sequence[Operand]) -> Matches[Operand]:
-    """By name. One that stands where another of its role stood is that one, renamed."""
+def _by_key(
+    items: Mapping[int, _T], key: Callable[[_T], Hashable]
+) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for index, item in items.items():
+        groups.setdefault(key(item), []).append(index)
+    groups.pop(None, None)
+    return groups
+
+
+def match_operands(
+    old: Sequence[Operand],
+    new: Sequence[Operand],
+    told: Mapping[str, str] | None = None,
+) -> Matches[Operand]:
+    """By `told`, then by name. Those that stand where as many others stood are a guess."""
+    names = {id(o): (told or {}).get(o.name) for o in old} | {
+        id(o): o.name for o in new
+    }
     kept = {o.python_name for o in old} & {o.python_name for o in new}
     places: dict[int, Hashable] = {}
     for operands in (old, new):
@@ -55,9 +81,11 @@ def match_operands(old: Sequence[Operand], new: Sequence[Operand]) -> Matches[Op
     return match(
         old,
         new,
+        lambda each: names[id(each)],
         lambda each: each.python_name,
         lambda each: (places[id(each)], each.role, _own_constraint(each)),
         lambda each: (places[id(each)], each.role),
+        only_even=True,
     )
 
 
@@ -98,20 +126,23 @@ def compare_all(
         gone = removal._replace(in_old=True)
         yield from about(category, name(old), old.definition.span, [gone])
     for old, new in matches.pairs:
-        changes = (*compare(old, new), *_text(old.definition, new.definition))
+        changes = (*compare(old, new), *text_changes(old.definition, new.definition))
         yield from about(category, name(new), new.definition.span, changes)
     for new in matches.added:
         yield from about(category, name(new), new.definition.span, [addition])
 
 
-def renamed(what: str, old: str, new: str) -> Iterator[Change]:
+def renamed(
+    what: str, old: str, new: str, *, is_guess: bool = False
+) -> Iterator[Change]:
     """A change of a Python name, if it is one."""
     if old != new:
         message = f"{what} {code(old)} renamed to {code(new)}"
-        yield Change(Kind.PYTHON, message, "Code that uses the old name fails.")
+        consequence = "Code that uses the old name fails."
+        yield Change(Kind.PYTHON, message, consequence, is_guess=is_guess)
 
 
-def _text(old: Definition, new: Definition) -> Iterator[Change]:
+def text_changes(old: Definition, new: Definition) -> Iterator[Change]:
     if old.summary != new.summary:
         yield Change(Kind.COMPATIBLE, "summary edited", "", field_place(new, "summary"))
     if old.description != new.description:

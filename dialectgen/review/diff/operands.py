@@ -78,7 +78,8 @@ def accessor_changes(
 ) -> Iterator[Change]:
     """What Python code that reads, sets or passes it would notice."""
     name = code(new.python_name)
-    yield from renamed(what, old.python_name, new.python_name)
+    is_guess = (old.name, new.name) not in context.told
+    yield from renamed(what, old.python_name, new.python_name, is_guess=is_guess)
     before, after = given_type(old), given_type(new)
     other_enum = old.enum and new.enum and not context.is_same_enum(old, new)
     if other_enum or (before != after and not context.is_same_enum(old, new)):

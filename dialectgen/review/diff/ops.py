@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dialectgen.emit.ir_text import Values, call_text
 from dialectgen.emit.markdown.escaping import code
+from dialectgen.emit.python.attributes import given_type
 from dialectgen.emit.python.views import builder_parameters
+from dialectgen.model.constraints.words import listed
 from dialectgen.model.dialect import Dialect, Op, OpClass, Operand, Role
-from dialectgen.review.diff.changes import Change, Kind, codes, field_place
+from dialectgen.review.diff.changes import Change, Kind, about, codes, field_place
 from dialectgen.review.diff.constraints import constraint_changes
 from dialectgen.review.diff.matching import (
     Matches,
@@ -18,6 +20,7 @@ from dialectgen.review.diff.matching import (
     match_operands,
     python_name,
     renamed,
+    text_changes,
 )
 from dialectgen.review.diff.operands import (
     accessor_changes,
@@ -26,6 +29,7 @@ from dialectgen.review.diff.operands import (
     default_changes,
     encoding_changes,
 )
+from dialectgen.review.diff.pairing import Pairing
 from dialectgen.review.diff.signatures import Context, Signature, comparable
 from dialectgen.review.diff.traits import trait_changes
 
@@ -35,6 +39,7 @@ _OP_REMOVED = Change(
 _CLASS_REMOVED = Change(
     Kind.PYTHON, "removed", "Its Python class and its visitor hook are gone."
 )
+_LOST_CALLEE = "Stored calls name a function that is no longer this op's."
 _WRONG_CALLS = "Stored calls no longer fit."
 _MISREAD_CALLS = (
     "Stored calls no longer fit, or, where types agree, mean something else."
@@ -45,13 +50,16 @@ _TYPE_SUFFIX = re.compile(
 )
 
 
-def match_ops(old: Dialect, new: Dialect) -> Matches[Op]:
-    """The class goes first, or two ops that swap mnemonics would seem only renamed."""
-    return match(old.ops, new.ops, python_name, lambda op: op.mnemonic)
-
-
-def op_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]:
-    ops = match_ops(old, new)
+def op_changes(
+    old: Dialect, new: Dialect, pairing: Pairing, context: Context
+) -> Iterator[Change]:
+    """Those of the op classes, and of the ops that stay, go or come."""
+    homes = pairing.homes
+    ops = Matches(
+        [(a, b) for a, b in pairing.ops.pairs if (homes[a], homes[b]) == (old, new)],
+        [],
+        [op for op in pairing.ops.added if homes[op] is new],
+    )
     classes = _match_classes(old, new, ops)
     class_names = {python_name(a): python_name(b) for a, b in classes.pairs}
 
@@ -61,7 +69,8 @@ def op_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]
 
     def compare_ops(a: Op, b: Op) -> Iterator[Change]:
         yield from _family_changes(a, b, class_names)
-        yield from _op_changes(a, b, context)
+        yield from _name_changes(a, b)
+        yield from _op_changes(a, b, pairing, context)
 
     yield from compare_all(
         "op class",
@@ -70,7 +79,36 @@ def op_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]
         _CLASS_REMOVED,
         compare_classes,
     )
+    for op in (each for each in pairing.ops.removed if homes[each] is old):
+        yield from about("op", op.name, op.definition.span, [_removal(op, pairing)])
     yield from compare_all("op", ops, lambda op: op.name, _OP_REMOVED, compare_ops)
+
+
+def _removal(op: Op, pairing: Pairing) -> Change:
+    change = _OP_REMOVED._replace(in_old=True)
+    if guess := pairing.guesses.get(op):
+        message = f"removed, or renamed to {code(guess.name)}"
+        return change._replace(message=message, is_guess=True)
+    return change
+
+
+def move_changes(
+    old: Op, new: Op, pairing: Pairing, context: Context
+) -> Iterator[Change]:
+    """Of an op that went to another dialect."""
+    source, target = (code(pairing.homes[each].name) for each in (old, new))
+    consequence = "Its Python class and builder are in another module."
+    move = Change(Kind.PYTHON, f"moved from dialect {source} to {target}", consequence)
+    if old.name != new.name:
+        consequence = f"{_LOST_CALLEE} {consequence}"
+        move = move._replace(kind=Kind.IR, consequence=consequence, was=old.name)
+    changes = (
+        move,
+        *renamed("class", python_name(old), python_name(new)),
+        *_op_changes(old, new, pairing, context),
+        *text_changes(old.definition, new.definition),
+    )
+    return about("op", new.name, new.definition.span, changes)
 
 
 def callee_victim(op: Op, earlier: Mapping[str, Op]) -> Op | None:
@@ -136,8 +174,22 @@ def _class_operand_changes(
         yield Change(Kind.COMPATIBLE, message, "", operand.span)
 
 
-def _op_changes(old: Op, new: Op, context: Context) -> Iterator[Change]:
-    operands = match_operands(old.operands, new.operands)
+def _name_changes(old: Op, new: Op) -> Iterator[Change]:
+    if old.mnemonic != new.mnemonic:
+        message = f"mnemonic is {code(new.mnemonic)}, was {code(old.mnemonic)}"
+        yield Change(Kind.IR, message, _LOST_CALLEE)
+    if old.method != new.method:
+        message = f"builder {code(old.method)} renamed to {code(new.method)}"
+        yield Change(Kind.PYTHON, message, "Its visitor hook is renamed too.")
+    else:
+        yield from renamed("visitor hook", old.hook, new.hook)
+
+
+def _op_changes(
+    old: Op, new: Op, pairing: Pairing, context: Context
+) -> Iterator[Change]:
+    operands = pairing.operands(old, new)
+    context = context._replace(told=pairing.told(old).items())
     results = match_operands(old.results, new.results)
     layout = list(_layout_changes(old, new, operands, results, context))
 
@@ -165,16 +217,12 @@ def _signature(op: Op) -> Signature:
 def _callee_changes(
     old: Op, new: Op, pairs: Sequence[tuple[Operand, Operand]]
 ) -> Iterator[Change]:
-    lost = "Stored calls name a function that is no longer this op's."
-    if old.mnemonic != new.mnemonic:
-        message = f"mnemonic is {code(new.mnemonic)}, was {code(old.mnemonic)}"
-        yield Change(Kind.IR, message, lost)
     names = {b.name: b.python_name for _, b in pairs}
     old_names = {a.name: b.python_name for a, b in pairs}
     before, after = _suffix(old, old_names), _suffix(new, names)
     if before != after:
         yield Change(
-            Kind.IR, f"callee is named {code(after)}, was {code(before)}", lost
+            Kind.IR, f"callee is named {code(after)}, was {code(before)}", _LOST_CALLEE
         )
     before, after = _parameters(old), _parameters(new)
     if before != after:
@@ -204,7 +252,13 @@ def _layout_changes(
     place = field_place(new.definition, "arguments")
     for operand in operands.removed:
         message = f"operand {code(operand.python_name)} removed"
-        yield Change(Kind.IR, message, _after_removal(new), place)
+        heirs = [
+            code(o.python_name)
+            for o in operands.added
+            if given_type(o) == given_type(operand)
+        ]
+        message += f", or renamed to {listed(heirs, 'or')}" if heirs else ""
+        yield Change(Kind.IR, message, _after_removal(new), place, is_guess=bool(heirs))
     for operand in operands.added:
         name = code(operand.python_name)
         if operand.role is Role.VARARGS:
@@ -245,11 +299,6 @@ def _after_addition(old: Op) -> str:
 def _builder_changes(
     old: Op, new: Op, operands: Matches[Operand], context: Context
 ) -> Iterator[Change]:
-    if old.method != new.method:
-        message = f"builder {code(old.method)} renamed to {code(new.method)}"
-        yield Change(Kind.PYTHON, message, "Its visitor hook is renamed too.")
-    else:
-        yield from renamed("visitor hook", old.hook, new.hook)
     for a, b in operands.pairs:
         yield from at(b, accessor_changes("operand", a, b, context))
         yield from at(b, default_changes(a, b))
@@ -295,7 +344,12 @@ def _is_positional(operand: Operand, op: Op) -> bool:
 def _result_changes(old: Op, new: Op, results: Matches[Operand]) -> Iterator[Change]:
     place = field_place(new.definition, "results")
     for a, b in results.pairs:
-        yield from at(b, renamed("result", a.python_name, b.python_name))
+        yield from at(
+            b,
+            renamed(
+                "result", a.python_name, b.python_name, is_guess=len(old.results) > 1
+            ),
+        )
     for result in results.removed:
         message = f"result {code(result.python_name)} removed"
         yield Change(Kind.PYTHON, message, "Code that reads it fails.", place)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialectgen.emit.ir_text import Values
@@ -37,6 +37,8 @@ class Context(NamedTuple):
     """The new Python name of each enum that both have, by its old one."""
     old_records: Records
     new_records: Records
+    told: Collection[tuple[str, str]] = ()
+    """The operands' renames that the user has confirmed."""
 
     def is_same_enum(self, old: Operand, new: Operand) -> bool:
         if old.enum is None or new.enum is None:

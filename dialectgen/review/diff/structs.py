@@ -63,10 +63,12 @@ def _compare(
     for a, b in pairs:
         if a.name != b.name:
             message = f"field {code(a.name)} is stored as {code(b.name)}"
-            yield Change(Kind.IR, message, _UNREADABLE, b.span)
+            yield Change(Kind.IR, message, _UNREADABLE, b.span, is_guess=True)
         before, after = old.nested.get(a.name), new.nested.get(b.name)
         if before or after:
-            yield from at(b, renamed("field", a.python_name, b.python_name))
+            yield from at(
+                b, renamed("field", a.python_name, b.python_name, is_guess=True)
+            )
             if not (
                 before
                 and after

@@ -1,0 +1,233 @@
+"""`dialectgen diff --ir` and `--upgrade`."""
+
+import json
+import subprocess
+from pathlib import Path
+from random import Random
+
+import pytest
+from llvmlite import ir
+
+from dialectgen.ir import format_module
+from dialectgen.runtime import parse_module, verify
+from tests.review.test_revisions import commit
+from tests.support.commands import dialectgen
+from tests.support.dialects import PRELUDE, generate
+from tests.support.tools import llvm_tool
+
+OLD = (
+    PRELUDE
+    + """include "dialectgen/Attributes.td"
+def D : Dialect { let name = "d"; }
+def E : Dialect { let name = "e"; }
+def Mode : Enum<[EnumCase<"Fast", 0>, EnumCase<"Exact", 1>]>;
+class O<Dialect d, string m, dag in_, dag out_ = (outs I32:$r)> : Op<d, m, []> {
+  let arguments = in_; let results = out_;
+}
+def SubOp : O<D, "sub", (ins I32:$a, I32:$b, Mode:$mode)>;
+def PickOp : O<D, "pick", (ins (FixedVectorType $t, any):$v, (AttrI32 (lt 4)):$at),
+  (outs (eq $t):$r)>;
+def JoinOp : O<D, "join", (ins value:$x, value:$y)>, IntrinsicNames;
+"""
+)
+STORED = """; Calls d.sub, and stays as it is.
+; RUN: dialectgen opt %s | FileCheck %s --check-prefixes=CHECK,ALSO
+; CHECK: [[S:%.*]] = call i32 @d.sub(i32 %x, i32 7, i32 1)
+; ALSO: call i8 (...) @d.pick__i8(<4 x i8> {{%.*}}, i32 3)
+; CHECK: @d.join.{{.*}}(i32 [[S]], <4 x i8> %v)
+; CHECK: declare i32 @d.sub(i32, i32, i32)
+@text = constant [8 x i8] c"@d.sub()"
+define i32 @f(i32 %x, <4 x i8> %v) {
+  %s = call i32 @"d.sub"(i32 %x,  ; the first
+                         i32 7, i32 1)
+  %p = call i8 (...) @d.pick__i8(<4 x i8> %v, i32 3)
+  %j = call i32 @d.join.i32.v4i8(i32 %s, <4 x i8> %v)
+  ret i32 %j
+}
+declare i32 @d.sub(i32, i32, i32)
+declare i8 @d.pick__i8(...)
+declare i32 @d.join.i32.v4i8(i32, <4 x i8>)
+"""
+RENUMBERED = ('"Fast", 0>, EnumCase<"Exact", 1', '"Fast", 1>, EnumCase<"Exact", 0')
+DEFAULTS = (
+    '(default AttrI8, 200):$k, (default AttrI1, 1):$on, (default AttrF32, "0.1"):$f'
+)
+SWAPPED = ("I32:$a, I32:$b", "I32:$b, I32:$a")
+# An edit, and a call that it leads to.
+# fmt: off
+MECHANICAL = {
+    "renamed": (('"sub"', '"minus"'), "@d.minus(i32 %x, i32 7, i32 1)"),
+    "moved": (('<D, "pick"', '<E, "pick"'), "(...) @e.pick__i8(<4 x i8> %v, i32 3)"),
+    "dialect renamed": (('name = "d"', 'name = "dd"'), "@dd.join.i32.v4i8(i32 %s,"),
+    "reordered": (SWAPPED, "@d.sub(i32 7, i32 %x, i32 1)"),
+    "overloads reordered": (
+        ("value:$x, value:$y", "value:$y, value:$x"), "@d.join.v4i8.i32(<4 x i8> %v, i32 %s)"),
+    "defaults": (
+        ("$mode", f"$mode, {DEFAULTS}"),
+        "@d.sub(i32 %x, i32 7, i32 1, i8 -56, i1 true, float 0x3FB99999A0000000)"),
+    "renumbered": (RENUMBERED, "@d.sub(i32 %x, i32 7, i32 0)"),
+    "wider": (("AttrI32 (lt", "AttrI64 (lt"), "@d.pick__i8(<4 x i8> %v, i64 3)"),
+    "now untyped": (("I32:$a", "value:$a"), "call i32 (...) @d.sub(i32 %x, i32 7, i32 1)"),
+}
+# An edit, the line that it breaks, and words of the reason.
+BY_HAND = {
+    "removed": (("def SubOp", "// "), 9, "the op is gone"),
+    "no default": (("$mode", "$mode, I8:$c"), 9, "`c` has no default"),
+    "operand removed": ((", I32:$b", ""), 9, "`b` is gone"),
+    "case removed": ((', EnumCase<"Exact", 1>', ""), 9, "`exact` is gone"),
+    "narrowed": (("lt 4", "lt 2"), 11, "d.pick"),
+    "guessed op": (('SubOp : O<D, "sub"', 'AddOp : O<D, "add"'), 9, "--rename d.sub=d.add"),
+    "guessed operand": (("I32:$a, I32:$b, Mode:$mode", "I32:$c, Mode:$mode, I32:$b"), 9, "a guess"),
+}
+# fmt: on
+
+
+def diff(edit, *options, stored=STORED):
+    assert edit[0] in OLD
+    Path("old.td").write_text(OLD)
+    Path("new.td").write_text(OLD.replace(*edit))
+    if stored:
+        Path("a.ll").write_bytes(stored.encode())
+    return dialectgen("diff", "old.td", "new.td", "--ir", ".", *options)
+
+
+def calls(edit, *options, **more):
+    run = diff(edit, "--format", "json", *options, **more)
+    found = json.loads(run.stdout)["calls"]
+    return [(c["place"]["line"], c["mechanical"], c["message"]) for c in found]
+
+
+def passes_its_own_checks(definitions):
+    run = dialectgen("opt", "a.ll", "--defs", definitions)
+    assert (run.exit_code, run.stderr) == (0, "")
+    command = [llvm_tool("FileCheck"), "a.ll", "--check-prefixes=CHECK,ALSO"]
+    subprocess.run(command, input=run.stdout_bytes, check=True)
+    return run.stdout
+
+
+@pytest.mark.parametrize("title", MECHANICAL)
+def test_a_mechanical_change_is_upgraded_once(title):
+    edit, call = MECHANICAL[title]
+    assert {is_mechanical for _, is_mechanical, _ in calls(edit)} == {True}
+    assert Path("a.ll").read_text() == STORED
+    run = diff(edit, "--upgrade")
+    assert run.exit_code == 0, run.output
+    assert call in passes_its_own_checks("new.td")
+    text = Path("a.ll").read_text()
+    for kept in ("; Calls d.sub, and", 'c"@d.sub()"', ",  ; the first\n"):
+        assert kept in text
+    assert calls(edit, "--upgrade", stored=None) == []
+    assert Path("a.ll").read_text() == text
+
+
+@pytest.mark.parametrize("title", BY_HAND)
+def test_any_other_is_reported_and_left(title):
+    edit, line, words = BY_HAND[title]
+    found = [each for each in calls(edit) if each[0] > 6]
+    assert [each[:2] for each in found] == [(line, False)]
+    assert words.lower() in found[0][2].lower()
+    assert diff(edit, "--upgrade").exit_code == 1
+    assert 'call i32 @"d.sub"(i32 %x,' in Path("a.ll").read_text()
+
+
+@pytest.mark.parametrize(
+    ("title", "rename", "call"),
+    [
+        ("guessed op", "d.sub=d.add", "@d.add(i32 %x, i32 7, i32 1)"),
+        ("guessed operand", "d.sub:a=c", "@d.sub(i32 %x, i32 1, i32 7)"),
+    ],
+)
+def test_a_guess_can_be_confirmed(title, rename, call):
+    assert "(a guess)" in diff(BY_HAND[title][0]).stdout
+    run = diff(BY_HAND[title][0], "--upgrade", "--rename", rename)
+    assert (run.exit_code, "guess" in run.stdout) == (0, False)
+    assert call in passes_its_own_checks("new.td")
+    assert (
+        "did you mean"
+        in diff(
+            BY_HAND[title][0], "--rename", f"{rename}d".replace("sub", "subb")
+        ).stderr
+    )
+
+
+def test_line_ends_and_a_byte_order_mark_stay():
+    diff(SWAPPED, "--upgrade")
+    plain = Path("a.ll").read_text()
+    diff(SWAPPED, "--upgrade", stored="\ufeff" + STORED.replace("\n", "\r\n"))
+    assert Path("a.ll").read_bytes().decode() == "\ufeff" + plain.replace("\n", "\r\n")
+
+
+def test_a_check_line_that_hides_operands_is_reported():
+    stored = STORED + "; CHECK: @d.sub(i32 %x,\n; CHECK: @d.sub({{.*}}, i32 1)\n"
+    assert [each[:2] for each in calls(SWAPPED, stored=stored)] == [
+        (9, True),
+        (18, False),
+        (19, False),
+    ]
+
+
+def test_a_file_that_llvm_cannot_read_is_left():
+    run = diff(SWAPPED, "--upgrade", stored=STORED + "nonsense\n")
+    assert (run.exit_code, "a.ll:18: LLVM cannot read" in run.stdout) == (1, True)
+    assert Path("a.ll").read_text() == STORED + "nonsense\n"
+    assert diff(SWAPPED, "--ir", "missing.ll").stderr.startswith("error: missing.ll")
+
+
+def test_a_third_version_does_not_upgrade_again():
+    diff(SWAPPED, "--upgrade")
+    assert "third version" in calls(RENUMBERED, stored=None)[0][2]
+
+
+def test_calls_that_were_edited_since_the_revision_are_left():
+    Path("d.td").write_text(OLD)
+    Path("a.ll").write_text(STORED)
+    Path("pyproject.toml").write_text('[tool.dialectgen]\nfiles = ["d.td"]\nir = ["."]')
+    commit()
+    Path("d.td").write_text(OLD.replace(*SWAPPED))
+    Path("b.ll").write_text(STORED)
+    Path("a.ll").write_text(STORED.replace("(i32 %x,  ;", "(i32 7,  ;"))
+    run = dialectgen("diff", "--against", "HEAD", "--upgrade")
+    assert "a.ll:9: d.sub: some of its calls" in run.stdout
+    assert "b.ll:9: d.sub: operands reordered" in run.stdout
+
+
+def _version(random, names):
+    cases = zip("ABC", random.sample((1, 2, 4, 8), 3), strict=True)
+    listed = ", ".join(f'EnumCase<"{name}", {value}>' for name, value in cases)
+    kinds = {"x": "I32", "y": random.choice(["I32", "value"]), "e": "E", "f": "F"}
+    operands = [f"{kinds.get(n, '(default AttrI16, 9)')}:${n}" for n in names]
+    random.shuffle(operands)
+    operands += random.choice([[], ["varargs:$more"]]) if "k" in names else []
+    return f"""{PRELUDE} def D : Dialect {{ let name = "d"; }}
+    def E : Enum<[{listed}]>; def F : FlagEnum<[{listed}]>;
+    def AOp : Op<D, "{random.choice("aab")}", []>{random.choice(["", ", IntrinsicNames"])} {{
+      let arguments = (ins {", ".join(operands)});
+      let results = (outs {random.choice(["I32", "(eq $y)"])}:$r);
+    }}"""
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_an_upgraded_call_is_what_the_new_builder_makes(seed):
+    random, texts = Random(seed), []
+    for file, names in (
+        ("old.td", "xyef"),
+        ("new.td", random.choice(["xyef", "xyefk"])),
+    ):
+        Path(file).write_text(definitions := _version(random, names))
+        d = generate(definitions.removeprefix(PRELUDE))
+        module = ir.Module()
+        function = ir.Function(
+            module, ir.FunctionType(ir.VoidType(), [ir.IntType(32)] * 2), "f"
+        )
+        builder = d.Builder(ir.IRBuilder(function.append_basic_block()))
+        build = getattr(builder, "a", None) or builder.b
+        for case in list(d.E):
+            flags = d.F[case.name] | next(iter(d.F))
+            build(x=function.args[0], y=function.args[1], e=case, f=flags)
+        ir.IRBuilder(function.blocks[0]).ret_void()
+        texts.append(format_module(module))
+    Path("a.ll").write_text(texts[0])
+    run = dialectgen("diff", "old.td", "new.td", "--ir", "a.ll", "--upgrade")
+    assert run.exit_code == 0, run.output
+    upgraded = parse_module(Path("a.ll").read_text())
+    assert (format_module(upgraded), verify(upgraded)) == (texts[1], [])
