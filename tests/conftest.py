@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.filecheck.collector"]
+pytest_plugins = ["dialectgen.testing.plugin"]
 
 settings.register_profile(
     "seeded",
@@ -14,6 +14,13 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    from dialectgen.testing.plugin import PROGRAMS
+    from tests.support.commands import IN_PROCESS
+
+    config.stash[PROGRAMS] = IN_PROCESS
 
 
 @pytest.hookimpl(wrapper=True)

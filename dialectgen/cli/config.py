@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,8 +51,12 @@ def nearest_config(read: Callable[[str], bytes] = read_regular_file) -> Config:
     folder = Path.cwd()
     for candidate in (each / "pyproject.toml" for each in (folder, *folder.parents)):
         path = os.path.relpath(candidate)
-        with suppress(FileNotFoundError):
+        try:
             return parse_config(path, plain_text(read(path)))
+        except FileNotFoundError:
+            continue
+        except OSError as failure:
+            raise error(f"cannot read {path}: {failure.strerror}") from None
     return Config()
 
 
@@ -64,12 +67,13 @@ def parse_config(path: str, text: str) -> Config:
 
     source = Source(path, text)
     try:
-        table = tomllib.loads(text).get("tool", {}).get("dialectgen", {})
+        tools = tomllib.loads(text).get("tool", {})
     except tomllib.TOMLDecodeError as failure:
         line = re.search(r"at line (\d+)", str(failure))
         raise error(
             str(failure), source.line_span(int(line[1]) if line else 1)
         ) from None
+    table = tools.get("dialectgen", {}) if isinstance(tools, dict) else None
     if not isinstance(table, dict):
         raise error(
             "tool.dialectgen must be a table", _place(source, "tool.dialectgen")
@@ -98,7 +102,7 @@ def _strings(key: str, value: object, source: Source) -> tuple[str, ...]:
             f"[tool.dialectgen] has no option '{key}'", _place(source, key), hint=hint
         )
     items = value if isinstance(value, list) and key in _LISTS else [value]
-    if not all(isinstance(item, str) for item in items):
+    if not all(isinstance(item, str) and "\0" not in item for item in items):
         expected = "a list of strings" if key in _LISTS else "a string"
         raise error(f"'{key}' must be {expected}", _place(source, key))
     folder = Path(source.path).parent

@@ -8,7 +8,14 @@ from pathlib import Path
 import click
 from llvmlite import ir
 
-from dialectgen.cli.loading import load, load_shipped, load_sources, search_folder
+from dialectgen.cli.discovery import load_configured, load_entry_points, make_importable
+from dialectgen.cli.loading import (
+    activate,
+    load,
+    load_shipped,
+    load_sources,
+    search_folder,
+)
 from dialectgen.cli.options import read_dialects, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import DiagnosticError
@@ -41,6 +48,11 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.argument("source", metavar="IN.ll")
     @dialect_options
+    @click.option(
+        "--no-discover",
+        is_flag=True,
+        help="Leave out the project's and installed packages' dialects and passes.",
+    )
     @wraps(command)
     def reading(
         source: str,
@@ -48,11 +60,12 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         defs: tuple[str, ...],
         include_dirs: tuple[str, ...],
         defines: tuple[str, ...],
+        no_discover: bool,
         **options: object,
     ) -> None:
         if source == "-" and "-" in defs:
             raise click.UsageError("IN.ll and --defs cannot both be standard input")
-        load_all(defs, include_dirs, defines, loads)
+        load_all(defs, include_dirs, defines, loads, discovers=not no_discover)
         command(module=read_verified(source), **options)
 
     return reading
@@ -65,15 +78,22 @@ def load_all(
     loads: Sequence[str],
     *,
     user_predicates: bool = True,
+    discovers: bool = False,
 ) -> None:
     """What comes later overrides what came before."""
     load_shipped()
+    modules = {}
     if defs:
         model = read_dialects(defs, include_dirs, defines)
         search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
-        load_sources(
-            emit_python(model, user_predicates=user_predicates), importable=True
-        )
+        modules = load_sources(emit_python(model, user_predicates=user_predicates))
+    elif discovers:
+        modules = load_configured(include_dirs, defines)
+    make_importable(modules, as_output=not defs)
+    if discovers:
+        load_entry_points()
+    for module in modules.values():
+        activate(module)
     for name in loads:
         load(name)
 

@@ -34,11 +34,12 @@ def load(name: str) -> None:
             module = import_module(name)
             modules = [module, *map(import_module, _members(module))]
     for module in modules:
-        _activate(module)
+        activate(module)
 
 
-def load_sources(sources: Mapping[str, str], *, importable: bool = False) -> None:
-    """Runs generated modules, by file name. If `importable`, `import NAME` finds each."""
+def load_sources(sources: Mapping[str, str]) -> dict[str, ModuleType]:
+    """Runs generated modules, by file name, and gives them by their own names."""
+    modules = {}
     package = ModuleType(f"{_SOURCES}{len(sys.modules)}")
     sys.modules[package.__name__] = package
     for file, source in sources.items():
@@ -49,8 +50,8 @@ def load_sources(sources: Mapping[str, str], *, importable: bool = False) -> Non
         with reporting_failures(f"cannot load the dialect module {name}"):
             exec(compile(source, f"<generated {file}>", "exec"), vars(module))  # noqa: S102
         setattr(package, name, module)
-        if importable and name not in sys.stdlib_module_names:
-            sys.modules.setdefault(name, module)
+        modules[name] = module
+    return modules
 
 
 def forget_sources() -> None:
@@ -59,7 +60,7 @@ def forget_sources() -> None:
         del sys.modules[name]
 
 
-def _activate(module: ModuleType) -> None:
+def activate(module: ModuleType) -> None:
     """Makes a generated module's dialect override any other of its name."""
     dialect = getattr(module, "DIALECT", None)
     if isinstance(dialect, Dialect):

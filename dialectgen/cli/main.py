@@ -16,6 +16,7 @@ from dialectgen.diagnostics.suggest import did_you_mean
 # generating never loads llvmlite or a possibly broken generated module.
 _COMMANDS = {
     "generate": "Write a Python module for each dialect (the default).",
+    "new": "Make a package with a dialect, a pass, a test and CI settings.",
     "dump": "Print the dialect model, or the TableGen records, as JSON.",
     "intrinsics": "Write a Python module for LLVM intrinsics, from LLVM's records.",
     "check": "Report errors and lints in dialect definitions.",

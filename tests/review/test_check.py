@@ -124,3 +124,13 @@ def test_reviewing_runs_none_of_the_users_code(command, monkeypatch):
 def test_a_suggestion_passes_even_when_strict():
     run = check(COMMON.replace("NoUnwind, ", ""), "--strict")
     assert (run.exit_code, "hint: add `NoUnwind`" in run.stderr) == (0, True)
+
+
+def test_a_file_without_a_dialect_does_not_pass_in_silence():
+    assert check("", "--strict").exit_code == 1
+
+
+@pytest.mark.parametrize("text", ["tool = 1", '[tool.dialectgen]\noutput = "\\u0000"'])
+def test_settings_of_the_wrong_kind(text):
+    Path("pyproject.toml").write_text(text)
+    assert "must be a" in check(COMMON).stderr

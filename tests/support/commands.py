@@ -13,6 +13,7 @@ from dialectgen.cli.loading import load_shipped
 from dialectgen.cli.main import main
 from dialectgen.rewrite.passes import base as passes
 from dialectgen.runtime.ops import registry
+from dialectgen.testing.run_lines import Outcome
 
 
 @contextmanager
@@ -21,7 +22,7 @@ def _isolated():
     load_shipped()
     dialects, known_passes = registry.active_tables(), dict(passes.registry)
     argv, path, modules = sys.argv, list(sys.path), set(sys.modules)
-    thresholds = gc.get_threshold()
+    thresholds, finders = gc.get_threshold(), list(sys.meta_path)
     try:
         yield
     finally:
@@ -32,7 +33,7 @@ def _isolated():
                 file.startswith(added) and not name.startswith("dialectgen")
             ):
                 del sys.modules[name]
-        sys.argv, sys.path[:] = argv, path
+        sys.argv, sys.path[:], sys.meta_path[:] = argv, path, finders
         gc.set_threshold(*thresholds)
         passes.registry.clear()
         passes.registry.update(known_passes)
@@ -59,3 +60,19 @@ def filecheck(*args, stdin=b""):
         sys.exit(Matcher.from_opts(options).run())
 
     return _invoke(check, stdin)
+
+
+def _as_program(command):
+    def program(arguments, data, merges):
+        result = command(*arguments, stdin=data)
+        output = result.output_bytes if merges else result.stdout_bytes
+        return Outcome(result.exit_code, output, result.stderr_bytes)
+
+    return program
+
+
+# For RUN lines, which are much quicker without a process for each command.
+IN_PROCESS = {
+    "dialectgen": _as_program(dialectgen),
+    "FileCheck": _as_program(filecheck),
+}

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import click
 
@@ -11,6 +11,7 @@ from dialectgen.cli.example_verifier import example_verifier
 from dialectgen.cli.options import files_or_configured, load_files, tablegen_options
 from dialectgen.cli.report import report
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
+from dialectgen.model.dialect import Model
 from dialectgen.review.lints.run import baseline, lint
 from dialectgen.review.lints.switches import unknown_code
 
@@ -59,18 +60,31 @@ def _diagnostics(
     unknown = (unknown_code(code, config.place_of(code)) for code in config.disable)
     found = list(filter(None, unknown))
     try:
-        if since is None:
-            model, known = (
-                load_files(files_or_configured(files), include_dirs, defines),
-                [],
-            )
-        else:
-            from dialectgen.cli.git.history import History  # Most runs need no git.
-
-            old, model, *_ = History(since, files, include_dirs, defines).versions()
-            known = baseline(old, example_verifier(old), config.disable)
+        model, known = _versions(files, since, include_dirs, defines)
         found += lint(model, example_verifier(model), config.disable, known)
+        if not model.dialects:
+            found.append(
+                Diagnostic(
+                    "no dialect is defined, so none was checked",
+                    severity=Severity.WARNING,
+                )
+            )
     except DiagnosticError as failure:
         found += (d for d in failure.diagnostics if d.code not in config.disable)
     # Each root that includes a file finds that file's faults again.
     return list({str(each): each for each in found}.values())
+
+
+def _versions(
+    files: Sequence[str],
+    since: str | None,
+    include_dirs: Sequence[str],
+    defines: Sequence[str],
+) -> tuple[Model, list[Hashable]]:
+    """The model, and the warnings that it already had."""
+    if since is None:
+        return load_files(files_or_configured(files), include_dirs, defines), []
+    from dialectgen.cli.git.history import History  # Most runs need no git.
+
+    old, new, *_ = History(since, files, include_dirs, defines).versions()
+    return new, baseline(old, example_verifier(old), project_config().disable)

@@ -36,7 +36,9 @@ class _ListingPasses(click.Command):
         given = ctx.params
         include_dirs = given.get("include_dirs") or project_config().include_dirs
         defines = given.get("defines") or project_config().defines
-        load_all(given.get("defs", ()), include_dirs, defines, given.get("loads", ()))
+        defs, loads = given.get("defs", ()), given.get("loads", ())
+        discovers = not given.get("no_discover")
+        load_all(defs, include_dirs, defines, loads, discovers=discovers)
         rows = []
         for name, pass_class in sorted({**declared, **registry}.items()):
             state = "" if name in registry else " (nothing implements it)"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dialectgen.diagnostics import Source, Span
 from dialectgen.mangling import spell
 
-_COMMENT = r";[^\n]*|/\*.*?\*/"
+_COMMENT = r";[^\n]*|/\*.*?(?:\*/|\Z)"
 _WORD = r'[%@!]?"[^"]*"|[%@!]?[-\w$.]+|\S'
 _IN_CODE = re.compile(f"{_COMMENT}|{_WORD}", re.DOTALL)
 _IN_CHECK = re.compile(rf"\{{\{{.*?\}}\}}(?!\}})|\[\[.*?\]\](?!\])|{_WORD}")

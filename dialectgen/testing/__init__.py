@@ -1,0 +1,1 @@
+"""The pytest plugin that runs the `RUN` lines of .ll files."""
