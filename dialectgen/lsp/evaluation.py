@@ -10,6 +10,7 @@ from dialectgen.model.dialect import Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.load import build_model
 from dialectgen.tablegen import Records, load
+from dialectgen.tablegen.files import similar_file
 from dialectgen.tablegen.loader import IncompleteError
 
 
@@ -49,11 +50,21 @@ class Evaluation:
                 read=noting,
             )
         except DiagnosticError as failure:
-            self.errors = failure.diagnostics
+            self.errors = tuple(map(self._with_similar_file, failure.diagnostics))
             nothing = Records({}, {}, (str(project.root),), ())
             self.records = (
                 failure.records if isinstance(failure, IncompleteError) else nothing
             )
+
+    def _with_similar_file(self, found: Diagnostic) -> Diagnostic:
+        """`load` lists no folders when it is given a way to read files."""
+        if not (found.span and found.message.startswith("cannot find the include")):
+            return found
+        name = Path(found.span.text.strip('"')).name
+        tried = [path for path in map(Path, self._contents) if path.name == name]
+        return found._replace(
+            hint=(similar_file(tried) if tried else None) or found.hint
+        )
 
     def is_current(self, read: Callable[[str], bytes]) -> bool:
         for path, old in self._contents.items():

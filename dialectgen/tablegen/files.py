@@ -58,6 +58,15 @@ def include_candidates(name: str, file: Path, folders: Iterable[Path]) -> list[P
     return list(dict.fromkeys(folder / name for folder in searched))
 
 
+def similar_file(missing: list[Path]) -> str | None:
+    """A hint that names a file beside one of `missing`, which all have one name."""
+    try:
+        names = [other.name for path in missing for other in path.parent.glob("*.td")]
+    except (OSError, ValueError):
+        return None
+    return did_you_mean(missing[0].name, names)
+
+
 def _reason(failure: OSError | ValueError) -> str:
     return getattr(failure, "strerror", None) or str(failure)
 
@@ -118,12 +127,4 @@ class Files:
         return source
 
     def _similar(self, missing: list[Path]) -> str | None:
-        if self._read:
-            return None
-        try:
-            names = [
-                other.name for path in missing for other in path.parent.glob("*.td")
-            ]
-        except (OSError, ValueError):
-            return None
-        return did_you_mean(missing[0].name, names)
+        return None if self._read else similar_file(missing)

@@ -308,6 +308,7 @@ async def test_hover_shows_a_meaning(editor):
         ("foreach sign", "foreahc sign"),
         ("Binary;", "Binary"),
         ("let superclass", "superclass"),
+        ("(eq $lhs)", "(eq $lsh)"),
         ("$result);\n}\n", "$result);\n};\n"),
     ],
 )
@@ -315,6 +316,11 @@ async def test_a_quick_fix_mends_the_mistake(editor, right, wrong):
     await _toy(editor)
     found = await editor.replace(FRAGMENT, right, wrong)
     assert await _fixed(editor, FRAGMENT, found[0]) == OPS
+
+
+async def test_a_quick_fix_mends_an_include(editor):
+    (found,) = await editor.open("a.td", 'include "dialectgen/Dialekt.td"')
+    assert await _fixed(editor, "a.td", found) == 'include "dialectgen/Dialect.td"'
 
 
 async def _fixed(editor, name, diagnostic):
