@@ -47,13 +47,15 @@ def project_config() -> Config:
     return known[__name__]
 
 
-def nearest_config(read: Callable[[str], bytes] = read_regular_file) -> Config:
-    folder = Path.cwd()
+def nearest_config(
+    read: Callable[[str], bytes] = read_regular_file, folder: Path | None = None
+) -> Config:
+    folder = folder or Path.cwd()
     for candidate in (each / "pyproject.toml" for each in (folder, *folder.parents)):
         path = os.path.relpath(candidate)
         try:
             return parse_config(path, plain_text(read(path)))
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as failure:
             raise error(f"cannot read {path}: {failure.strerror}") from None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Span
@@ -63,13 +64,13 @@ def _respelt(span: Span, message: str, suggestion: str) -> Iterator[Fix]:
     """The span may hold more than the misspelt word, which the message quotes."""
     letters = r"\w+" if re.fullmatch(r"\w+", suggestion) else r"[\w.-]+"
     quoted = set(re.findall(letters, " ".join(re.findall(r"""['"]\S+['"]""", message))))
-    for word in re.finditer(letters, span.text):
-        if word[0] in quoted and did_you_mean(word[0], [suggestion]):
-            place = Span(
-                span.source, span.start + word.start(), span.start + word.end()
+    words = {m[0]: m for m in re.finditer(letters, span.text) if m[0] in quoted}
+    for nearest in get_close_matches(suggestion, words, n=1, cutoff=0):
+        if did_you_mean(nearest, [suggestion]):
+            start, end = (span.start + each for each in words[nearest].span())
+            yield Fix(
+                f"Change to '{suggestion}'", Span(span.source, start, end), suggestion
             )
-            yield Fix(f"Change to '{suggestion}'", place, suggestion)
-            return
 
 
 def _with_field(record: Scope, line: str) -> Iterator[Fix]:

@@ -1,5 +1,7 @@
 """The protocol's messages, each handed to the module that knows the answer."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -73,7 +75,9 @@ def serve(
     ]
     for method, handler, options in handlers:
         server.feature(method, options)(_as_function(handler))
-    server.start_io()
+    # pygls closes its output when it ends, and the process still needs its own.
+    with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output:
+        server.start_io(stdout=output)
 
 
 def _as_function(method: Callable[..., object]) -> Callable[[object], object]:

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.tablegen.files import include_candidates, read_regular_file
+from dialectgen.tablegen.loader import load
 
 _MOST_FOLDERS = 20_000
 _FOREIGN_FOLDERS = ("node_modules", "site-packages")
@@ -114,3 +117,30 @@ class IncludeGraph:
                     self._guessed.setdefault(file, []).append(folder)
                     return (folder / name).resolve()
         return None
+
+
+def with_roots(
+    files: Iterable[str], roots_of: Callable[[Path], Sequence[Path]]
+) -> tuple[str, ...]:
+    """`files`, with each that has roots replaced by them."""
+    found: dict[str, None] = {}
+    for file in files:
+        roots = (
+            roots_of(Path(file).resolve())
+            if file != "-" and Path(file).is_file()
+            else []
+        )
+        found |= dict.fromkeys([*map(os.path.relpath, roots)] or [file])
+    return tuple(found)
+
+
+def nearby_root(
+    file: Path, include_dirs: Sequence[str], defines: Sequence[str]
+) -> list[Path]:
+    """The nearest root, if there is one and `file` alone fails or defines no dialect."""
+    with suppress(DiagnosticError):
+        if load(file, include_dirs=include_dirs, defines=defines).derived_from(
+            "Dialect"
+        ):
+            return []
+    return IncludeGraph(include_dirs).roots_of(file, neighbours(file))[:1]

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 import click
 
@@ -14,6 +15,7 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
 from dialectgen.model.dialect import Model
 from dialectgen.review.lints.run import baseline, lint
 from dialectgen.review.lints.switches import unknown_code
+from dialectgen.tablegen.roots import IncludeGraph, nearby_root, with_roots
 
 
 @click.command()
@@ -40,7 +42,13 @@ def command(
     defines: tuple[str, ...],
 ) -> None:
     """Report errors and lints in dialect definitions. Give all root files together."""
+    files = with_roots(files, lambda file: _configured_roots(file, include_dirs))
     found = _diagnostics(files, since, include_dirs, defines)
+    # Searching the project is slow, so it waits until something is wrong.
+    if any(each.severity is Severity.ERROR or not each.span for each in found):
+        roots = with_roots(files, lambda file: nearby_root(file, include_dirs, defines))
+        if roots != files:
+            found = _diagnostics(roots, since, include_dirs, defines)
     report(found, style)
     counts = Counter(d.severity for d in found if d.severity is not Severity.NOTE)
     if counts and style == "text":
@@ -48,6 +56,13 @@ def command(
         print(", ".join(totals), file=sys.stderr)
     if counts[Severity.ERROR] or (strict and counts):
         sys.exit(1)
+
+
+def _configured_roots(file: Path, include_dirs: Sequence[str]) -> list[Path]:
+    configured = [Path(each).resolve() for each in project_config().files]
+    if file in configured:
+        return []
+    return IncludeGraph(include_dirs).roots_of(file, configured)
 
 
 def _diagnostics(

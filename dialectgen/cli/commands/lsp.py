@@ -6,10 +6,9 @@ from pathlib import Path
 
 import click
 
-from dialectgen.cli.config import Config, parse_config
+from dialectgen.cli.config import nearest_config
 from dialectgen.cli.example_verifier import example_verifier
 from dialectgen.cli.loading import forget_sources
-from dialectgen.diagnostics.decoding import plain_text
 from dialectgen.diagnostics.messages import error
 from dialectgen.lsp.workspace import Settings
 from dialectgen.model.constraints.examples import Verifier
@@ -42,7 +41,7 @@ def command(*, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> None:
     from dialectgen.lsp.server import serve
 
     def settings_for(folder: Path) -> Settings:
-        config = _config_for(folder)
+        config = nearest_config(folder=folder)
         return Settings(
             config.files,
             (*include_dirs, *config.include_dirs),
@@ -59,10 +58,3 @@ def command(*, include_dirs: tuple[str, ...], defines: tuple[str, ...]) -> None:
 def _fresh_verifier(model: Model) -> Verifier:
     forget_sources()
     return example_verifier(model)
-
-
-def _config_for(folder: Path) -> Config:
-    for path in (each / "pyproject.toml" for each in (folder, *folder.parents)):
-        if path.is_file():
-            return parse_config(str(path), plain_text(path.read_bytes()))
-    return Config()
