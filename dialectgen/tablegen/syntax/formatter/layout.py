@@ -170,8 +170,11 @@ class Row(Phrase):
         self._items, self._packing = items, packing
 
     def shapes(self, room: Room) -> Iterator[Pen]:
-        for column, cost in ((room.column, 0), (room.margin + HANG, 15)):
-            if column <= room.column:
+        # Where it starts a line, what continues it must not look like the next argument.
+        is_continued = room.column == room.margin and self._items[1].first.mark == "#"
+        aligned = room.column + INDENT * is_continued
+        for column, cost in ((aligned, 0), (room.margin + HANG, 15)):
+            if column <= aligned:
                 pen = Pen(room.column, cost)
                 pen.fill(self._items, room._replace(column=column), self._packing)
                 yield pen

@@ -163,9 +163,14 @@ def _brackets(nest: Nest, before: str, *, is_assigned: bool) -> Phrase:
         inside = inside[length:]
     is_list = opener.mark in "[{" and (not before or before == "#")
     is_cond = before == "!cond"
+    items = [_item(each) for each in _at_commas(inside)]
+    if (
+        is_dag and head[1].first.mark == "cond"
+    ):  # Its arguments pair tests with outcomes.
+        items = [_row(items[at : at + 2]) for at in range(0, len(items), 2)]
     return Brackets(
         _run(head),
-        [_item(each) for each in _at_commas(inside)],
+        items,
         Atom(closer),
         Packing.SHORT if is_dag or is_list or is_cond else Packing.ALL,
         prefers_block=is_assigned and is_list,
