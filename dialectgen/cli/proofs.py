@@ -15,10 +15,12 @@ from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.formats import json_place
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.render import printable
+from dialectgen.review.diff.meanings import Answer
 
 if TYPE_CHECKING:
     from llvmlite import ir
 
+    from dialectgen.model.dialect import Model, Op
     from dialectgen.prove import Result
 
 time_limit_option = click.option(
@@ -73,9 +75,23 @@ def _entry(result: Result) -> dict[str, object]:
         "verdict": result.verdict,
         "place": json_place(result.span),
         "covered": result.covered,
+        "numbers": result.numbers,
+        "left_out": result.left_out,
         "reason": result.reason or None,
         "counterexample": example and example._asdict(),
     }
+
+
+def meaning_prover(old: Model, before: Op, new: Model, after: Op) -> Answer:
+    """For `diff`, which works without the solver too."""
+    try:
+        need_solver()
+    except DiagnosticError as failure:
+        return Answer(doubt=failure.diagnostics[0].message)
+    from dialectgen.prove.patterns.changes import refines
+
+    result = refines(old, before, new, after)
+    return Answer(str(result.counterexample or ""), result.reason)
 
 
 class ProofAfterEachPass:

@@ -7,15 +7,16 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError, Span
-from dialectgen.ir import DataLayout, source_span
+from dialectgen.ir import DataLayout, source_span, string_attribute_value
+from dialectgen.prove.lowering import plain_copy
 from dialectgen.prove.refinement import Claim, Inputs, Side, refute
 from dialectgen.prove.sampling import parameter_names, sample
+from dialectgen.prove.semantics.attributes import MEANING_OF
 from dialectgen.prove.semantics.functions import Evaluator, passing_of
 from dialectgen.prove.semantics.runs import Run
-from dialectgen.prove.semantics.values import NotModelledError, Value, unknown_value
+from dialectgen.prove.semantics.values import UndecidedError, Value, unknown_value
 from dialectgen.prove.terms.queries import Deadline, OutOfTimeError
 from dialectgen.prove.verdicts import SECONDS, Result, Verdict, out_of_time
-from dialectgen.target.codegen.lowering import private_copy
 
 _SECONDS_TO_SAMPLE = 3.0
 
@@ -44,16 +45,18 @@ def assert_refines(
         raise AssertionError("\n".join(faults) or "`before` defines no function")
 
 
-def plain_copy(module: ir.Module | str) -> ir.Module:
-    """As the reader spells it, with each op that has a meaning replaced by that."""
-    return private_copy(module)
-
-
 def results(before: ir.Module, after: ir.Module, seconds: float) -> Iterator[Result]:
     """Both modules come from `plain_copy`."""
     for function in before.functions:
-        if not function.is_declaration:
+        if _is_written(function):
             yield compare(function, after, seconds)
+
+
+def _is_written(function: ir.Function) -> bool:
+    """Whether it is defined, and not just to hold a meaning."""
+    return (
+        bool(function.blocks) and string_attribute_value(function, MEANING_OF) is None
+    )
 
 
 def compare(before: ir.Function, module: ir.Module, seconds: float) -> Result:
@@ -83,7 +86,7 @@ def _why_incomparable(before: ir.Function, after: ir.Function) -> str:
     if heading(before) != heading(after):
         return "its type, or the way that it is called, has changed"
     if any(DataLayout(each.module).is_big_endian for each in (before, after)):
-        return NotModelledError("a big-endian layout").reason
+        return "a big-endian layout is not modelled"
     return ""
 
 
@@ -120,13 +123,13 @@ def _decided(
         values = (unknown_value(each.type) for each in before.args)
         inputs = dict(zip(parameter_names(before), values, strict=True))
         example = refute(Claim(inputs, sides), Deadline(seconds))
-    except (NotModelledError, OutOfTimeError) as failure:
+    except (UndecidedError, OutOfTimeError) as failure:
         example, agreed = sample(before, after, Deadline(_SECONDS_TO_SAMPLE))
         if example is None:
             reason = (
                 out_of_time(seconds)
                 if isinstance(failure, OutOfTimeError)
-                else failure.reason
+                else str(failure)
             )
             reason += f"; {agreed} seeded runs agreed" if agreed else ""
             return Result(before.name, Verdict.UNKNOWN, span, reason)
@@ -175,4 +178,6 @@ def _changed(before: ir.Module, after: ir.Module) -> set[ir.Value]:
     while pending:
         pending += (new := users[pending.pop()] - changed)
         changed |= new
-    return changed & {each for each in before.functions if each.blocks and each in kept}
+    return changed & {
+        each for each in before.functions if _is_written(each) and each in kept
+    }

@@ -18,6 +18,7 @@ from dialectgen.prove.semantics.values import (
     FORMATS,
     Lane,
     NotModelledError,
+    UndecidedError,
     Value,
     scalars_of,
     shown,
@@ -73,7 +74,7 @@ def violates(before: Outcome, after: Outcome) -> Bits:
 
 
 def refute(claim: Claim, deadline: Deadline) -> Counterexample | None:
-    """None if the claim is proved. Raises NotModelledError and OutOfTimeError."""
+    """None if the claim is proved. Raises UndecidedError and OutOfTimeError."""
     search = _Search(claim, is_proving=True)
     found = search.find([], deadline)
     if found is None:
@@ -179,7 +180,7 @@ class _Search:
                 return [*map(excuse, _chosen(free.run))]
         before = self._run_before(old, zeros, Encodings())
         if shared.undefined.known != 0 or violates(before, after).known != 1:
-            raise NotModelledError("a counterexample that does not replay")
+            raise UndecidedError("the solver's counterexample does not replay")
         return Counterexample(self._claim.show(inputs), str(before), str(after))
 
     def shrunk(self, found: _Found, deadline: Deadline) -> Counterexample:

@@ -1,11 +1,12 @@
 """What a proof comes to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Diagnostic, Note, Severity, Span
 
+_MOST_LISTED = 10
 SECONDS = 10.0
 """The solver's processor time for one pattern or function."""
 
@@ -47,10 +48,21 @@ class Result(NamedTuple):
     counterexample: Counterexample | None = None
     covered: tuple[str, ...] = ()
     """The types at which a pattern was proved."""
+    numbers: tuple[str, ...] = ()
+    """Its attributes and constants, for all values of which it was proved."""
+    left_out: tuple[str, ...] = ()
+    """Unusual types at which it was tried, with no verdict."""
 
     @property
     def coverage(self) -> str:
-        return "; ".join(self.covered)
+        words = _listed(self.covered)
+        if self.numbers:
+            words += f", and every {', '.join(self.numbers)}"
+        return (
+            f"{words}; no verdict for {_listed(self.left_out)}"
+            if self.left_out
+            else words
+        )
 
     def diagnostic(self) -> Diagnostic:
         if example := self.counterexample:
@@ -64,3 +76,8 @@ class Result(NamedTuple):
             return Diagnostic(f"'{self.name}' is proved", self.span, Severity.NOTE)
         message = f"'{self.name}' is not proved: {self.reason}"
         return Diagnostic(message, self.span, Severity.WARNING)
+
+
+def _listed(types: Sequence[str]) -> str:
+    more = len(types) - _MOST_LISTED
+    return ", ".join(types[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

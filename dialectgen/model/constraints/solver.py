@@ -62,7 +62,7 @@ _SAMPLE_WIDTHS = (32, 16, 8, 64, 1, 128, 4, 2)
 _WIDEST_RANGE_TRIED_WHOLE = 64
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     """One point of the search. `choices` are disjunctions; `checks` wait for values."""
 
     values: dict[Var, Term]
@@ -100,17 +100,17 @@ class Search:
         self._numbers = count()
 
     def __iter__(self) -> Iterator[dict[Var, Term]]:
-        for state in self._explore(_State({}, [], []), self._formula, sample=True):
+        for state in self._explore(State({}, [], []), self._formula, sample=True):
             yield {variable: state.resolve(variable) for variable in self._wanted}
 
     def is_impossible(self) -> bool:
         """True only if there is provably no solution. Samples nothing, so it is quick."""
-        states = self._explore(_State({}, [], []), self._formula, sample=False)
+        states = self._explore(State({}, [], []), self._formula, sample=False)
         return next(states, None) is None and self.exhaustive
 
     def _explore(
-        self, start: _State, added: Formula, *, sample: bool
-    ) -> Iterator[_State]:
+        self, start: State, added: Formula, *, sample: bool
+    ) -> Iterator[State]:
         stack = [(start, iter([added]))]
         while stack:
             parent, options = stack[-1]
@@ -122,7 +122,7 @@ class Search:
             if self._budget < 0:
                 self.exhaustive = False
                 return
-            state = _State(
+            state = State(
                 dict(parent.values), list(parent.choices), list(parent.checks)
             )
             if not (self._assume(option, state) and self._settle(state)):
@@ -133,7 +133,7 @@ class Search:
             elif not sample or self._is_valid(state):
                 yield state
 
-    def _assume(self, formula: Formula, state: _State) -> bool:
+    def _assume(self, formula: Formula, state: State) -> bool:
         """Adds `formula` to `state`; false if they contradict each other."""
         pending = [formula]
         while pending:
@@ -158,7 +158,7 @@ class Search:
                         return False
         return True
 
-    def _assume_atom(self, atom: Formula, state: _State) -> bool:
+    def _assume_atom(self, atom: Formula, state: State) -> bool:
         verdict = truth(atom)
         if verdict is not None:
             return verdict
@@ -171,7 +171,7 @@ class Search:
                 state.checks.append(atom)
         return True
 
-    def _fresh_shape(self, head: Head, state: _State) -> Shape:
+    def _fresh_shape(self, head: Head, state: State) -> Shape:
         parts = [
             Var(f"%part{next(self._numbers)}") for _ in range(head.types + head.numbers)
         ]
@@ -190,7 +190,7 @@ class Search:
             )
         return Shape(head, tuple(parts))
 
-    def _unify(self, left: Term, right: Term, state: _State) -> bool:
+    def _unify(self, left: Term, right: Term, state: State) -> bool:
         if isinstance(left, Shape) and isinstance(right, Shape):
             pairs = map(Equal, left.parts, right.parts)
             return self._assume(All(tuple(pairs)), state)
@@ -210,7 +210,7 @@ class Search:
         state.checks.append(Equal(left, right))
         return True
 
-    def _settle(self, state: _State) -> bool:
+    def _settle(self, state: State) -> bool:
         """Looks at the waiting checks again until they teach nothing more."""
         known = -1
         while known != len(state.values):
@@ -227,7 +227,7 @@ class Search:
             return False
         return ranges(state.checks) is not None
 
-    def _options(self, state: _State, *, sample: bool) -> Iterable[Formula] | None:
+    def _options(self, state: State, *, sample: bool) -> Iterable[Formula] | None:
         """The ways to go on from `state`, or None if it is a solution."""
         if state.choices:
             return state.choices.pop(0).members
@@ -248,7 +248,7 @@ class Search:
         self.exhaustive = False
         return (Equal(free[0], value) for value in self._sample(free[0], state))
 
-    def _sample(self, variable: Var, state: _State) -> Iterable[Term]:
+    def _sample(self, variable: Var, state: State) -> Iterable[Term]:
         if self._sorts.get(variable) is Sort.TYPE:
             return _SAMPLE_TYPES
         related = (check for check in state.checks if variable in variables_in(check))
@@ -258,7 +258,7 @@ class Search:
         near = [n + step for n in terms if isinstance(n, int) for step in (0, 1, -1)]
         return dict.fromkeys((*self._samples.get(variable, _SAMPLE_NUMBERS), *near))
 
-    def _is_valid(self, state: _State) -> bool:
+    def _is_valid(self, state: State) -> bool:
         values = [state.resolve(variable) for variable in self._wanted]
         conditions = (c for v in values for c in (*computable(v), *well_formed(v)))
         return all(map(is_constant, values)) and all(map(truth, conditions))

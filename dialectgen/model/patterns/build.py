@@ -194,7 +194,7 @@ def _with_types(
     clauses: Sequence[Clause],
     sorts: Mapping[Var, Sort],
 ) -> Pattern:
-    typing = Typing(pattern.source, built)
+    typing = Typing(pattern.source, built, is_meaning=pattern.is_meaning)
     everything = [*clauses, *typing.clauses]
     planner = Planner(everything, pattern.variables, {**sorts, **typing.sorts})
     for node in (node for each in typing.replacement for node in built_nodes(each)):

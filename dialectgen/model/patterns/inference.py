@@ -39,6 +39,7 @@ from dialectgen.model.constraints.terms import (
     subterms,
     variables,
 )
+from dialectgen.model.patterns.instructions import means_one
 from dialectgen.model.patterns.nodes import (
     REPRESENTED,
     REPRESENTING,
@@ -77,7 +78,10 @@ def needs_types(built: Iterable[Built]) -> bool:
 class Typing:
     """Gives each new op a variable for its type, and relates all types in `clauses`."""
 
-    def __init__(self, root: MatchedOp, built: Sequence[Built]) -> None:
+    def __init__(
+        self, root: MatchedOp, built: Sequence[Built], *, is_meaning: bool
+    ) -> None:
+        self._is_meaning = is_meaning
         self.clauses: list[Clause] = []
         self.sorts: dict[Var, Sort] = {}
         self._numbers = count()
@@ -137,6 +141,13 @@ class Typing:
         for clause in op.verifier:
             self._require(substitute_in(clause.formula, renamed), node.span, words)
         self._require(instruction_facts(node, inputs, type_), node.span, words)
+        for given_as, term in operands:
+            if isinstance(given_as, NewLiteral) and not self._is_meaning:
+                self._require(
+                    means_one(node.use, given_as.value, term),
+                    node.span,
+                    "an i1 does not hold the number 1",
+                )
         for step in op.plan.steps:
             for variable, sort in step.outputs if isinstance(step, Branch) else ():
                 self.sorts |= dict.fromkeys(variables(renamed(variable)), sort)

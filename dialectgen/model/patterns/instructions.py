@@ -21,7 +21,12 @@ from dialectgen.model.constraints.formulas import (
     all_of,
     any_of,
 )
-from dialectgen.model.constraints.operations import LANE_COUNT, MEMBER, MEMBER_COUNT
+from dialectgen.model.constraints.operations import (
+    LANE_COUNT,
+    LANE_WIDTH,
+    MEMBER,
+    MEMBER_COUNT,
+)
 from dialectgen.model.constraints.terms import INTEGER, VECTOR, Head, Term, part_of
 from dialectgen.model.dialect import Callee, Definition, Op, Operand, Role, Traits
 from dialectgen.model.findings import Findings
@@ -139,6 +144,14 @@ def holds_literal(type_: Term, value: Literal) -> Formula:
     if value == "poison":
         return all_of(())
     return lanes_of(type_, "number" if isinstance(value, int) else "float")
+
+
+def means_one(use: OpUse, value: Literal, type_: Term) -> Formula:
+    """An `i1` cannot be shifted by 1, and its 1 is -1 to `nsw`. A rule leaves those alone."""
+    is_number = "nsw" in use.flags or use.op.opcode in ("shl", "lshr", "ashr")
+    return (
+        Compare(">", LANE_WIDTH(type_), 1) if is_number and value == 1 else all_of(())
+    )
 
 
 def holds_integer(type_: Term, *, is_splat: bool) -> Formula:

@@ -10,11 +10,15 @@ from dialectgen.model.attributes import (
     FloatAttribute,
     IntegerAttribute,
 )
-from dialectgen.model.constraints.formulas import Equal
+from dialectgen.model.constraints.formulas import TRUE, Equal
 from dialectgen.model.constraints.plans import Clause
 from dialectgen.model.constraints.terms import Var, keyword_type
 from dialectgen.model.dialect import Op, Operand, Role
-from dialectgen.model.patterns.instructions import PREDICATES, SYMMETRIC_PREDICATES
+from dialectgen.model.patterns.instructions import (
+    PREDICATES,
+    SYMMETRIC_PREDICATES,
+    means_one,
+)
 from dialectgen.model.patterns.nodes import (
     Capture,
     Literal,
@@ -194,6 +198,14 @@ class SourceReader:
             self._written.append((variable, _as_constraint(written.pop(0))))
         pairs = zip(written, op.operands, strict=True)
         operands = tuple(self._operand(*pair, op, depth) for pair in pairs)
+        for each in operands:
+            if (
+                isinstance(each, MatchedLiteral)
+                and (wide := means_one(use, each.value, each.variable)) != TRUE
+            ):
+                self.clauses.append(
+                    Clause(wide, span, None, "an i1 does not hold the number 1")
+                )
         self.owners |= {each.variable: op for each in operands}
         is_symmetric = (
             op.opcode in PREDICATES and written[0].value in SYMMETRIC_PREDICATES

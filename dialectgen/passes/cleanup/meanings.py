@@ -54,7 +54,7 @@ def _ops_in(module: ir.Module) -> list[Op]:
     return [each for body in bodies for each in body if isinstance(each, Op)]
 
 
-def _plain(type_: ir.Type) -> ir.Type | None:
+def plain_type(type_: ir.Type) -> ir.Type | None:
     found = (each(type_) for each in representation.active())
     return next((each for each in found if each is not None), None)
 
@@ -62,14 +62,14 @@ def _plain(type_: ir.Type) -> ir.Type | None:
 def _is_represented(type_: ir.Type) -> bool:
     if isinstance(type_, ir.LiteralStructType):
         return any(map(_is_represented, type_.elements))
-    return _plain(type_) is not None
+    return plain_type(type_) is not None
 
 
 def _represent_types(module: ir.Module) -> None:
     """A meaning goes between a type and its representation by `bitcast`, which now goes."""
     remove_unused_declarations(module)
     if representation.active():
-        Rewriter().convert_types(module, _plain)
+        Rewriter().convert_types(module, plain_type)
         apply_patterns(module, [_drop_identity_cast])
 
 

@@ -15,6 +15,9 @@ from dialectgen.prove.semantics.values import (
 )
 from dialectgen.prove.terms.bits import Bits, any_of
 
+MEANING_OF, NO_MEANING = "dialectgen-meaning-of", "dialectgen-no-meaning"
+"""On a function that stands for an op. Each has the name of an op."""
+
 PASSING = frozenset({"signext", "zeroext", "inreg"})
 """These say how a value is passed, so they matter only if two sides differ in them."""
 
@@ -25,6 +28,7 @@ _HARMLESS_ON_FUNCTIONS = re.compile(
     r"|uwtable.*|ssp(req|strong)?|noredzone|nonlazybind|nobuiltin|vscale_range\(.*"
     r'|"(target-cpu|target-features|tune-cpu|frame-pointer|min-legal-vector-width'
     r'|stack-protector-buffer-size|no-trapping-math|no-builtins|probe-stack)".*'
+    rf'|"{MEANING_OF}".*'
 )
 _HARMLESS_METADATA = frozenset(
     {"dbg", "prof", "unpredictable", "annotation", "llvm.loop"}

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from llvmlite import ir
 
+from dialectgen.ir import string_attribute_value
 from dialectgen.ir.analysis.cfg import phis, reverse_post_order, successors
-from dialectgen.ir.core.calls import Call, call_type
+from dialectgen.ir.core.calls import call_type, has_bundles
 from dialectgen.prove.semantics import attributes
 from dialectgen.prove.semantics.constants import constant_value
 from dialectgen.prove.semantics.operations import apply, is_modelled, set_flags
 from dialectgen.prove.semantics.runs import Operation, Run
 from dialectgen.prove.semantics.values import (
     NOTHING,
+    NoMeaningError,
     NotModelledError,
     Value,
     merged,
@@ -20,6 +22,7 @@ from dialectgen.prove.semantics.values import (
 )
 from dialectgen.prove.terms.bits import FALSE, TRUE, Bits, any_of, truth
 from dialectgen.runtime import Op
+from dialectgen.runtime.ops.op import spec_of
 
 Frame = dict[ir.Value, Value]
 
@@ -184,7 +187,7 @@ class Evaluator:
     def _call_site(self, call: ir.CallInstr, frame: Frame) -> Value:
         callee = _callee(call)
         attributes.check_function_attributes(call.attributes)
-        if isinstance(call, Call) and ' [ "' in str(call):
+        if has_bundles(call):
             raise NotModelledError("an operand bundle")
         words = _WORDS.findall(call.cconv or "")
         if callee.calling_convention:
@@ -211,7 +214,7 @@ def _callee(call: ir.CallInstr) -> ir.Function:
         raise NotModelledError("an indirect call")
     if callee.is_declaration and not callee.name.startswith("llvm."):
         if isinstance(call, Op):
-            raise NoMeaningError(callee.name)
+            raise NoMeaningError(spec_of(call).name)
         raise NotModelledError(f"the call to @{callee.name}")
     if is_replaceable(callee):
         raise NotModelledError(f"the call to @{callee.name}, which may be replaced,")
@@ -223,15 +226,9 @@ def is_replaceable(value: ir.GlobalValue) -> bool:
     return value.linkage in _REPLACEABLE
 
 
-class NoMeaningError(NotModelledError):
-    """The argument is the name of an op."""
-
-    @property
-    def reason(self) -> str:
-        return f"the op '{self}' has no meaning"
-
-
 def _check_heading(function: ir.Function) -> None:
+    if name := string_attribute_value(function, attributes.NO_MEANING):
+        raise NoMeaningError(name)
     attributes.check_function_attributes(set(function.attributes) - {"noreturn"})
     attributes.check_metadata(function.metadata)
     if function.ftype.var_arg or getattr(function, "prologue", None) is not None:

@@ -23,12 +23,18 @@ FORMATS = {
 }
 
 
-class NotModelledError(Exception):
-    """The argument completes the sentence "... is not modelled"."""
+class UndecidedError(Exception):
+    """There can be no verdict, for the reason that is its argument."""
 
-    @property
-    def reason(self) -> str:
-        return f"{self} is not modelled"
+
+class NotModelledError(UndecidedError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} is not modelled")
+
+
+class NoMeaningError(NotModelledError):
+    def __init__(self, name: str, which: str = "") -> None:
+        UndecidedError.__init__(self, f"the op '{name}' has no meaning{which}")
 
 
 class Lane(NamedTuple):

@@ -24,6 +24,10 @@ class Deadline:
     def within(self, seconds: float) -> "Deadline":
         return Deadline(min(seconds, self._end - process_time()))
 
+    def half(self) -> "Deadline":
+        """So that one hard query leaves time for the rest."""
+        return Deadline((self._end - process_time()) / 2)
+
 
 class Example:
     """A value for every unknown."""

@@ -33,7 +33,7 @@ _FUNCTION_GONE = Change(
 
 
 def pattern_changes(old: Dialect, new: Dialect) -> Iterator[Change]:
-    matches = match(old.patterns, new.patterns, _public_name, _form, _ops)
+    matches = match(old.patterns, new.patterns, _public_name, form, _ops)
     yield from compare_all("pattern", matches, _title, _REMOVED, _compare, _ADDED)
     for gone in filter(_public_name, matches.removed):
         yield from about(
@@ -63,7 +63,7 @@ def _title(pattern: Pattern) -> str:
 def _compare(old: Pattern, new: Pattern) -> Iterator[Change]:
     if _public_name(old):
         yield from renamed("function", python_name(old), python_name(new))
-    if _form(old) != _form(new):
+    if form(old) != form(new):
         yield Change(Kind.OPTIMISER, "changed", _OTHER_IR)
     if old.canonical != new.canonical:
         message = f"{'now' if new.canonical else 'no longer'} applied by `canonicalize`"
@@ -74,7 +74,7 @@ def _ops(pattern: Pattern) -> Hashable:
     return tuple(use.op.name for use in pattern.uses)
 
 
-def _form(pattern: Pattern) -> Hashable:
+def form(pattern: Pattern) -> Hashable:
     """Equal for patterns that differ only in the names of their variables."""
     matched = list(matched_nodes(pattern.source))
     built = [node for each in pattern.replacement for node in built_nodes(each)]

@@ -1,0 +1,1 @@
+"""Proving declarative patterns: choosing types, reading ops by their meanings, and asking."""

@@ -1,0 +1,131 @@
+"""Splitting a typing into cases, wherever a number decides what code there is.
+
+A case is read from the start, and follows a path of earlier decisions. At a new decision it
+takes the first way, and leaves the others as paths for later cases.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+
+from dialectgen.model.constraints.formulas import (
+    Equal,
+    Formula,
+    Not,
+    substitute_in,
+)
+from dialectgen.model.constraints.plans import Assign, Require, Step
+from dialectgen.model.constraints.terms import Term, Var, substitute
+from dialectgen.prove.patterns.numbers import Numbers, Symbol
+from dialectgen.prove.semantics.values import NotModelledError
+from dialectgen.prove.terms.bits import TRUE, Bits
+from dialectgen.prove.terms.queries import Deadline
+
+Path = tuple[int, ...]
+Check = Callable[[Formula], None]
+"""Raises InapplicableError, or sees to it that the formula holds from here on."""
+
+_MOST_VALUES = 260
+
+
+class InapplicableError(Exception):
+    """A condition of the pattern, or of the meaning that is being tried, does not hold."""
+
+
+class Case:
+    def __init__(self, path: Path, deadline: Deadline) -> None:
+        self.symbols: dict[Var, Symbol] = {}
+        self.numbers = Numbers(self.symbols, deadline)
+        self.formulas: list[Formula] = []
+        self.later: list[Path] = []
+        self.gap = ""
+        """Why some of the other cases are not among the later ones."""
+        self._path = path
+        self._taken: Path = ()
+        self._settled: dict[Term, int] = {}
+
+    def declare(self, variable: Var, width: int, *, is_signed: bool) -> None:
+        self.symbols[variable] = Symbol(Bits.unknown(width), is_signed)
+
+    def decide(self, ways: Callable[[], Iterable[int]]) -> int:
+        if len(self._taken) < len(self._path):
+            way = self._path[len(self._taken)]
+        else:
+            if not (found := list(ways())):
+                raise InapplicableError
+            way = found[0]
+            self.later += [(*self._taken, each) for each in found[1:]]
+        self._taken += (way,)
+        return way
+
+    def assume(self, formula: Formula) -> None:
+        holds = self.numbers.holds(formula)
+        if holds.known == 0:
+            raise InapplicableError
+        if holds.known is None:
+            self.formulas.append(formula)
+            self.numbers.assumed.append(holds)
+
+    def is_true(self, formula: Formula) -> bool:
+        """Makes a case of each answer that is possible."""
+        holds = self.numbers.holds(formula)
+        if holds.known is not None:
+            return bool(holds.known)
+        possible = self.numbers.is_possible
+        way = self.decide(lambda: (n for n in (1, 0) if possible(holds.equals(n))))
+        self.assume(formula if way else Not(formula))
+        return bool(way)
+
+    def test(self, formula: Formula) -> None:
+        if not self.is_true(formula):
+            raise InapplicableError
+
+    def is_possible(self) -> bool:
+        return not self.formulas or self.numbers.is_possible(TRUE)
+
+    def number(self, term: Term) -> int:
+        """Makes a case of each value that is possible."""
+        if isinstance(term, int):
+            return term
+        if term not in self._settled:
+            self._settled[term] = self.decide(lambda: self._values(term))
+            self.assume(Equal(term, self._settled[term]))
+        return self._settled[term]
+
+    def _values(self, term: Term) -> list[int]:
+        values = list(islice(self.numbers.values(term), _MOST_VALUES + 1))
+        if len(values) > _MOST_VALUES:
+            self.gap = f"a number in a type has over {_MOST_VALUES} values"
+            return sorted(values, key=abs)[:16]
+        return sorted(values)
+
+
+class Scope:
+    """The variables of one plan or pattern, as terms over a case's symbols."""
+
+    def __init__(self, case: Case, given: Mapping[Var, Term], check: Check) -> None:
+        self._case = case
+        self.terms = dict(given)
+        self.check = check
+
+    def _value(self, variable: Var) -> Term:
+        if variable not in self.terms:
+            raise NotModelledError("a constraint in C++")
+        return self.terms[variable]
+
+    def term(self, term: Term) -> Term:
+        return substitute(term, self._value)
+
+    def run(self, steps: Sequence[Step]) -> None:
+        """As generated code does."""
+        for step in steps:
+            if isinstance(step, Require):
+                self.check(substitute_in(step.condition, self._value))
+            elif isinstance(step, Assign):
+                self.terms[step.variable] = self.term(step.value)
+            else:
+                arms = (
+                    body
+                    for test, body in step.arms
+                    if self._case.is_true(substitute_in(test, self._value))
+                )
+                self.run(next(arms, step.otherwise))

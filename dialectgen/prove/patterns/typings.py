@@ -1,0 +1,198 @@
+"""The types at which a generic pattern is tried."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from dialectgen.model.constraints import terms
+from dialectgen.model.constraints.formulas import (
+    Equal,
+    Formula,
+    OfFamily,
+    all_of,
+    atoms,
+    terms_of,
+    variables_in,
+)
+from dialectgen.model.constraints.plans import passes
+from dialectgen.model.constraints.solver import Search, State
+from dialectgen.model.constraints.terms import Shape, Sort, Term, Var
+from dialectgen.model.dialect import Role
+from dialectgen.model.patterns.nodes import (
+    REPRESENTED,
+    MatchedLiteral,
+    Pattern,
+    matched_nodes,
+)
+from dialectgen.prove.patterns.library import Library
+from dialectgen.prove.semantics.values import MOST_BITS
+from dialectgen.prove.terms.queries import Deadline
+
+Typing = Mapping[Var, Term]
+"""A type for each matched value. A parameter that changes no bits is left as a variable."""
+
+_BUDGET = 30_000
+_FLOATS = tuple(map(terms.keyword_type, ("half", "float", "double")))
+_BYTE = terms.integer(8)
+_AGGREGATES = (
+    terms.struct(_BYTE, _BYTE),
+    terms.struct(_BYTE, terms.integer(16), terms.struct(_BYTE, _BYTE)),
+    Shape(terms.ARRAY, (_BYTE, 4)),
+)
+
+
+class Pools(NamedTuple):
+    widths: tuple[int, ...]
+    counts: tuple[int, ...]
+    is_wide: bool
+    """Also try aggregates, and numbers beside those that the constraints name."""
+
+
+USUAL = Pools((8, 16, 32, 64, 1), (2,), is_wide=False)
+
+
+def unusual(pattern: Pattern, *, has_scalars: bool) -> Pools:
+    """Where a rule that holds at the usual types is most likely to fail."""
+    literals = (
+        n.value for n in matched_nodes(pattern.source) if isinstance(n, MatchedLiteral)
+    )
+    past = [n + 1 for n in literals if isinstance(n, int) and 128 <= n < MOST_BITS]
+    return Pools(
+        (*USUAL.widths, 5, 128, *past),
+        (2, 3) if has_scalars else (2, 1, 3, 4, 8),
+        is_wide=True,
+    )
+
+
+class Typings(Search):
+    """Settles only what decides types. All else is left to the SMT solver."""
+
+    def __init__(
+        self, pattern: Pattern, library: Library, pools: Pools, deadline: Deadline
+    ) -> None:
+        typed = (
+            v for v, o in pattern.variables.items() if o.role in (Role.VALUE, Role.TYPE)
+        )
+        formula = all_of((pattern.matches, passes(pattern.steps)))
+        super().__init__(formula, dict.fromkeys(typed, Sort.TYPE), budget=_BUDGET)
+        self._library = library
+        self._pools = pools
+        self._deadline = deadline
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self._budget < 0
+
+    def _options(self, state: State, *, sample: bool) -> Iterable[Formula] | None:
+        if self._deadline.has_passed():
+            self._budget = -1
+            return ()
+        free = {
+            variable: pool
+            for each in self._wanted
+            for variable, pool in self._open(state.resolve(each), None)
+        }
+        if not free:
+            return None
+        for choice in state.choices:
+            if not free.keys().isdisjoint(variables_in(state.resolve_in(choice))):
+                state.choices.remove(choice)
+                return choice.members
+        variable, pool = next(iter(free.items()))
+        if pool is None:
+            return self._families(variable)
+        return (Equal(variable, n) for n in (*pool, *self._near(variable, pool, state)))
+
+    def _open(
+        self, term: Term, pool: tuple[int, ...] | None
+    ) -> Iterator[tuple[Var, tuple[int, ...] | None]]:
+        """The variables that decide a type's bits, with the numbers to try; None for a type."""
+        if not isinstance(term, Shape):
+            yield from ((variable, pool) for variable in terms.variables(term))
+            return
+        head, parts, (widths, counts, _) = term.head, term.parts, self._pools
+        for each in parts[: head.types]:
+            yield from self._open(each, None)
+        by_head: dict[terms.Head, list[tuple[int, ...]]] = {
+            terms.INTEGER: [widths],
+            terms.POINTER: [(0,)],
+            terms.VECTOR: [counts, (0,)],
+            terms.ARRAY: [counts],
+        }
+        pools = by_head.get(head, [])
+        if representation := self._library.representations.get(head):
+            result = representation.plan.result
+            if set(terms.variables(result)) <= {REPRESENTED}:
+                yield from self._open(terms.substitute(result, lambda _: term), None)
+            else:
+                pools = [widths] * head.numbers
+        for each, numbers in zip(parts[head.types :], pools, strict=False):
+            yield from self._open(each, numbers)
+
+    def _families(self, variable: Var) -> Iterator[Formula]:
+        yield OfFamily(variable, terms.INTEGER)
+        yield from (Equal(variable, each) for each in _FLOATS)
+        yield OfFamily(variable, terms.VECTOR)
+        if self._pools.is_wide:
+            yield from (Equal(variable, each) for each in _AGGREGATES)
+
+    def _near(self, variable: Var, pool: tuple[int, ...], state: State) -> list[int]:
+        if not self._pools.is_wide or len(pool) == 1:
+            return []
+        related = (check for check in state.checks if variable in variables_in(check))
+        named = (
+            t for check in related for atom in atoms(check) for t in terms_of(atom)
+        )
+        near = {
+            n + step
+            for n in named
+            if isinstance(n, int) and n > 1
+            for step in (-1, 0, 1)
+        }
+        return sorted(n for n in near - set(pool) if n <= MOST_BITS)
+
+    def _is_valid(self, state: State) -> bool:
+        return True
+
+
+def outline(typing: Typing) -> tuple[object, ...]:
+    """Equal for typings that differ only in the widths of their lanes."""
+
+    def erased(type_: Term) -> object:
+        if not isinstance(type_, Shape):
+            return type_
+        if type_.head == terms.INTEGER or type_ in _FLOATS:
+            return type_.head == terms.INTEGER
+        return type_.head, *map(erased, type_.parts)
+
+    return tuple(map(erased, typing.values()))
+
+
+def has(typing: Typing, head: terms.Head) -> bool:
+    return any(each.head == head for each in _shapes(typing))
+
+
+def effort(typing: Typing) -> tuple[int, int, int]:
+    """Sorts small and readable types first."""
+    shapes = list(_shapes(typing))
+    lanes = max(
+        (
+            s.parts[1]
+            for s in shapes
+            if s.head == terms.VECTOR and isinstance(s.parts[1], int)
+        ),
+        default=0,
+    )
+    numbers = [n for s in shapes for n in s.parts[:1] if isinstance(n, int)]
+    numbers += [terms.FLOAT_WIDTHS.get(each.head.name, 8) for each in shapes]
+    return lanes, max(numbers), numbers.count(1)
+
+
+def size(typing: Typing) -> int:
+    numbers = (each.parts[0] for each in _shapes(typing) if each.head == terms.INTEGER)
+    floats = (terms.FLOAT_WIDTHS.get(each.head.name, 0) for each in _shapes(typing))
+    return sum(each for each in (*numbers, *floats) if isinstance(each, int))
+
+
+def _shapes(typing: Typing) -> Iterator[Shape]:
+    inside = (each for type_ in typing.values() for each in terms.subterms(type_))
+    return (each for each in inside if isinstance(each, Shape))

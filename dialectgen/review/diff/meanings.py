@@ -1,0 +1,142 @@
+"""Changes to what ops compute. Where the text differs, a prover compares the effect."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from dialectgen.emit.markdown.escaping import code
+from dialectgen.model.constraints.formulas import All, Equal
+from dialectgen.model.constraints.plans import passes
+from dialectgen.model.dialect import Model, Op
+from dialectgen.model.patterns.nodes import REPRESENTED, Pattern, Representation
+from dialectgen.review.diff.changes import Change, Kind, about
+from dialectgen.review.diff.implication import nameless
+from dialectgen.review.diff.patterns import form
+
+_OTHER_RESULT = "Stored IR computes something else."
+_NOT_LOWERED = "Stored IR is no longer lowered by it."
+
+
+class Answer(NamedTuple):
+    """Both are empty for a proof."""
+
+    counterexample: str = ""
+    doubt: str = ""
+
+
+Prover = Callable[[Model, Op, Model, Op], Answer]
+"""Whether the second op, as its model defines it, may replace the first."""
+
+
+class _Meanings:
+    def __init__(self, model: Model) -> None:
+        self.ops = {op.name: op for dialect in model.dialects for op in dialect.ops}
+        self.of: dict[str, list[Pattern]] = {}
+        for meaning in (
+            each for dialect in model.dialects for each in dialect.meanings
+        ):
+            self.of.setdefault(meaning.source.use.op.name, []).append(meaning)
+        self.representations = {
+            str(each.head.target_name): each
+            for dialect in model.dialects
+            for each in dialect.representations
+        }
+
+    def forms(self, name: str) -> dict[str, list[Hashable]]:
+        """Of the op's meanings, and of those of every op in them."""
+        found: dict[str, list[Hashable]] = {}
+        pending = [name]
+        while pending:
+            if (name := pending.pop()) not in found:
+                meanings = self.of.get(name, [])
+                found[name] = [*map(form, meanings)]
+                pending += (use.op.name for each in meanings for use in each.uses)
+        return found
+
+    def has_gained(self, name: str, later: "_Meanings") -> bool:
+        """Whether all that is new is meanings for ops that had none."""
+        forms = later.forms(name)
+        return all(
+            not old or old == forms.get(n) for n, old in self.forms(name).items()
+        )
+
+
+def meaning_changes(old: Model, new: Model, prover: Prover) -> Iterator[Change]:
+    earlier, later = _Meanings(old), _Meanings(new)
+    for name, after in later.ops.items():
+        before = earlier.ops.get(name)
+        if before is None or earlier.forms(name) == later.forms(name):
+            continue
+        changes = []
+        if name not in earlier.of:
+            changes = [Change(Kind.COMPATIBLE, "now has a meaning")]
+        elif earlier.has_gained(name, later):
+            continue
+        elif name not in later.of:
+            changes = [Change(Kind.IR, "no longer has a meaning", _NOT_LOWERED)]
+        elif _signature(before) == _signature(after):
+            changes = [*_compared(old, before, new, after, prover)]
+        else:
+            changes = [_unproved("its operands have changed too")]
+        place = later.of[name][0] if name in later.of else after
+        yield from about("op", name, place.definition.span, changes)
+    yield from _representation_changes(earlier, later, new)
+
+
+def _signature(op: Op) -> Hashable:
+    return (
+        op.explicit_result,
+        len(op.results),
+        tuple((o.role, o.sort) for o in op.operands),
+    )
+
+
+def _unproved(doubt: str) -> Change:
+    return Change(
+        Kind.IR,
+        "meaning may have changed",
+        f"It is not proved the same: {code(doubt)}.",
+        proven=False,
+    )
+
+
+def _compared(
+    old: Model, before: Op, new: Model, after: Op, prover: Prover
+) -> Iterator[Change]:
+    example, doubt = prover(old, before, new, after)
+    if example:
+        yield Change(
+            Kind.IR, "meaning changed", f"{_OTHER_RESULT} For example: {code(example)}."
+        )
+    elif doubt:
+        yield _unproved(doubt)
+    elif example := prover(new, after, old, before).counterexample:
+        consequence = (
+            f"Stored IR keeps its results, but not the reverse: {code(example)}."
+        )
+        yield Change(Kind.COMPATIBLE, "meaning is defined for more inputs", consequence)
+
+
+def _representation_changes(
+    earlier: _Meanings, later: _Meanings, new: Model
+) -> Iterator[Change]:
+    for type_ in (each for dialect in new.dialects for each in dialect.types):
+        before, after = (
+            each.representations.get(type_.name) for each in (earlier, later)
+        )
+        span = (after or type_).definition.span
+        if before and not after:
+            change = Change(Kind.IR, "no longer has a representation", _NOT_LOWERED)
+        elif before and after and _represents(before) != _represents(after):
+            change = Change(
+                Kind.IR,
+                "representation changed",
+                "Lowered code passes and stores it differently.",
+            )
+        else:
+            continue
+        yield from about("type", type_.name, span, [change])
+
+
+def _represents(representation: Representation) -> Hashable:
+    plan = representation.plan
+    return nameless(All((Equal(REPRESENTED, plan.result), passes(plan.steps))))

@@ -1,0 +1,121 @@
+// Each name starts with its verdict.
+
+include "dialectgen/Instructions.td"
+
+def Lab : Dialect, IntrinsicNames { let name = "prove_lab"; }
+
+class LabOp<string name, dag operands, dag values, list<Trait> more = []>
+    : Op<Lab, name, [Memory<[]>, NoUnwind, WillReturn] # more> {
+  let arguments = operands;
+  let results = values;
+}
+class Binary<string name, list<Trait> more = []>
+    : LabOp<name, (ins IntegerLanes:$a, (eq $a):$b), (outs (eq $a):$result), more>;
+
+// Meanings.
+
+def MeanOp : Binary<"mean", [Commutative]>;
+def : Meaning<(MeanOp $a, $b), (AddInst (AndInst $a, $b), (LShrInst (XorInst $a, $b), 1))>;
+def ProvedMeanWithZero : Pat<(MeanOp $x, 0), (LShrInst $x, 1)>;
+def RefutedMeanBySum : Pat<(MeanOp $x, $y), (LShrInst (AddInst $x, $y), 1)>;
+
+def LyingOp : Binary<"lying", [Commutative]>;
+def : Meaning<(LyingOp $a, $b), (SubInst $a, $b)>;
+def RefutedWhenSwapped : Pat<(LyingOp $x, 0), (replace $x)>;
+
+def OpaqueOp : Binary<"opaque">;
+def UnknownWithoutMeaning : Pat<(OpaqueOp $x, $y), (OpaqueOp $x, $y)>;
+
+def StrictOp : LabOp<"strict", (ins I8:$x), (outs I8:$result)> {
+  let value_traits = [(NoUndef $x)];
+}
+def : Meaning<(StrictOp $x), (replace $x)>;
+def RefutedForNoUndef : Pat<(AddInst I8:$x, 0), (StrictOp $x)>;
+
+def DivideOp : LabOp<"divide", (ins I8:$a, I8:$b), (outs I8:$quotient, I8:$rest)>;
+def : Meaning<(DivideOp $a, $b), (replace (UDivInst $a, $b), (URemInst $a, $b))>;
+def ProvedQuotient : Pat<(ExtractValueInst (DivideOp $a, $b), 0), (UDivInst $a, $b)>;
+def RefutedRest : Pat<(DivideOp $a, 1), (replace $a, $a)>;
+
+// Attributes.
+
+def ScaleOp : LabOp<"scale", (ins IntegerType:$x, (AttrI32 (lt (BitWidthOf $x))):$by, AttrI1:$down),
+                    (outs (eq $x):$result)>;
+def : Meaning<(ScaleOp $x, $by, 0), (ShlInst $x, $by)>;
+def : Meaning<(ScaleOp $x, $by, 1), (AShrInst $x, $by)>;
+def ProvedMerge : Pat<(ScaleOp (ScaleOp I8:$x, $a, $way), $b, $way), (ScaleOp $x, (add $a, $b), $way)>;
+def RefutedMixed : Pat<(ScaleOp (ScaleOp $x, $a, any), $b, $way), (ScaleOp $x, (add $a, $b), $way)>;
+
+def AddOp : LabOp<"add", (ins I64:$x, AttrI32:$n), (outs I64:$result)>;
+def : Meaning<(AddOp $x, (not 3000000000):$n), (AddInst $x, $n)>;
+def : Meaning<(AddOp $x, any), (replace $x)>;
+def RefutedAtOneValue : Pat<(AddOp $x, $n), (AddInst $x, $n)>;
+
+def PartialOp : LabOp<"partial", (ins I8:$x, AttrI8:$n), (outs I8:$result)>;
+def : Meaning<(PartialOp $x, (lt 200):$n), (replace $x)>;
+def UnknownBeyondItsMeaning : Pat<(PartialOp $x, any), (replace $x)>;
+def ProvedWithinItsMeaning : Pat<(PartialOp $x, (lt 9)), (replace $x)>;
+
+def LowOp : LabOp<"low", (ins I32:$x, (AttrI32 (and (ge 1), (lt 32))):$bits), (outs I32:$result)>;
+def : Meaning<(LowOp $x, $bits), (ZExtInst (TruncInst (IntegerType $bits), $x))>;
+def ProvedThroughTypes : Pat<(LowOp $x, $n), (AndInst $x, (LowBitsOf -1, $n))>;
+def RefutedThroughTypes : Pat<(LowOp $x, (ge 30):$n), (AndInst $x, 0x3FFFFFFF)>;
+
+// Types of a dialect.
+
+def Fixed : DialectType<Lab, "fixed"> { let typeArguments = (args AttrI32:$bits, AttrI32:$point); }
+def : Representation<(Fixed $bits, any), (IntegerType $bits)>;
+def FixOp : LabOp<"fix", (ins (IntegerType $bits):$x, (AttrI32 (lt $bits)):$point),
+                  (outs (Fixed $bits, $point):$result)>;
+def FloorOp : LabOp<"floor", (ins (Fixed $bits, any):$x), (outs (IntegerType $bits):$result)>;
+def : Meaning<(FixOp $x, $point), (WithFlags<ShlInst, ["nsw"]> $x, $point)>;
+def : Meaning<(FloorOp (Fixed any, $point):$x), (AShrInst $x, $point)>;
+def ProvedRoundTrip : Pat<(FloorOp (FixOp $x, any)), (replace $x)>;
+def RefutedRoundTrip : Pat<(FixOp (FloorOp $x), any), (replace $x)>;
+
+// Python.
+
+def IsNice : PythonPredicate<(args AttrI64:$self), "never_imported.is_nice">;
+def UnknownByPython : Pat<(AddInst $x, (splat any, $c)), (replace $x), [(IsNice $c)]>;
+def ProvedDespitePython : Pat<(AddInst $x, (splat any, 0:$c)), (replace $x), [(IsNice $c)]>;
+
+// Widths and lanes.
+
+def ProvedSmaller : Pat<(SelectInst (ICmpInst "ult", $x, $y), $x, $y), (IntrinsicInst<"llvm.umin"> $x, $y)>;
+def ProvedNegate : Pat<(WithFlags<AddInst, ["nsw"]> (XorInst $x, -1), 1), (WithFlags<SubInst, ["nsw"]> 0, $x)>;
+def ProvedDouble : Pat<(AddInst $x, $x), (ShlInst $x, 1)>;
+def RefutedAtI1 : Pat<(IntrinsicInst<"llvm.smax"> (AndInst $x, 1), 0), (AndInst $x, 1)>;
+def RefutedAtI64 : Pat<(LShrInst $x, 32), (replace 0)>;
+def RefutedAtI128 : Pat<(LShrInst $x, 64), (replace 0)>;
+def RefutedAtOddWidths : Pat<(URemInst $x, (splat any, $c)), (AndInst $x, (sub $c, 1)), [(eq $c, (LaneWidthOf $x))]>;
+def RefutedAtThreeLanes : Pat<(ExtractElementInst (ShuffleVectorInst $v, $w, [2, 0]), 0), (ExtractElementInst $w, 0)>;
+def ProvedAtI24 : Pat<(SubInst (IntegerType 24):$x, $x), (replace 0)>;
+def ProvedWhenWide : Pat<(SubInst (IntegerType (gt 200)):$x, $x), (replace 0)>;
+def ProvedExtensions : Pat<(SExtInst (ZExtInst $x)), (ZExtInst $x)>;
+def RefutedExtensions : Pat<(ZExtInst (SExtInst $x)), (SExtInst $x)>;
+def UnknownScalable : Pat<(SubInst (ScalableVectorType I8, 16):$x, $x), (replace 0)>;
+def UnknownAtOneOfTwo : Pat<(FMulInst (or F32, BF16):$x, "1.0"), (replace $x)>;
+
+// Constants.
+
+def ProvedShift : Pat<(MulInst I8:$x, (splat any, $c)), (ShlInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
+def RefutedShift : Pat<(SDivInst $x, (splat any, $c)), (AShrInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
+def ProvedSum : Pat<(AddInst (AddInst $x, (splat any, $a)), (splat any, $b)), (AddInst $x, (add $a, $b))>;
+def ProvedPower : Pat<(UDivInst (ShlInst I16:$x, (splat any, $n)), (splat any, $c)),
+                      (AndInst $x, (LowBitsOf -1, (sub 16, $n))), [(eq $c, (TwoToThe $n))]>;
+def ProvedAnyPredicate : Pat<(ICmpInst $how, (AddInst $x, 0), $y), (ICmpInst $how, $x, $y)>;
+def RefutedAtOnePredicate : Pat<(ICmpInst $how, (XorInst I8:$x, 128), (XorInst $y, 128)), (ICmpInst $how, $x, $y)>;
+
+// Flags, freezes and floats.
+
+def RefutedByHiddenFlags : Pat<(SelectInst $c, (AddInst:$sum $x, $y), (AddInst $x, $y)), (replace $sum)>;
+def ProvedWithoutFlags : Pat<(SelectInst $c, (XorInst:$sum I8:$x, $y), (XorInst $x, $y)), (replace $sum)>;
+def ProvedFreezeTwice : Pat<(FreezeInst (FreezeInst I8:$x)), (FreezeInst $x)>;
+def RefutedThaw : Pat<(FreezeInst $x), (replace $x)>;
+def RefutedNewFreeze : Pat<(SubInst (FreezeInst:$f I8:$x), $f), (SubInst $f, (FreezeInst $x))>;
+def UnknownIfOneFreeze : Pat<(SubInst (FreezeInst I8:$x), (FreezeInst $x)), (SubInst (FreezeInst $x), (FreezeInst $x))>;
+def ProvedMinusZero : Pat<(FAddInst $x, "-0.0"), (replace $x)>;
+def RefutedPlusZero : Pat<(FAddInst $x, "0.0"), (replace $x)>;
+def ProvedNegations : Pat<(FNegInst (FNegInst $x)), (replace $x)>;
+def RefutedAssociation : Pat<(FAddInst (FAddInst $x, $y), $z), (FAddInst $x, (FAddInst $y, $z))>;
+def UnknownSine : Pat<(IntrinsicInst<"llvm.sin"> (FNegInst $x)), (FNegInst (IntrinsicInst<"llvm.sin"> $x))>;
