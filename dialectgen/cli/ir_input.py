@@ -86,7 +86,9 @@ def load_all(
     if defs:
         model = read_dialects(defs, include_dirs, defines)
         search_folder(Path.cwd())  # A definition's predicates may be the user's Python.
-        modules = load_sources(emit_python(model, user_predicates=user_predicates, meanings=True))
+        modules = load_sources(
+            emit_python(model, user_predicates=user_predicates, meanings=True)
+        )
     elif discovers:
         modules = load_configured(include_dirs, defines)
     make_importable(modules, as_output=not defs)

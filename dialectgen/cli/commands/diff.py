@@ -9,6 +9,7 @@ from dialectgen.cli.config import project_config
 from dialectgen.cli.git.history import History, Versions
 from dialectgen.cli.options import load_files, tablegen_options
 from dialectgen.cli.output import replace_files, write_output
+from dialectgen.cli.proofs import meaning_prover
 from dialectgen.cli.report import report, wants_colour
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.diagnostics.messages import error
@@ -16,6 +17,7 @@ from dialectgen.review.diff import render
 from dialectgen.review.diff.changes import Review, is_breaking
 from dialectgen.review.diff.conditionals import unseen_changes
 from dialectgen.review.diff.dialects import changes_between
+from dialectgen.review.diff.meanings import meaning_changes
 from dialectgen.review.diff.pairing import pair
 from dialectgen.tablegen.skipped_text import skipped_text
 
@@ -115,6 +117,7 @@ def _review(
     old, new, old_options, new_options, read_old, _ = versions
     pairing = pair(old, new, renames)
     changes = changes_between(old, new, pairing)
+    changes += meaning_changes(old, new, pairing, meaning_prover)
     before = [s for r in old.records for s in skipped_text(r, *old_options, read_old)]
     after = [s for r in new.records for s in skipped_text(r, *new_options)]
     review = Review(changes, list(unseen_changes(before, after)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dialectgen.cli.config import project_config
 from dialectgen.cli.ir_input import dialect_options, load_all, read_verified
 from dialectgen.cli.options import files_or_configured, read_model
 from dialectgen.cli.proofs import need_solver, report_results, time_limit_option
@@ -60,7 +61,8 @@ def command(
             model = read_model(files_or_configured(files), include_dirs, defines)
             results = _patterns(model, time_limit)
         else:
-            load_all(defs, include_dirs, defines, loads, user_predicates=False)
+            files = tuple(defs or project_config().files)
+            load_all(files, include_dirs, defines, loads, user_predicates=False)
             results = _functions(before, after, time_limit)
     except DiagnosticError as failure:
         report(failure.diagnostics, style)

@@ -10,10 +10,12 @@ from dialectgen.model.dialect import Model, Op
 from dialectgen.model.patterns.nodes import REPRESENTED, Pattern, Representation
 from dialectgen.review.diff.changes import Change, Kind, about
 from dialectgen.review.diff.implication import nameless
+from dialectgen.review.diff.pairing import Pairing
 from dialectgen.review.diff.patterns import form
 
 _OTHER_RESULT = "Stored IR computes something else."
 _NOT_LOWERED = "Stored IR is no longer lowered by it."
+_Forms = dict[str, list[Hashable]]
 
 
 class Answer(NamedTuple):
@@ -29,7 +31,6 @@ Prover = Callable[[Model, Op, Model, Op], Answer]
 
 class _Meanings:
     def __init__(self, model: Model) -> None:
-        self.ops = {op.name: op for dialect in model.dialects for op in dialect.ops}
         self.of: dict[str, list[Pattern]] = {}
         for meaning in (
             each for dialect in model.dialects for each in dialect.meanings
@@ -41,9 +42,9 @@ class _Meanings:
             for each in dialect.representations
         }
 
-    def forms(self, name: str) -> dict[str, list[Hashable]]:
+    def forms(self, name: str) -> _Forms:
         """Of the op's meanings, and of those of every op in them."""
-        found: dict[str, list[Hashable]] = {}
+        found: _Forms = {}
         pending = [name]
         while pending:
             if (name := pending.pop()) not in found:
@@ -52,24 +53,24 @@ class _Meanings:
                 pending += (use.op.name for each in meanings for use in each.uses)
         return found
 
-    def has_gained(self, name: str, later: "_Meanings") -> bool:
-        """Whether all that is new is meanings for ops that had none."""
-        forms = later.forms(name)
-        return all(
-            not old or old == forms.get(n) for n, old in self.forms(name).items()
-        )
+
+def _has_only_gained(old: _Forms, new: _Forms) -> bool:
+    """Whether all that is new is meanings for ops that had none."""
+    return all(not forms or forms == new.get(name) for name, forms in old.items())
 
 
-def meaning_changes(old: Model, new: Model, prover: Prover) -> Iterator[Change]:
+def meaning_changes(
+    old: Model, new: Model, pairing: Pairing, prover: Prover
+) -> Iterator[Change]:
     earlier, later = _Meanings(old), _Meanings(new)
-    for name, after in later.ops.items():
-        before = earlier.ops.get(name)
-        if before is None or earlier.forms(name) == later.forms(name):
+    for before, after in pairing.ops.pairs:
+        was, name = before.name, after.name
+        forms = earlier.forms(was)
+        if forms == later.forms(name) or not (was in earlier.of or name in later.of):
             continue
-        changes = []
-        if name not in earlier.of:
+        if was not in earlier.of:
             changes = [Change(Kind.COMPATIBLE, "now has a meaning")]
-        elif earlier.has_gained(name, later):
+        elif _has_only_gained(forms, later.forms(name)):
             continue
         elif name not in later.of:
             changes = [Change(Kind.IR, "no longer has a meaning", _NOT_LOWERED)]
