@@ -70,7 +70,7 @@ CASES = [
     ("i8", "icmp ult T %x, %y; select i1 %v0, T %x, T %y", SAME),
     ("i8", "xor T -1, %x; add nuw nsw T 1, %v0", "sub nsw(0, x)"),
     ("i8", "xor T %x, -1; add T %v0, 1", SAME),
-    ("i1", "xor T %x, true; add nsw T %v0, true", "sub nsw(0, x)"),
+    ("i1", "xor T %x, true; add nsw T %v0, true", None),
     (
         "<vscale x 2 x i8>",
         "xor T %x, splat (i8 -1); add nsw T %v0, splat (i8 1)",
