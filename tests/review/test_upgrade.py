@@ -28,6 +28,9 @@ def SubOp : O<D, "sub", (ins I32:$a, I32:$b, Mode:$mode)>;
 def PickOp : O<D, "pick", (ins (FixedVectorType $t, any):$v, (AttrI32 (lt 4)):$at),
   (outs (eq $t):$r)>;
 def JoinOp : O<D, "join", (ins value:$x, value:$y)>, IntrinsicNames;
+def TwoOp : O<D, "two", (ins), (outs I32:$low, I32:$high)>;
+def Box : DialectType<D, "box"> { let typeArguments = (args Mode:$m); }
+def Plan : MetadataStruct<D, "plan"> { let fields = (args (AttrI32 (le 9)):$depth); }
 """
 )
 STORED = """; Calls d.sub, and stays as it is.
@@ -171,6 +174,56 @@ def test_a_file_that_llvm_cannot_read_is_left():
     assert (run.exit_code, "a.ll:18: LLVM cannot read" in run.stdout) == (1, True)
     assert Path("a.ll").read_text() == STORED + "nonsense\n"
     assert diff(SWAPPED, "--ir", "missing.ll").stderr.startswith("error: missing.ll")
+
+
+OTHER = """declare {i32, i32} @d.two()
+define void @g(target("d.box", 1) %box) {
+  %both = call {i32, i32} @d.two()
+  ret void, !d.plan !{!"depth", i32 7}
+}"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "line"),
+    [
+        (('"box"', '"crate"'), 2),
+        (RENUMBERED, 2),
+        (("I32:$low, I32:$high", "I32:$high, I32:$low"), 3),
+        (("le 9", "le 5"), 4),
+    ],
+)
+def test_results_types_and_metadata_are_listed(edit, line):
+    assert [each[:2] for each in calls(edit, stored=OTHER)] == [(line, False)]
+
+
+def test_a_compatible_change_lists_nothing():
+    edit = ('"Exact", 1>', '"Exact", 1>, EnumCase<"Rough", 2>')
+    run = diff(edit, stored=STORED + "; CHECK: @d.sub(i32 %x,\n")
+    assert (run.exit_code, "0 to upgrade, 0 to mend" in run.stdout) == (0, True)
+
+
+def test_an_op_does_not_take_a_name_that_is_still_in_use():
+    ops = OLD[OLD.index("def SubOp") : OLD.index("def TwoOp")]
+    edit = (ops, ops.replace("def SubOp", "// ").replace('"pick"', '"sub"'))
+    assert diff(edit, "--upgrade").exit_code == 1
+    assert Path("a.ll").read_text() == STORED
+
+
+def test_two_ops_can_swap_their_names():
+    ops = OLD[OLD.index("def SubOp") : OLD.index("def JoinOp")]
+    edit = (
+        ops,
+        ops.replace('"sub"', "@").replace('"pick"', '"sub"').replace("@", '"pick"'),
+    )
+    assert diff(edit, "--upgrade").exit_code == 0
+    assert "@d.pick(i32 %x, i32 7, i32 1)" in passes_its_own_checks("new.td")
+    assert calls(edit, stored=None) == []
+
+
+def test_a_declaration_is_not_repeated():
+    stored = STORED + "declare i32 @d.minus(i32, i32, i32)\n"
+    assert diff(('"sub"', '"minus"'), "--upgrade", stored=stored).exit_code == 0
+    passes_its_own_checks("new.td")
 
 
 def test_a_third_version_does_not_upgrade_again():

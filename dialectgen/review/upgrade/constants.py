@@ -15,6 +15,7 @@ from dialectgen.model.attributes import (
 from dialectgen.model.constraints.terms import llvm_text
 from dialectgen.model.dialect import EnumType, Operand
 from dialectgen.review.diff.enums import match_cases
+from dialectgen.review.diff.operands import changes_sign
 
 _INTEGER = re.compile(
     r"i(\d+)(\s+(?:[a-z]+\s+)*)(-?\d{1,400}|true|false|zeroinitializer)"
@@ -65,21 +66,22 @@ def _signed(number: int, width: int) -> int:
     return (number + half) % (2 * half) - half
 
 
-def encoding(operand: Operand) -> object:
-    """Equal for operands of which a stored constant means the same."""
-    attribute, enum = operand.attribute, operand.enum
-    if attribute is None:
-        return operand.role.value
-    cases = (
-        sorted((case.python_name, case.value) for case in enum.cases) if enum else None
-    )
-    return llvm_text(attribute.ir_type()), cases, getattr(attribute, "signed", False)
+def is_recoded(old: Operand, new: Operand) -> bool:
+    """Whether some constant that was written for `old` must be written anew, or cannot be."""
+    before, after = old.attribute, new.attribute
+    if before is None or after is None:
+        return False
+    if old.enum and new.enum:
+        cases = match_cases(old.enum, new.enum)
+        if cases.removed or any(a.value != b.value for a, b in cases.pairs):
+            return True
+    return before.ir_type() != after.ir_type() or changes_sign([(old, new)])
 
 
 def converted(text: str, old: Operand, new: Operand, *, in_check: bool) -> str:
     """An argument that was written for `old`. What else is wrong is left to the verifier."""
     before, after, name = old.attribute, new.attribute, code(new.python_name)
-    if encoding(old) == encoding(new) or not (before and after):
+    if not is_recoded(old, new):
         return text
     if not (isinstance(before, NumberAttribute) and isinstance(after, NumberAttribute)):
         raise NeedsAuthorError(f"{name} is another kind of constant")

@@ -1,7 +1,7 @@
 """One file of stored IR: what a change breaks in it, and its text after an upgrade."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Source, Span
@@ -16,6 +16,7 @@ from dialectgen.review.upgrade.migration import (
     Migration,
     Replacement,
 )
+from dialectgen.review.upgrade.other_uses import broken_names
 from dialectgen.review.upgrade.plans import Plan
 
 _COMPOSITE_SUFFIX = re.compile(r"\.((nx)?v\d+|a\d+)*(sl?_.*s|t.+\..+t)(\.|$)")
@@ -43,20 +44,21 @@ class Upgrader:
         self._old = {op.name: op for op in (*self._migrations, *pairing.ops.removed)}
         new = (*(b for _, b in pairing.ops.pairs), *pairing.ops.added)
         self._new = {op.name: op for op in new}
-        self._names = _any_of(self._old)
-        broken = {c.subject.name for c in changes if c.kind is Kind.IR}
-        self._lost_names = dict(_lost_names(pairing, changes))
-        affected = [op.name for op in pairing.ops.removed] + [
-            old.name
-            for old, each in self._migrations.items()
-            if not each.is_idle
-            or each.new.name in broken
-            or any(name.startswith(old.name) for name in broken)
-        ]
-        types = [c.subject.name for c in changes if c.subject.category == "type"]
-        self._concerns = _any_of(
-            [*affected, *self._lost_names, *broken.intersection(types)]
-        )
+        self._names = _any_of(self._old | self._new)
+        self._broken_names = list(broken_names(pairing, changes))
+        self._concerns = _any_of(self._affected(changes))
+
+    def _affected(self, changes: Sequence[Change]) -> Iterator[str]:
+        broken = {each.subject for each in changes if each.kind is Kind.IR}
+        breaks_an_enum = any(each.category == "enum" for each in broken)
+        yield from (each.name for each in broken if each.category in ("op", "type"))
+        yield from (each.name for each in self._broken_names)
+        yield from (op.name for op in self._pairing.ops.removed)
+        for op, migration in self._migrations.items():
+            if not migration.is_idle or (
+                breaks_an_enum and any(o.enum for o in op.operands)
+            ):
+                yield op.name
 
     def concerns(self, text: str) -> bool:
         return self._concerns.search(text) is not None
@@ -68,19 +70,21 @@ class Upgrader:
             if op := _op_named(mention, self._old):
                 by_op.setdefault(op, []).append(mention)
         marks = read_marks(source.text)
-        edits: list[Replacement] = []
-        breakages, made = list(self._lost_uses(source)), {}
-        for op, uses in by_op.items():
-            plan = self._plan(op, uses, evidence, marks.get(op.name))
-            breakages += plan.breakages
-            edits += plan.edits
-            if plan.edits and self._is_ambiguous(
-                migration := self._migrations[op], migration.new
-            ):
-                made[migration.new.name] = Mark(
-                    layout_key(op), layout_key(migration.new)
-                )
+        plans = {
+            op: self._plan(op, uses, evidence, marks.get(op.name))
+            for op, uses in by_op.items()
+        }
+        self._keep_apart(plans)
+        edits = [edit for plan in plans.values() for edit in plan.edits]
         text = _applied(source.text, _without_twins(edits, found))
+        done = [self._migrations[op] for op, plan in plans.items() if plan.edits]
+        made = {
+            each.new.name: Mark(layout_key(each.old), layout_key(each.new))
+            for each in done
+            if self._is_ambiguous(each, each.new)
+        }
+        breakages = [each for plan in plans.values() for each in plan.breakages]
+        breakages += (use for name in self._broken_names for use in name.uses(source))
         return Upgraded(with_marks(text, made), breakages)
 
     def _is_ambiguous(self, migration: Migration, op: Op) -> bool:
@@ -95,38 +99,44 @@ class Upgrader:
         if mark and op.name in self._new and mark.new == layout_key(self._new[op.name]):
             return plan
         if migration is None:
-            guess = self._pairing.guesses.get(op)
-            option = f"--rename {op.name}={guess.name}" if guess else ""
-            return plan.refuse(
-                "the op is gone"
-                + f"; if it was renamed, give {code(option)}" * bool(guess)
-            )
+            return plan.refuse(self._why_gone(op))
         calls = [each for each in uses if each.use is Use.CALL and not each.in_check]
         for owner in {_op_named(call, self._new) for call in calls}:
             if owner and owner in self._pairing.ops.added and owner.name != op.name:
                 return plan.refuse(f"it would now be read as {code(owner.name)}")
-        if migration.is_idle:
+        is_ambiguous = self._is_ambiguous(migration, op)
+        is_new = [each.name.line in evidence.new_lines for each in calls]
+        if migration.is_idle or (is_ambiguous and calls and all(is_new)):
             return plan
-        if self._is_ambiguous(migration, op):
-            is_new = [each.name.line in evidence.new_lines for each in calls]
-            if calls and all(is_new):
-                return plan
+        plan.follow(migration)
+        if is_ambiguous and plan.edits:
             if mark and mark.old == layout_key(op):
                 return plan.refuse(
                     "it was upgraded to a third version; restore the file"
                 )
             if any(is_new) or any(evidence.is_edited(each.name) for each in calls):
-                return plan.refuse(
-                    "some of its calls here may be for the new version already"
-                )
-        return plan.follow(migration)
+                return plan.refuse("some of its calls here may be for the new version")
+        return plan
 
-    def _lost_uses(self, source: Source) -> Iterator[Breakage]:
-        """Of types and metadata, which are reported and not upgraded."""
-        for spelling, change in self._lost_names.items():
-            for found in re.finditer(rf"{re.escape(spelling)}(?![\w.])", source.text):
-                reason = f"{change.subject.category} {change.message}"
-                yield Breakage(Span(source, *found.span()), spelling.strip('"'), reason)
+    def _why_gone(self, op: Op) -> str:
+        if guess := self._pairing.guesses.get(op):
+            option = code(f"--rename {op.name}={guess.name}")
+            return f"the op is gone; if it was renamed, give {option}"
+        return "the op is gone"
+
+    def _keep_apart(self, plans: Mapping[Op, Plan]) -> None:
+        """No op may take a name from one whose calls are still waiting under it."""
+        claims = {self._migrations[op].new.name: op for op in plans if plans[op].edits}
+        waiting = [
+            op for op, plan in plans.items() if plan.breakages and not plan.edits
+        ]
+        while waiting:
+            name = waiting.pop().name
+            if op := claims.pop(name, None):
+                plans[op].refuse(
+                    f"it becomes {code(name)}, whose old calls are still here"
+                )
+                waiting.append(op)
 
 
 def _any_of(names: Iterable[str]) -> re.Pattern[str]:
@@ -152,28 +162,6 @@ def _op_named(mention: Mention, ops: dict[str, Op]) -> Op | None:
         ):
             return op
     return None
-
-
-def _lost_names(
-    pairing: Pairing, changes: Sequence[Change]
-) -> Iterator[tuple[str, Change]]:
-    """How IR spells each type and metadata struct that it can no longer use as it did."""
-    faults = {
-        c.subject.name: c
-        for c in reversed(changes)
-        if c.kind is Kind.IR and not c.edits
-    }
-    partners = dict(pairing.dialects.pairs)
-    for old in (*partners, *pairing.dialects.removed):
-        new = partners.get(old, old)
-        things = [(f'"{t.name}"', t.name, t.definition.name) for t in old.types]
-        things += [(f"!{s.name}", f"!{s.name}", s.definition.name) for s in old.structs]
-        now = {t.definition.name: t.name for t in new.types}
-        now |= {s.definition.name: f"!{s.name}" for s in new.structs}
-        for spelling, name, record in things:
-            change = faults.get(name) or faults.get(now.get(record, ""))
-            if change := change or faults.get(new.name):
-                yield spelling, change
 
 
 def _without_twins(

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from zlib import crc32
 
-from dialectgen.model.dialect import Op
-from dialectgen.review.upgrade.constants import encoding
+from dialectgen.model.constraints.terms import llvm_text
+from dialectgen.model.dialect import Op, Operand
 
 _LINE = re.compile(
     r"^; dialectgen upgraded (\S+) from (\w+) to (\w+)\r?\n?", re.MULTILINE
@@ -22,9 +22,17 @@ class Mark(NamedTuple):
 
 def layout_key(op: Op) -> str:
     """Differs between versions of an op whose stored calls mean different things."""
-    layout = [(each.name, encoding(each)) for each in op.operands]
+    layout = [(each.name, _encoding(each)) for each in (*op.operands, *op.results)]
     described = ascii((op.definition.name, layout, tuple(op.callee)))
     return f"{crc32(described.encode()):08x}"
+
+
+def _encoding(operand: Operand) -> object:
+    if operand.attribute is None:
+        return operand.role.value
+    cases = operand.enum.cases if operand.enum else ()
+    numbers = sorted((case.python_name, case.value) for case in cases)
+    return llvm_text(operand.attribute.ir_type()), numbers
 
 
 def read_marks(text: str) -> dict[str, Mark]:

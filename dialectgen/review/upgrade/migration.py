@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from dialectgen.diagnostics import Span
@@ -9,13 +10,14 @@ from dialectgen.emit.markdown.escaping import code
 from dialectgen.mangling import Suffix
 from dialectgen.model.constraints.terms import llvm_text
 from dialectgen.model.dialect import Op, Operand
+from dialectgen.review.diff.matching import is_reordered, match_operands
 from dialectgen.review.diff.pairing import Pairing
 from dialectgen.review.upgrade.calls import Mention, Use, mangled, result_type, type_of
 from dialectgen.review.upgrade.constants import (
     NeedsAuthorError,
     converted,
     default_text,
-    encoding,
+    is_recoded,
 )
 
 
@@ -41,7 +43,9 @@ class Migration:
         places = {b.name: old.operands.index(a) for a, b in self._operands.pairs}
         self._sources = [places.get(each.name) for each in new.fixed_operands]
         self._keeps_order = self._sources == list(range(len(old.fixed_operands)))
-        self._recodes = any(encoding(a) != encoding(b) for a, b in self._operands.pairs)
+        self._recodes = any(starmap(is_recoded, self._operands.pairs))
+        results = match_operands(old.results, new.results).pairs
+        self._moves_results = is_reordered(results, new.results)
         self._keeps_suffix = _suffix_parts(old) == [
             each if isinstance(each, str) else self._sources[each]
             for each in _suffix_parts(new)
@@ -50,10 +54,9 @@ class Migration:
 
     @property
     def is_idle(self) -> bool:
-        same_name = self.old.name == self.new.name and self._keeps_suffix
-        return (
-            same_name and self._keeps_order and self._keeps_style and not self._recodes
-        )
+        kept = (self._keeps_suffix, self._keeps_order, self._keeps_style)
+        changed = (self.old.name != self.new.name, self._recodes, self._moves_results)
+        return all(kept) and not any(changed)
 
     @property
     def is_evident(self) -> bool:
@@ -97,6 +100,8 @@ class Migration:
     def rewritten(self, mention: Mention) -> Rewritten:
         if mention.use is Use.DEFINITION and not mention.in_check:
             raise NeedsAuthorError("the file defines the op's function")
+        if self._moves_results:
+            raise NeedsAuthorError("its results are in another order")
         texts = [each.text for each in mention.arguments]
         if mention.use is Use.DECLARATION:
             texts = self._parameters(texts)

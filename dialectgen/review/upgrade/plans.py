@@ -19,15 +19,15 @@ class Plan:
         self.breakages: list[Breakage] = []
 
     def refuse(self, reason: str) -> Self:
+        in_code = [
+            u for u in self._uses if u.use is not Use.DECLARATION and not u.in_check
+        ]
+        shown = in_code or [each for each in self._uses if each.in_check]
         self.edits = []
-        self.breakages = [
-            Breakage(each.name, self._op.name, reason)
-            for each in self._uses
-            if each.use is not Use.DECLARATION and not each.in_check
-        ] or [Breakage(e.name, self._op.name, reason) for e in self._uses if e.in_check]
+        self.breakages = [Breakage(each.name, self._op.name, reason) for each in shown]
         return self
 
-    def follow(self, migration: Migration) -> Self:
+    def follow(self, migration: Migration) -> None:
         calls: dict[str, list[Rewritten]] = {}
         failures = {}
         for use in sorted(self._uses, key=lambda each: each.use is Use.DECLARATION):
@@ -41,7 +41,6 @@ class Plan:
                     failures[use.name] = str(failure)
         if failures:
             self._give_up(failures)
-        return self
 
     def _give_up(self, failures: dict[Span, str]) -> None:
         first = next(iter(failures))
