@@ -42,7 +42,7 @@ def InverseBallotOp : AmdgcnOp<"inverse.ballot", [Convergent]> {
 }
 
 foreach axis = ["x", "y", "z"] in
-  def WorkgroupId#!toupper(axis)#Op : AmdgcnOp<"workgroup.id." # axis, [NoSync, Speculatable]> {
+  def WorkgroupId # !toupper(axis) # Op : AmdgcnOp<"workgroup.id." # axis, [NoSync, Speculatable]> {
     let summary = "read this workgroup's position in the grid along " # axis;
     let description = "Every lane of every wave in the workgroup gets the same number.";
     let arguments = (ins);
@@ -72,8 +72,11 @@ def UpdateDppOp : LaneMove<"update.dpp"> {
     or bank is not in the masks gets `old`. So does one whose source is missing, unless
     `bound_control` makes that zero.
   }];
-  let arguments = (ins LaneData:$old, (eq $old):$source, (AttrI32 (le 0x16F)):$control,
-                       (AttrI32 (le 15)):$row_mask, (AttrI32 (le 15)):$bank_mask,
+  let arguments = (ins LaneData:$old,
+                       (eq $old):$source,
+                       (AttrI32 (le 0x16F)):$control,
+                       (AttrI32 (le 15)):$row_mask,
+                       (AttrI32 (le 15)):$bank_mask,
                        AttrI1:$bound_control);
 }
 
@@ -83,8 +86,12 @@ def PermlaneX16Op : LaneMove<"permlanex16"> {
     The two selectors hold four bits for each position in a row: the position to read.
     Without `fetch_inactive`, an inactive source gives `old`, or zero with `bound_control`.
   }];
-  let arguments = (ins LaneData:$old, (eq $old):$source, I32:$selector_low,
-                       I32:$selector_high, AttrI1:$fetch_inactive, AttrI1:$bound_control);
+  let arguments = (ins LaneData:$old,
+                       (eq $old):$source,
+                       I32:$selector_low,
+                       I32:$selector_high,
+                       AttrI1:$fetch_inactive,
+                       AttrI1:$bound_control);
 }
 
 def Permlane64Op : LaneMove<"permlane64"> {
@@ -109,21 +116,27 @@ class Wmma<string result, string factor, dag operands>
 }
 
 class WmmaToFloat<string factor, Type element>
-    : Wmma<"f32", factor, (ins (FixedVectorType element, 16):$a, (eq $a):$b,
-                               (FixedVectorType F32, (or 4, 8)):$c)>;
+    : Wmma<"f32", factor,
+           (ins (FixedVectorType element, 16):$a, (eq $a):$b, (FixedVectorType F32, (or 4, 8)):$c)>;
 
 // Each sum takes half a word: the upper half if `high` is set.
 class WmmaToHalfWord<string factor, Type element>
-    : Wmma<factor, factor, (ins (FixedVectorType element, 16):$a, (eq $a):$b,
-                                (FixedVectorType element, (or 8, 16)):$c, AttrI1:$high)>;
+    : Wmma<factor, factor,
+           (ins (FixedVectorType element, 16):$a,
+                (eq $a):$b,
+                (FixedVectorType element, (or 8, 16)):$c,
+                AttrI1:$high)>;
 
 def WmmaF32F16Op : WmmaToFloat<"f16", F16>;
 def WmmaF32Bf16Op : WmmaToFloat<"bf16", I16>;
 def WmmaF16F16Op : WmmaToHalfWord<"f16", F16>;
 def WmmaBf16Bf16Op : WmmaToHalfWord<"bf16", I16>;
-def WmmaI32Iu8Op
-    : Wmma<"i32", "iu8", (ins AttrI1:$signed_a, (FixedVectorType I32, 4):$a,
-                              AttrI1:$signed_b, (eq $a):$b,
-                              (FixedVectorType I32, (or 4, 8)):$c, AttrI1:$clamp)>;
+def WmmaI32Iu8Op : Wmma<"i32", "iu8",
+                        (ins AttrI1:$signed_a,
+                             (FixedVectorType I32, 4):$a,
+                             AttrI1:$signed_b,
+                             (eq $a):$b,
+                             (FixedVectorType I32, (or 4, 8)):$c,
+                             AttrI1:$clamp)>;
 
 #endif

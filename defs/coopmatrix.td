@@ -68,8 +68,10 @@ def MemoryAccess : FlagEnum<[Volatile, Coherent, Temporal]> {
   let summary = "how a load or a store treats memory";
 }
 
-defvar arithmetic = ["IAdd", "FAdd", "ISub", "FSub", "IMul", "FMul", "UDiv", "SDiv", "FDiv",
-                     "UMod", "SRem", "SMod", "FRem", "FMod"];
+defvar arithmetic = [
+  "IAdd", "FAdd", "ISub", "FSub", "IMul", "FMul", "UDiv", "SDiv", "FDiv", "UMod", "SRem", "SMod",
+  "FRem", "FMod"
+];
 foreach index = !range(arithmetic) in {
   defvar name = arithmetic[index];
   def "" # name : EnumCase<name, index>;
@@ -86,55 +88,52 @@ def Cells8 : OneOf<(or Int8, Float8, BFloat8)>;
 def Cells16 : OneOf<(or Float16, BFloat16, Int16)>;
 def Cells32 : OneOf<(or Float32, Int32, Float16Packed)>;
 
-def WordOf : TgPredicate<
-    (args type:$self, ElementType:$element_type),
-    (cond (eq $element_type, (or Float16, Float32, Float16Packed)), (eq $self, F32),
-          (eq $self, I32))>;
+def WordOf
+    : TgPredicate<(args type:$self, ElementType:$element_type),
+                  (cond (eq $element_type, (or Float16, Float32, Float16Packed)), (eq $self, F32),
+                        (eq $self, I32))>;
 
 // An accumulator has 8 words in either wave size; a wave of 64 uses the first 4.
-def WordCountOf : TgPredicate<
-    (args AttrI32:$self, ElementType:$element_type, Layout:$layout),
-    (cond (eq $layout, Factor),
-          (cond (Cells16 $element_type), (eq $self, 8),
-                (Cells8 $element_type), (eq $self, 4),
-                (eq $element_type, Int4), (eq $self, 2)),
-          (eq $layout, (or Accumulator, Gfx10Accumulator)),
-          (and (eq $element_type, (or Cells16, Cells32)), (eq $self, 8)),
-          (eq $layout, Gfx10Accumulator16bit),
-          (and (Cells16 $element_type), (eq $self, 8)),
-          (eq $layout, Gfx12Base),
-          (cond (eq $element_type, (or Float32, Int32)), (eq $self, 8),
-                (Cells16 $element_type), (eq $self, 4),
-                (Cells8 $element_type), (eq $self, 2)))>,
-    Described<"a number of words for $element_type in the layout $layout">;
+def WordCountOf : TgPredicate<(args AttrI32:$self, ElementType:$element_type, Layout:$layout),
+                              (cond (eq $layout, Factor),
+                                    (cond (Cells16 $element_type), (eq $self, 8),
+                                          (Cells8 $element_type), (eq $self, 4),
+                                          (eq $element_type, Int4), (eq $self, 2)),
+                                    (eq $layout, (or Accumulator, Gfx10Accumulator)),
+                                    (and (eq $element_type, (or Cells16, Cells32)), (eq $self, 8)),
+                                    (eq $layout, Gfx10Accumulator16bit),
+                                    (and (Cells16 $element_type), (eq $self, 8)),
+                                    (eq $layout, Gfx12Base),
+                                    (cond (eq $element_type, (or Float32, Int32)), (eq $self, 8),
+                                          (Cells16 $element_type), (eq $self, 4),
+                                          (Cells8 $element_type), (eq $self, 2)))>,
+                  Described<"a number of words for $element_type in the layout $layout">;
 
 // One lane's share of a matrix.
-def MatrixOf : TgPredicate<
-    (args type:$self, ElementType:$element_type, Layout:$layout),
-    (FixedVectorType $self, (WordOf $element_type), (WordCountOf $element_type, $layout))>,
-    Described<"the vector that holds cells of $element_type in the layout $layout">;
+def MatrixOf : TgPredicate<(args type:$self, ElementType:$element_type, Layout:$layout),
+                           (FixedVectorType $self,
+                                            (WordOf $element_type),
+                                            (WordCountOf $element_type, $layout))>,
+               Described<"the vector that holds cells of $element_type in the layout $layout">;
 
 // One cell. LLVM has no 8-bit floats, so they travel as their bits.
-def CellOf : TgPredicate<
-    (args type:$self, ElementType:$element_type),
-    (cond (eq $element_type, (or Float16, Float16Packed)), (eq $self, F16),
-          (eq $element_type, BFloat16), (eq $self, BF16),
-          (eq $element_type, Float32), (eq $self, F32),
-          (eq $element_type, Int4), (eq $self, (IntegerType 4)),
-          (Cells8 $element_type), (eq $self, I8),
-          (eq $element_type, Int16), (eq $self, I16),
-          (eq $element_type, Int32), (eq $self, I32))>,
-    Described<"one cell of $element_type">;
+def CellOf : TgPredicate<(args type:$self, ElementType:$element_type),
+                         (cond (eq $element_type, (or Float16, Float16Packed)), (eq $self, F16),
+                               (eq $element_type, BFloat16), (eq $self, BF16),
+                               (eq $element_type, Float32), (eq $self, F32),
+                               (eq $element_type, Int4), (eq $self, (IntegerType 4)),
+                               (Cells8 $element_type), (eq $self, I8),
+                               (eq $element_type, Int16), (eq $self, I16),
+                               (eq $element_type, Int32), (eq $self, I32))>,
+             Described<"one cell of $element_type">;
 
 //===-- Ops -----------------------------------------------------------------------===//
 
 class MatrixOp<string mnemonic, list<dag> effects = [], list<Trait> more = []>
-    : Op<CoopMatrixDialect, mnemonic,
-         !listconcat([Memory<effects>, NoUnwind, WillReturn], more)>;
+    : Op<CoopMatrixDialect, mnemonic, !listconcat([Memory<effects>, NoUnwind, WillReturn], more)>;
 
 // An op in which lanes work together, so that it may not move into or out of a branch.
-class WaveOp<string mnemonic, list<dag> effects = []>
-    : MatrixOp<mnemonic, effects, [Convergent]>;
+class WaveOp<string mnemonic, list<dag> effects = []> : MatrixOp<mnemonic, effects, [Convergent]>;
 
 defvar matrix = (MatrixOf $element_type, $layout);
 defvar cell = (CellOf $element_type);
@@ -268,9 +267,9 @@ def ConvertOp : WaveOp<"convert"> {
     %b = call <8 x float> @lgc.cooperative.matrix.convert.v8f32.v8f32(<8 x float> %c, i32 2, i32 1, i32 1, i32 0, i1 true)
     ```
   }];
-  let arguments = !con((ins matrix:$matrix), format,
-                       (ins ElementType:$to_element_type, Layout:$to_layout,
-                            (default AttrI1, 1):$signed));
+  let arguments =
+      !con((ins matrix:$matrix), format,
+           (ins ElementType:$to_element_type, Layout:$to_layout, (default AttrI1, 1):$signed));
   let results = (outs (MatrixOf $to_element_type, $to_layout):$result);
 }
 
@@ -297,17 +296,19 @@ def MulAddOp : WaveOp<"muladd"> {
     %d = call <8 x float> @lgc.cooperative.matrix.muladd.v8f32.v8f32(<8 x float> %a, <8 x float> %b, <8 x float> %c, i32 1, i32 2, i1 true, i1 true, i1 false)
     ```
   }];
-  let arguments = (ins (MatrixOf $factor_type, Factor):$a, (eq $a):$b,
+  let arguments = (ins (MatrixOf $factor_type, Factor):$a,
+                       (eq $a):$b,
                        (MatrixOf $accumulator_type, Accumulator):$c,
-                       ElementType:$factor_type, ElementType:$accumulator_type,
-                       (default AttrI1, 1):$signed_a, (default AttrI1, 1):$signed_b,
+                       ElementType:$factor_type,
+                       ElementType:$accumulator_type,
+                       (default AttrI1, 1):$signed_a,
+                       (default AttrI1, 1):$signed_b,
                        (default AttrI1, 0):$saturate);
   let results = (outs (eq $c):$result);
   let verifier = [
     (cond (eq $factor_type, (or Float16, BFloat16)),
           (and (eq $accumulator_type, (or Float32, (eq $factor_type))), (eq $saturate, 0)),
-          (eq $factor_type, (or Int8, Int4)),
-          (eq $accumulator_type, Int32))
+          (eq $factor_type, (or Int8, Int4)), (eq $accumulator_type, Int32))
   ];
 }
 
@@ -322,14 +323,15 @@ def NotVolatile : OneOf<(or 0, Coherent, Temporal, !or(Coherent.caseValue, Tempo
 multiclass FoldTranspose<EnumCase order, EnumCase other> {
   // The new load stands where the old one did, so no write can come between them.
   let summary = "a transposed load is a load in the other order" in
-  def Load : Pat<
-      (TransposeOp (LoadOp:$load $pointer, $stride, order, $t, $l, NotVolatile:$access), $t, $l),
-      (instead $load, (LoadOp $pointer, $stride, other, $t, $l, $access))>;
+  def Load : Pat<(TransposeOp (LoadOp:$load $pointer, $stride, order, $t, $l, NotVolatile:$access),
+                              $t, $l),
+                 (instead $load, (LoadOp $pointer, $stride, other, $t, $l, $access))>;
 
   let summary = "storing a transpose is storing in the other order" in
-  def Store : Pat<
-      (StoreOp (TransposeOp $m, $t, $l), $pointer, $stride, order, $t, $l, NotVolatile:$access),
-      (StoreOp $m, $pointer, $stride, other, $t, $l, $access)>;
+  def Store : Pat<(StoreOp (TransposeOp $m, $t, $l),
+                           $pointer, $stride, order, $t, $l,
+                           NotVolatile:$access),
+                  (StoreOp $m, $pointer, $stride, other, $t, $l, $access)>;
 }
 
 defm FoldIntoRowMajor : FoldTranspose<RowMajor, ColumnMajor>;
@@ -349,10 +351,11 @@ let summary = "converting to a type that holds every value, and back, does nothi
   def CancelWideningFloats : RoundTrip<[(eq $t, (or Float16, BFloat16)), (eq $via, Float32)]>;
   def CancelWideningIntegers : RoundTrip<[(eq $t, (or Int8, Int16)), (eq $via, (or Int16, Int32))]>;
   // The way back saturates, so it must read the sign as the way there did.
-  def CancelInt8AsFloat : RoundTrip<[(eq $t, Int8), (eq $via, (or Float16, BFloat16, Float32)),
+  def CancelInt8AsFloat : RoundTrip<[(eq $t, Int8),
+                                     (eq $via, (or Float16, BFloat16, Float32)),
                                      (eq $signed, $signed_back)]>;
-  def CancelInt16AsFloat : RoundTrip<[(eq $t, Int16), (eq $via, Float32),
-                                      (eq $signed, $signed_back)]>;
+  def CancelInt16AsFloat
+      : RoundTrip<[(eq $t, Int16), (eq $via, Float32), (eq $signed, $signed_back)]>;
 }
 
 #endif

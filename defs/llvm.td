@@ -12,8 +12,8 @@ def LlvmIntrinsics : Dialect, IntrinsicNames {
 }
 
 // An intrinsic whose name has a suffix for each of `overloads`.
-class LlvmIntrinsic<string mnemonic, list<string> overloads, string summary_,
-                    string description_, list<dag> effects = []>
+class LlvmIntrinsic<string mnemonic, list<string> overloads, string summary_, string description_,
+                    list<dag> effects = []>
     : Op<LlvmIntrinsics, mnemonic, [Memory<effects>, NoUnwind, WillReturn]>,
       OverloadedOn<overloads> {
   let summary = summary_;
@@ -23,38 +23,41 @@ class LlvmIntrinsic<string mnemonic, list<string> overloads, string summary_,
 //===-- Scalable vectors and masks ------------------------------------------------===//
 
 let defaultBuilderHasExplicitResultType = 1 in {
-  def VscaleOp : LlvmIntrinsic<"vscale", ["result"], "read the factor of scalable vectors",
-      "On Arm it is the current mode's vector length divided by 128 bits."> {
+  def VscaleOp
+      : LlvmIntrinsic<"vscale", ["result"], "read the factor of scalable vectors",
+                      "On Arm it is the current mode's vector length divided by 128 bits."> {
     let arguments = (ins);
     let results = (outs (IntegerType any):$result);
   }
 
   def StepvectorOp : LlvmIntrinsic<"stepvector", ["result"], "number the lanes of a vector",
-      "Lane `i` holds `i`."> {
+                                   "Lane `i` holds `i`."> {
     let arguments = (ins);
     let results = (outs (VectorType (IntegerType (ge 8)), any, any):$result);
   }
 
-  def ActiveLaneMaskOp : LlvmIntrinsic<"get.active.lane.mask", ["result", "start"],
-      "make a mask for the first lanes",
+  def ActiveLaneMaskOp : LlvmIntrinsic<
+      "get.active.lane.mask", ["result", "start"], "make a mask for the first lanes",
       "Lane `i` is active if `start + i < end` as unsigned numbers, which do not wrap."> {
     let arguments = (ins (IntegerType any):$start, (eq $start):$end);
     let results = (outs (VectorType I1, any, any):$result);
   }
 }
 
-def MaskedLoadOp : LlvmIntrinsic<"masked.load", ["result", "address"],
-    "load the active lanes of a vector",
-    "Inactive lanes are not read, and come from `inactive`.", [(read ArgMem)]> {
-  let arguments = (ins (PointerType any):$address, (VectorType I1, $lanes, $scalable):$mask,
+def MaskedLoadOp
+    : LlvmIntrinsic<"masked.load", ["result", "address"], "load the active lanes of a vector",
+                    "Inactive lanes are not read, and come from `inactive`.", [(read ArgMem)]> {
+  let arguments = (ins (PointerType any):$address,
+                       (VectorType I1, $lanes, $scalable):$mask,
                        (VectorType any, $lanes, $scalable):$inactive);
   let results = (outs (eq $inactive):$result);
 }
 
-def MaskedStoreOp : LlvmIntrinsic<"masked.store", ["vector", "address"],
-    "store the active lanes of a vector", "Inactive lanes are not written.",
-    [(write ArgMem)]> {
-  let arguments = (ins (VectorType any, $lanes, $scalable):$vector, (PointerType any):$address,
+def MaskedStoreOp
+    : LlvmIntrinsic<"masked.store", ["vector", "address"], "store the active lanes of a vector",
+                    "Inactive lanes are not written.", [(write ArgMem)]> {
+  let arguments = (ins (VectorType any, $lanes, $scalable):$vector,
+                       (PointerType any):$address,
                        (VectorType I1, $lanes, $scalable):$mask);
   let results = (outs);
 }
@@ -62,15 +65,16 @@ def MaskedStoreOp : LlvmIntrinsic<"masked.store", ["vector", "address"],
 // `part` can stand at lane `index` of `whole`. How far a scalable vector reaches past a
 // fixed part is known only at run time.
 def FitsAt : TgPredicate<(args type:$part, type:$whole, AttrI64:$index),
-    (and (VectorType $part, any, $part_lanes, $part_scalable),
-         (VectorType $whole, any, $lanes, (ge $part_scalable):$scalable),
-         (ge (div $index, $part_lanes), 0),
-         (or (gt $scalable, $part_scalable), (le (add $index, $part_lanes), $lanes)))>,
-    Locals<["part_lanes", "part_scalable", "lanes", "scalable"]>,
-    Described<"a vector that fits into $whole at lane $index, a multiple of its length">;
+                         (and (VectorType $part, any, $part_lanes, $part_scalable),
+                              (VectorType $whole, any, $lanes, (ge $part_scalable):$scalable),
+                              (ge (div $index, $part_lanes), 0),
+                              (or (gt $scalable, $part_scalable),
+                                  (le (add $index, $part_lanes), $lanes)))>,
+             Locals<["part_lanes", "part_scalable", "lanes", "scalable"]>,
+             Described<"a vector that fits into $whole at lane $index, a multiple of its length">;
 
-def VectorExtractOp : LlvmIntrinsic<"vector.extract", ["result", "vector"],
-    "take a part of a vector",
+def VectorExtractOp : LlvmIntrinsic<
+    "vector.extract", ["result", "vector"], "take a part of a vector",
     "`index` is a multiple of the part's lane count, and is scaled if the part is scalable."> {
   let arguments = (ins (VectorType $element, any, any):$vector, AttrI64:$index);
   let results = (outs (VectorType $element, any, any):$result);
@@ -78,19 +82,21 @@ def VectorExtractOp : LlvmIntrinsic<"vector.extract", ["result", "vector"],
   let defaultBuilderHasExplicitResultType = 1;
 }
 
-def VectorInsertOp : LlvmIntrinsic<"vector.insert", ["result", "part"],
-    "replace a part of a vector",
+def VectorInsertOp : LlvmIntrinsic<
+    "vector.insert", ["result", "part"], "replace a part of a vector",
     "`index` is a multiple of the part's lane count, and is scaled if the part is scalable."> {
   let arguments = (ins (VectorType $element, any, any):$vector,
-                       (VectorType $element, any, any):$part, AttrI64:$index);
+                       (VectorType $element, any, any):$part,
+                       AttrI64:$index);
   let results = (outs (eq $vector):$result);
   let verifier = [(FitsAt $part, $vector, $index)];
 }
 
 foreach count = [2, 4] in
-  def Interleave # count # Op : LlvmIntrinsic<"vector.interleave" # count, ["result"],
-      "interleave " # count # " vectors into a longer one",
-      "The result holds lane 0 of each, then lane 1, and so on."> {
+  def Interleave # count # Op
+      : LlvmIntrinsic<"vector.interleave" # count, ["result"],
+                      "interleave " # count # " vectors into a longer one",
+                      "The result holds lane 0 of each, then lane 1, and so on."> {
     let arguments = !con((ins (VectorType $element, $lanes, $scalable):$vector0),
                          !dag(ins, !listsplat((eq $vector0), !sub(count, 1)),
                               !foreach(i, !range(1, count), "vector" # i)));
@@ -101,35 +107,38 @@ foreach count = [2, 4] in
 
 foreach sign = [["S", "signed"], ["U", "unsigned"]] in
   foreach extreme = [["min", "lesser"], ["max", "greater"]] in
-    def sign[0] # extreme[0] # Op : LlvmIntrinsic<!tolower(sign[0]) # extreme[0], ["result"],
-        "take the " # extreme[1] # " of two " # sign[1] # " integers",
-        "On vectors it works lane by lane."> {
+    def sign[0] # extreme[0] # Op
+        : LlvmIntrinsic<!tolower(sign[0]) # extreme[0], ["result"],
+                        "take the " # extreme[1] # " of two " # sign[1] # " integers",
+                        "On vectors it works lane by lane."> {
       let arguments = (ins (ScalarOrVector (IntegerType any)):$lhs, (eq $lhs):$rhs);
       let results = (outs (eq $lhs):$result);
     }
 
 foreach extreme = [["Min", "lesser"], ["Max", "greater"]] in
   foreach form = [["imum", "A NaN in either gives a NaN."], ["num", "A quiet NaN loses."]] in
-    def extreme[0] # form[0] # Op : LlvmIntrinsic<!tolower(extreme[0]) # form[0], ["result"],
-        "take the " # extreme[1] # " of two floats", form[1]> {
+    def extreme[0] # form[0] # Op
+        : LlvmIntrinsic<!tolower(extreme[0]) # form[0], ["result"],
+                        "take the " # extreme[1] # " of two floats", form[1]> {
       let arguments = (ins (ScalarOrVector AnyFloat):$lhs, (eq $lhs):$rhs);
       let results = (outs (eq $lhs):$result);
     }
 
 def ReduceAddOp : LlvmIntrinsic<"vector.reduce.add", ["vector"], "add up a vector of integers",
-    "The sum wraps."> {
+                                "The sum wraps."> {
   let arguments = (ins (VectorType (IntegerType any):$element, any, any):$vector);
   let results = (outs (eq $element):$result);
 }
 
-def ReduceFaddOp : LlvmIntrinsic<"vector.reduce.fadd", ["vector"], "add up a vector of floats",
+def ReduceFaddOp : LlvmIntrinsic<
+    "vector.reduce.fadd", ["vector"], "add up a vector of floats",
     "The lanes are added to `first` in order, unless the call has the flag `reassoc`."> {
   let arguments = (ins AnyFloat:$first, (VectorType $first, any, any):$vector);
   let results = (outs (eq $first):$result);
 }
 
 def FmaOp : LlvmIntrinsic<"fma", ["result"], "multiply and add",
-    "`lhs * rhs + addend` is rounded once."> {
+                          "`lhs * rhs + addend` is rounded once."> {
   let arguments = (ins (ScalarOrVector AnyFloat):$lhs, (eq $lhs):$rhs, (eq $lhs):$addend);
   let results = (outs (eq $lhs):$result);
 }
@@ -148,9 +157,10 @@ class SaturatingCast<string mnemonic, string kind>
                     "Rounds toward zero and clamps to the result's range. NaN gives 0."> {
   let arguments = (ins (ScalarOrVector AnyFloat):$value);
   let results = (outs (ScalarOrVector (IntegerType any)):$result);
-  let verifier = [(cond (VectorType $value, any, $lanes, $scalable),
-                        (VectorType $result, any, $lanes, $scalable),
-                        (IntegerType $result, any))];
+  let verifier = [
+    (cond (VectorType $value, any, $lanes, $scalable), (VectorType $result, any, $lanes, $scalable),
+          (IntegerType $result, any))
+  ];
   let defaultBuilderHasExplicitResultType = 1;
 }
 
@@ -164,7 +174,8 @@ def RegisterName : SpecialBuiltinType<"Metadata">;
 // LLVM does not promise that it returns.
 def ReadVolatileRegisterOp
     : Op<LlvmIntrinsics, "read_volatile_register", [Memory<[(readwrite)]>, NoUnwind]>,
-      OverloadedOn<["result"]>, NoLint<["missing-return-trait"]> {
+      OverloadedOn<["result"]>,
+      NoLint<["missing-return-trait"]> {
   let summary = "read a system register";
   let description = [{
     `register` is a metadata node that holds the register's name.
@@ -180,25 +191,29 @@ def ReadVolatileRegisterOp
 
 //===-- Caches --------------------------------------------------------------------===//
 
-def PrefetchOp : LlvmIntrinsic<"prefetch", ["address"], "ask for a line to be cached",
+def PrefetchOp : LlvmIntrinsic<
+    "prefetch", ["address"], "ask for a line to be cached",
     "It never faults. `locality` runs from 0, used once, to 3, kept in the nearest cache.",
     [(readwrite ArgMem, InaccessibleMem)]> {
-  let arguments = (ins (PointerType any):$address, (AttrI32 (le 1)):$for_writing,
-                       (AttrI32 (le 3)):$locality, (AttrI32 (le 1)):$is_data);
+  let arguments = (ins (PointerType any):$address,
+                       (AttrI32 (le 1)):$for_writing,
+                       (AttrI32 (le 3)):$locality,
+                       (AttrI32 (le 1)):$is_data);
   let results = (outs);
 }
 
 //===-- The stack -----------------------------------------------------------------===//
 
 def StackSaveOp : LlvmIntrinsic<"stacksave", ["result"], "mark the top of the stack",
-    "Give the result to `llvm.stackrestore`.", [(readwrite)]> {
+                                "Give the result to `llvm.stackrestore`.", [(readwrite)]> {
   let arguments = (ins);
   let results = (outs (PointerType any):$result);
   let defaultBuilderHasExplicitResultType = 1;
 }
 
-def StackRestoreOp : LlvmIntrinsic<"stackrestore", ["mark"], "free the stack above a mark",
-    "Every `alloca` that ran since the `llvm.stacksave` is freed.", [(readwrite)]> {
+def StackRestoreOp
+    : LlvmIntrinsic<"stackrestore", ["mark"], "free the stack above a mark",
+                    "Every `alloca` that ran since the `llvm.stacksave` is freed.", [(readwrite)]> {
   let arguments = (ins (PointerType any):$mark);
   let results = (outs);
 }

@@ -18,23 +18,24 @@ def MatrixDialect : Dialect, IntrinsicNames {
 
 //===-- Types and attributes --------------------------------------------------------===//
 
-def MatrixElement : TgPredicate<(args type:$self),
-    (eq $self, (or I8, I16, I32, I64, F16, BF16, F32, F64))>;
+def MatrixElement
+    : TgPredicate<(args type:$self), (eq $self, (or I8, I16, I32, I64, F16, BF16, F32, F64))>;
 
 // The type in which products of `factor` are summed.
 def MatrixSumOf : TgPredicate<(args type:$self, type:$factor),
-    (cond (eq $factor, (or F16, BF16, F32)), (eq $self, F32),
-          (eq $factor, F64), (eq $self, F64),
-          (eq $factor, I8), (eq $self, I32),
-          (eq $factor, I16), (eq $self, I64))>;
+                              (cond (eq $factor, (or F16, BF16, F32)), (eq $self, F32),
+                                    (eq $factor, F64), (eq $self, F64),
+                                    (eq $factor, I8), (eq $self, I32),
+                                    (eq $factor, I16), (eq $self, I64))>;
 
 // A number of `element`s that is a whole number of 128-bit units.
-def WholeTiles : TgPredicate<(args AttrI32:$self, type:$element),
-    (and (ge $self, 1), (ge (div (mul $self, (BitWidthOf $element)), 128), 1))>,
-    Described<"a count of $element that fills a whole number of 128-bit units">;
+def WholeTiles
+    : TgPredicate<(args AttrI32:$self, type:$element),
+                  (and (ge $self, 1), (ge (div (mul $self, (BitWidthOf $element)), 128), 1))>,
+      Described<"a count of $element that fills a whole number of 128-bit units">;
 
 def Vector2DType : DialectType<MatrixDialect, "vector">,
-    Described<"a matrix.vector of $element, with $rows rows and $columns columns"> {
+                   Described<"a matrix.vector of $element, with $rows rows and $columns columns"> {
   let summary = "a vector of `vscale * rows` by `vscale * columns` elements";
   let description = [{
     Each side is a whole number of tiles. A tile is square, with a side of `vscale * 128`
@@ -46,9 +47,10 @@ def Vector2DType : DialectType<MatrixDialect, "vector">,
 }
 
 def OneTile : TgPredicate<(args type:$self),
-    (and (Vector2DType $self, $element, $side, $side),
-         (div $side, 128, (BitWidthOf $element)))>, Locals<["element", "side"]>,
-    Described<"a matrix.vector of exactly one tile">;
+                          (and (Vector2DType $self, $element, $side, $side),
+                               (div $side, 128, (BitWidthOf $element)))>,
+              Locals<["element", "side"]>,
+              Described<"a matrix.vector of exactly one tile">;
 
 def BothSigned : EnumCase<"Signed", 0, "both factors are signed, or floating-point">;
 def BothUnsigned : EnumCase<"Unsigned", 1, "both factors are unsigned">;
@@ -59,7 +61,7 @@ def Signedness : Enum<[BothSigned, BothUnsigned, SignedByUnsigned, UnsignedBySig
 }
 
 def SignednessFor : TgPredicate<(args AttrI32:$self, type:$factor),
-    (or (IntegerType $factor, any), (eq $self, BothSigned))>;
+                                (or (IntegerType $factor, any), (eq $self, BothSigned))>;
 
 class MatrixOp<string mnemonic, list<dag> effects>
     : Op<MatrixDialect, mnemonic, [Memory<effects>, NoUnwind, WillReturn]> {
@@ -81,8 +83,15 @@ def MatmulOp : MatrixOp<"matmul", [(readwrite ArgMem)]>, OverloadedOn<["factor"]
     ```
   }];
   let arguments = (ins (type (or I8, I16, F16, BF16, F32, F64)):$factor,
-                       I64:$m, I64:$n, I64:$k,
-                       Ptr:$a, I64:$a_stride, Ptr:$b, I64:$b_stride, Ptr:$c, I64:$c_stride,
+                       I64:$m,
+                       I64:$n,
+                       I64:$k,
+                       Ptr:$a,
+                       I64:$a_stride,
+                       Ptr:$b,
+                       I64:$b_stride,
+                       Ptr:$c,
+                       I64:$c_stride,
                        (default AttrI1, 0):$accumulate,
                        (default Signedness, BothSigned):$signedness);
   let verifier = [(SignednessFor $signedness, $factor)];
@@ -98,8 +107,12 @@ def TransposeOp : MatrixOp<"transpose", [(readwrite ArgMem)]> {
     ```
   }];
   let arguments = (ins (type MatrixElement):$element,
-                       Ptr:$source, I64:$source_stride, I64:$rows, I64:$columns,
-                       Ptr:$destination, I64:$destination_stride);
+                       Ptr:$source,
+                       I64:$source_stride,
+                       I64:$rows,
+                       I64:$columns,
+                       Ptr:$destination,
+                       I64:$destination_stride);
 }
 
 def FillOp : MatrixOp<"fill", [(write ArgMem)]> {
@@ -112,7 +125,10 @@ def FillOp : MatrixOp<"fill", [(write ArgMem)]> {
     ```
   }];
   let arguments = (ins MatrixElement:$value,
-                       Ptr:$destination, I64:$stride, I64:$rows, I64:$columns);
+                       Ptr:$destination,
+                       I64:$stride,
+                       I64:$rows,
+                       I64:$columns);
 }
 
 def PrintOp : MatrixOp<"print", [(read ArgMem), (readwrite InaccessibleMem)]> {
@@ -125,7 +141,10 @@ def PrintOp : MatrixOp<"print", [(read ArgMem), (readwrite InaccessibleMem)]> {
     ```
   }];
   let arguments = (ins (type MatrixElement):$element,
-                       Ptr:$source, I64:$stride, I64:$rows, I64:$columns);
+                       Ptr:$source,
+                       I64:$stride,
+                       I64:$rows,
+                       I64:$columns);
 }
 
 def PackOp : MatrixOp<"pack", [(readwrite ArgMem)]> {
@@ -142,7 +161,11 @@ def PackOp : MatrixOp<"pack", [(readwrite ArgMem)]> {
     ```
   }];
   let arguments = (ins (type (or I8, I16, F16, BF16, F32, F64)):$factor,
-                       Ptr:$source, I64:$stride, I64:$rows, I64:$columns, Ptr:$destination);
+                       Ptr:$source,
+                       I64:$stride,
+                       I64:$rows,
+                       I64:$columns,
+                       Ptr:$destination);
 }
 
 //===-- Vectors ---------------------------------------------------------------------===//
@@ -171,8 +194,7 @@ def ReadOp : MatrixOp<"read", [(read ArgMem)]>, OverloadedOn<["result"]> {
     %v = call target("matrix.vector", float, 8, 8) @matrix.read.tmatrix.vector_f32_8_8t(ptr %a, i64 %n, i64 %m, i64 %n, float 0.0)
     ```
   }];
-  let arguments = (ins Ptr:$source, I64:$stride, I64:$rows, I64:$columns,
-                       (eq $element):$padding);
+  let arguments = (ins Ptr:$source, I64:$stride, I64:$rows, I64:$columns, (eq $element):$padding);
   let results = (outs (Vector2DType $element, any, any):$result);
   let defaultBuilderHasExplicitResultType = 1;
 }
@@ -188,7 +210,10 @@ def WriteOp : MatrixOp<"write", [(write ArgMem)]> {
     ```
   }];
   let arguments = (ins (Vector2DType any, any, any):$vector,
-                       Ptr:$destination, I64:$stride, I64:$rows, I64:$columns);
+                       Ptr:$destination,
+                       I64:$stride,
+                       I64:$rows,
+                       I64:$columns);
 }
 
 def ReadRowOp : MatrixOp<"read.row", [(read ArgMem)]>, OverloadedOn<["result"]> {
@@ -262,9 +287,11 @@ def OuterProductOp : MatrixOp<"outer.product", []>, OverloadedOn<["result", "lhs
                        (ScalableVectorType $factor, (mul $columns, $ways)):$rhs,
                        (default Signedness, BothSigned):$signedness);
   let results = (outs (eq $accumulator):$result);
-  let verifier = [(MatrixSumOf $sum, $factor),
-                  (div $ways, (BitWidthOf $sum), (BitWidthOf $factor)),
-                  (SignednessFor $signedness, $factor)];
+  let verifier = [
+    (MatrixSumOf $sum, $factor),
+    (div $ways, (BitWidthOf $sum), (BitWidthOf $factor)),
+    (SignednessFor $signedness, $factor)
+  ];
 }
 
 #endif

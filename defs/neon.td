@@ -23,7 +23,8 @@ class NeonDot<string mnemonic, string sign>
     `4i + 3` of `lhs` and `rhs`. The sum wraps.
   }];
   let arguments = (ins (FixedVectorType I32, (or 2, 4):$lanes):$sums,
-                       (FixedVectorType I8, (mul $lanes, 4)):$lhs, (eq $lhs):$rhs);
+                       (FixedVectorType I8, (mul $lanes, 4)):$lhs,
+                       (eq $lhs):$rhs);
   let results = (outs (eq $sums):$result);
 }
 

@@ -22,14 +22,17 @@ def LayerIntrinsicFacts : ArmFactsTable<SmeLayerIntrinsics>;
 
 def TileVectorSum : OpClass<SmeLayerIntrinsics> {
   let summary = "the addition of a vector to each row or each column of a tile";
-  let arguments = (ins AttrI32:$tile, (LaneMask $element):$row_mask, (eq $row_mask):$column_mask,
+  let arguments = (ins AttrI32:$tile,
+                       (LaneMask $element):$row_mask,
+                       (eq $row_mask):$column_mask,
                        (FullVector $element):$vector);
 }
 
 foreach direction = [["Horiz", "row"], ["Vert", "column"]] in {
   defvar letter = !tolower(!substr(direction[0], 0, 1));
-  def Add # letter # aOp : LayerIntrinsic<"add" # letter # "a", ["vector"],
-      "add a vector to each " # direction[1], "An element is kept unless both masks have it."> {
+  def Add # letter # aOp
+      : LayerIntrinsic<"add" # letter # "a", ["vector"], "add a vector to each " # direction[1],
+                       "An element is kept unless both masks have it."> {
     let superclass = TileVectorSum;
     let arguments = (ins superclass);
     let verifier = [(eq $element, (or I32, I64)), (lt $tile, (div (BitWidthOf $element), 8))];
@@ -42,17 +45,19 @@ foreach direction = [["Horiz", "row"], ["Vert", "column"]] in {
 
 let needsZa = 0, needsZt0 = 1, needsSme2 = 1 in {
   def LdrZtOp : LayerIntrinsic<"ldr.zt", [], "load the look-up table", "It has 64 bytes.",
-                            [(readwrite ArgMem, InaccessibleMem)]> {
+                               [(readwrite ArgMem, InaccessibleMem)]> {
     let arguments = (ins (AttrI32 (eq 0)):$table, Ptr:$address);
     let operation = "load_table";
     let needsStreaming = 0;
   }
 
-  def Luti4LaneZtX2Op : LayerIntrinsic<"luti4.lane.zt.x2", ["vector0"],
-      "look up two vectors of elements by 4-bit indices",
-      "Wider elements need only a part of `indices`, which `segment` picks.",
-      [(read InaccessibleMem)]> {
-    let arguments = (ins (AttrI32 (eq 0)):$table, (FullVector I8):$indices,
+  def Luti4LaneZtX2Op
+      : LayerIntrinsic<"luti4.lane.zt.x2", ["vector0"],
+                       "look up two vectors of elements by 4-bit indices",
+                       "Wider elements need only a part of `indices`, which `segment` picks.",
+                       [(read InaccessibleMem)]> {
+    let arguments = (ins (AttrI32 (eq 0)):$table,
+                         (FullVector I8):$indices,
                          (AttrI32 (le 3)):$segment);
     let results = Repeated<(outs), (FullVector $element), "vector", 2>.entries;
     let verifier = [(eq $element, (or I8, I16, I32, F16, BF16, F32))];
@@ -72,11 +77,12 @@ def GroupDot : OpClass<SmeLayerIntrinsics> {
 // Each lane of ZA gains the dot product of the `ways` pairs of factors that lie in its bits.
 multiclass GroupDots<string letters, string inputs, dag elements, int ways> {
   foreach count = [2, 4] in
-    def SingleZa32Vg1x # count # Op : LayerIntrinsic<letters # "dot.single.za32.vg1x" # count,
-        ["lhs0"], "add dot products of " # inputs, "It multiplies " # count # " vectors by one."> {
+    def SingleZa32Vg1x # count # Op
+        : LayerIntrinsic<letters # "dot.single.za32.vg1x" # count, ["lhs0"],
+                         "add dot products of " # inputs,
+                         "It multiplies " # count # " vectors by one."> {
       let superclass = GroupDot;
-      let arguments = !con(Repeated<(ins superclass), (FullVector $element), "lhs",
-                                    count>.entries,
+      let arguments = !con(Repeated<(ins superclass), (FullVector $element), "lhs", count>.entries,
                            (ins (FullVector $element):$rhs));
       let verifier = [(eq $element, elements)];
       let operation = !if(!eq(letters, "f"), "fdot", "idot");
@@ -89,8 +95,12 @@ multiclass GroupDots<string letters, string inputs, dag elements, int ways> {
     }
 }
 defm Fdot : GroupDots<"f", "16-bit floats", (or F16, BF16), 2>;
-foreach sign = [["S", "signed"], ["U", "unsigned"], ["Su", "signed by unsigned"],
-                ["Us", "unsigned by signed"]] in
+foreach sign = [
+  ["S", "signed"],
+  ["U", "unsigned"],
+  ["Su", "signed by unsigned"],
+  ["Us", "unsigned by signed"]
+] in
   defm sign[0] # dot : GroupDots<!tolower(sign[0]), sign[1] # " `i8`", (eq I8), 4>;
 
 #endif

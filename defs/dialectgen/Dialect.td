@@ -26,7 +26,7 @@ class OverloadedOn<list<string> names> : IntrinsicNames { list<string> overloads
 
 class SignedAttr<int width> : IntegerAttr<"int" # width # "_t">;
 foreach width = [8, 16, 32, 64] in {
-  def AttrSI#width : SignedAttr<width>;
+  def AttrSI # width : SignedAttr<width>;
   def : AttrLlvmType<!cast<Attr>("AttrSI" # width), !cast<Type>("I" # width)>;
 }
 
@@ -80,8 +80,7 @@ def between : TgPredicate<(args AttrI64:$self, AttrI64:$low, AttrI64:$high),
 
 //===-- Types ---------------------------------------------------------------------===//
 
-class NativeType<dag parameters>
-    : NativePredicate<!con((args type:$self), parameters)>, Type;
+class NativeType<dag parameters> : NativePredicate<!con((args type:$self), parameters)>, Type;
 
 def BF16 : SpecialBuiltinType<"BFloat">;
 def I128 : TgConstant<(IntegerType 128)>, Type;
@@ -90,8 +89,7 @@ def I128 : TgConstant<(IntegerType 128)>, Type;
 def ScalableVectorType : NativeType<(args type:$element_type, AttrI32:$num_elements)>;
 
 // A fixed vector if `scalable` is 0, and a scalable one if it is 1.
-def VectorType
-    : NativeType<(args type:$element_type, AttrI32:$num_elements, AttrI1:$scalable)>;
+def VectorType : NativeType<(args type:$element_type, AttrI32:$num_elements, AttrI1:$scalable)>;
 
 // A literal struct, with a constraint for each member: `(StructType I32, $t)`.
 def StructType : NativeType<(args varargs:$members)>;
@@ -103,10 +101,9 @@ class TargetType<string name_, dag parameters = (args)> : NativeType<parameters>
 
 def AnyFloat : NativeType<(args)>;
 
-def ScalarOrVector
-    : TgPredicate<(args type:$self, type:$scalar_type),
-                  (cond (VectorType $self, any, any, any),
-                        (VectorType $self, $scalar_type, any, any),
-                        (eq $self, $scalar_type))>;
+def ScalarOrVector : TgPredicate<(args type:$self, type:$scalar_type),
+                                 (cond (VectorType $self, any, any, any),
+                                       (VectorType $self, $scalar_type, any, any),
+                                       (eq $self, $scalar_type))>;
 
 #endif

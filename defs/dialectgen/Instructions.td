@@ -72,9 +72,10 @@ def PointerLanes : LanesOf<PointerType>;
 
 // `lane`, in a vector as long as `other` if that is a vector.
 def LanesLike : TgPredicate<(args type:$self, type:$other, type:$lane),
-    (cond (VectorType $other, any, $count, $scalable),
-          (VectorType $self, $lane, $count, $scalable),
-          (eq $self, $lane))>, Locals<["count", "scalable"]>;
+                            (cond (VectorType $other, any, $count, $scalable),
+                                  (VectorType $self, $lane, $count, $scalable),
+                                  (eq $self, $lane))>,
+                Locals<["count", "scalable"]>;
 
 //===-- Instructions --------------------------------------------------------------===//
 
@@ -106,8 +107,8 @@ defvar FastMathFlagNames = ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "
 
 multiclass BinaryInstructions<list<string> names, Predicate lanes, list<string> flags = []> {
   foreach name = names in
-    def NAME # name # Inst : LlvmInstruction<name, (ins lanes:$lhs, (eq $lhs):$rhs),
-                                             (outs (eq $lhs):$result), flags>;
+    def NAME # name # Inst
+        : LlvmInstruction<name, (ins lanes:$lhs, (eq $lhs):$rhs), (outs (eq $lhs):$result), flags>;
 }
 
 let commutes = 1 in {
@@ -131,9 +132,10 @@ class CompareInstruction<string name, dag compared, list<string> flags>
 def ICmpInst : CompareInstruction<"ICmp", (or IntegerLanes, PointerLanes), ["samesign"]>;
 def FCmpInst : CompareInstruction<"FCmp", (FloatLanes), FastMathFlagNames>;
 
-def SelectInst : LlvmInstruction<"Select",
-    (ins (or I1, (VectorType I1, any, any)):$cond, value:$lhs, (eq $lhs):$rhs),
-    (outs (eq $lhs):$result), FastMathFlagNames> {
+def SelectInst
+    : LlvmInstruction<"Select",
+                      (ins (or I1, (VectorType I1, any, any)):$cond, value:$lhs, (eq $lhs):$rhs),
+                      (outs (eq $lhs):$result), FastMathFlagNames> {
   let verifier = [(or (I1 $cond), (eq (LaneCountOf $cond), (LaneCountOf $lhs)))];
 }
 
@@ -161,32 +163,40 @@ def PtrToIntInst : CastInstruction<"PtrToInt", PointerLanes, IntegerLanes>;
 // LLVM also wants the width of an address, which only a module's data layout gives.
 def PtrToAddrInst : CastInstruction<"PtrToAddr", PointerLanes, IntegerLanes>;
 def IntToPtrInst : CastInstruction<"IntToPtr", IntegerLanes, PointerLanes>;
-def AddrSpaceCastInst
-    : CastInstruction<"AddrSpaceCast", PointerLanes, PointerLanes, [], [(not (eq $result, $value))]>;
+def AddrSpaceCastInst : CastInstruction<"AddrSpaceCast", PointerLanes, PointerLanes, [],
+                                        [(not (eq $result, $value))]>;
 def BitCastInst : CastInstruction<"BitCast", any, any> {
-  let verifier = [(eq (TotalWidthOf $result), (TotalWidthOf $value)),
-                  (or (not (eq (TotalWidthOf $value), 0)),
-                      (and (PointerLanes $value), (eq $result, $value)))];
+  let verifier = [
+    (eq (TotalWidthOf $result), (TotalWidthOf $value)),
+    (or (not (eq (TotalWidthOf $value), 0)), (and (PointerLanes $value), (eq $result, $value)))
+  ];
 }
 
 // An index that is a bare number is an i64.
-def ExtractElementInst : LlvmInstruction<"ExtractElement",
-    (ins (VectorType $lane, any, any):$vector, IntegerType:$index), (outs (eq $lane):$result)>;
+def ExtractElementInst
+    : LlvmInstruction<"ExtractElement",
+                      (ins (VectorType $lane, any, any):$vector, IntegerType:$index),
+                      (outs (eq $lane):$result)>;
 def InsertElementInst : LlvmInstruction<"InsertElement",
-    (ins (VectorType $lane, any, any):$vector, (eq $lane):$value, IntegerType:$index),
-    (outs (eq $vector):$result)>;
+                                        (ins (VectorType $lane, any, any):$vector,
+                                             (eq $lane):$value,
+                                             IntegerType:$index),
+                                        (outs (eq $vector):$result)>;
 
 // The mask is a list of lanes, with -1 for poison.
-def ShuffleVectorInst : LlvmInstruction<"ShuffleVector",
+def ShuffleVectorInst : LlvmInstruction<
+    "ShuffleVector",
     (ins (VectorType $lane, any, $scalable):$lhs, (eq $lhs):$rhs, ArrayAttr<AttrSI32>:$mask),
     (outs (VectorType $lane, (LengthOf $mask), $scalable):$result)>;
 
 // `indices` is a list, or one number. The results of an op that has several are its members.
-def ExtractValueInst : LlvmInstruction<"ExtractValue",
-    (ins value:$aggregate, ArrayAttr<AttrI32>:$indices), (outs value:$result)>;
-def InsertValueInst : LlvmInstruction<"InsertValue",
-    (ins value:$aggregate, value:$value, ArrayAttr<AttrI32>:$indices),
-    (outs (eq $aggregate):$result)>;
+def ExtractValueInst
+    : LlvmInstruction<"ExtractValue", (ins value:$aggregate, ArrayAttr<AttrI32>:$indices),
+                      (outs value:$result)>;
+def InsertValueInst
+    : LlvmInstruction<"InsertValue",
+                      (ins value:$aggregate, value:$value, ArrayAttr<AttrI32>:$indices),
+                      (outs (eq $aggregate):$result)>;
 
 //===-- Intrinsics ----------------------------------------------------------------===//
 
@@ -195,8 +205,8 @@ class IntrinsicInst<string name> : InstructionOperator { string intrinsic = name
 
 // `overloads` are the operands and results whose types end the callee's name. A result type
 // that does not follow from the operands is written first, as a cast's is.
-class IntrinsicSignatures<list<string> names, dag arguments, dag results,
-                          list<string> flags = [], list<string> overloads_ = ["result"]>
+class IntrinsicSignatures<list<string> names, dag arguments, dag results, list<string> flags = [],
+                          list<string> overloads_ = ["result"]>
     : InstructionSignature<arguments, results, flags> {
   list<string> intrinsics = !foreach(name, names, "llvm." # name);
   list<string> overloads = overloads_;
@@ -209,26 +219,31 @@ class FloatIntrinsics<list<string> names, dag others = (ins)>
                           FastMathFlagNames>;
 class OverflowIntrinsics<list<string> names>
     : IntrinsicSignatures<!foreach(name, names, name # ".with.overflow"),
-          (ins IntegerLanes:$x, (eq $x):$y),
-          (outs (StructType $x, (LanesLike $x, I1)):$result), [], ["x"]>;
+                          (ins IntegerLanes:$x, (eq $x):$y),
+                          (outs (StructType $x, (LanesLike $x, I1)):$result), [], ["x"]>;
 class ConvertingIntrinsics<list<string> names, dag arguments, list<dag> rules = []>
     : IntrinsicSignatures<names, arguments, (outs IntegerLanes:$result), [], ["result", "x"]> {
   let verifier = [(eq (LaneCountOf $result), (LaneCountOf $x))] # rules;
 }
 class ReducingIntrinsics<list<string> names, Predicate lane, list<string> flags = []>
     : IntrinsicSignatures<!foreach(name, names, "vector.reduce." # name),
-          (ins (VectorType lane:$lane, any, any):$x), (outs (eq $lane):$result), flags, ["x"]>;
+                          (ins (VectorType lane:$lane, any, any):$x), (outs (eq $lane):$result),
+                          flags, ["x"]>;
 
 let commutes = 1 in {
-  def CommutingIntegerIntrinsics : IntegerIntrinsics<
-      ["umin", "umax", "smin", "smax", "uadd.sat", "sadd.sat"], (ins (eq $x):$y)>;
-  def UnsignedFixedPointIntrinsics : IntegerIntrinsics<["umul.fix", "umul.fix.sat"],
-      (ins (eq $x):$y, (AttrI32 (le (LaneWidthOf $x))):$scale)>;
-  def SignedFixedPointIntrinsics : IntegerIntrinsics<["smul.fix", "smul.fix.sat"],
-      (ins (eq $x):$y, (AttrI32 (lt (LaneWidthOf $x))):$scale)>;
+  def CommutingIntegerIntrinsics
+      : IntegerIntrinsics<["umin", "umax", "smin", "smax", "uadd.sat", "sadd.sat"],
+                          (ins (eq $x):$y)>;
+  def UnsignedFixedPointIntrinsics
+      : IntegerIntrinsics<["umul.fix", "umul.fix.sat"],
+                          (ins (eq $x):$y, (AttrI32 (le (LaneWidthOf $x))):$scale)>;
+  def SignedFixedPointIntrinsics
+      : IntegerIntrinsics<["smul.fix", "smul.fix.sat"],
+                          (ins (eq $x):$y, (AttrI32 (lt (LaneWidthOf $x))):$scale)>;
   def CommutingOverflowIntrinsics : OverflowIntrinsics<["uadd", "sadd", "umul", "smul"]>;
-  def CommutingFloatIntrinsics : FloatIntrinsics<
-      ["minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"], (ins (eq $x):$y)>;
+  def CommutingFloatIntrinsics
+      : FloatIntrinsics<["minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"],
+                        (ins (eq $x):$y)>;
   def FusedIntrinsics : FloatIntrinsics<["fma", "fmuladd"], (ins (eq $x):$y, (eq $x):$z)>;
 }
 def UnaryIntegerIntrinsics : IntegerIntrinsics<["ctpop", "bitreverse"]>;
@@ -244,12 +259,14 @@ def ThreeWayIntrinsics : ConvertingIntrinsics<["ucmp", "scmp"], (ins IntegerLane
                                               [(ge (LaneWidthOf $result), 2)]>;
 def SaturatingCastIntrinsics
     : ConvertingIntrinsics<["fptoui.sat", "fptosi.sat"], (ins FloatLanes:$x)>;
-def UnaryFloatIntrinsics : FloatIntrinsics<
-    ["fabs", "sqrt", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven",
-     "canonicalize", "sin", "cos", "tan", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10"]>;
+def UnaryFloatIntrinsics
+    : FloatIntrinsics<["fabs", "sqrt", "floor", "ceil", "trunc", "rint", "nearbyint", "round",
+                       "roundeven", "canonicalize", "sin", "cos", "tan", "tanh", "exp", "exp2",
+                       "exp10", "log", "log2", "log10"]>;
 def BinaryFloatIntrinsics : FloatIntrinsics<["copysign", "pow"], (ins (eq $x):$y)>;
-def IntegerReductionIntrinsics : ReducingIntrinsics<
-    ["add", "mul", "and", "or", "xor", "umin", "umax", "smin", "smax"], IntegerType>;
+def IntegerReductionIntrinsics
+    : ReducingIntrinsics<["add", "mul", "and", "or", "xor", "umin", "umax", "smin", "smax"],
+                         IntegerType>;
 def FloatReductionIntrinsics
     : ReducingIntrinsics<["fmin", "fmax", "fminimum", "fmaximum"], AnyFloat, FastMathFlagNames>;
 

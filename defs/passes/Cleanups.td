@@ -28,8 +28,9 @@ def LowerMeanings : Pass<Shipped, "lower-meanings"> {
 }
 
 def Llvm : Pass<Shipped, "llvm", [
-    StringOption<"passes", "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine">,
-]>, NoLint<["escaped-name"]> {
+  StringOption<"passes", "default<O2>", "as LLVM's opt spells them, such as sroa,instcombine">,
+]>,
+           NoLint<["escaped-name"]> {
   let summary = "run LLVM's own passes";
 }
 

@@ -10,13 +10,13 @@ def EmulateSme : Pass<Shipped, "emulate-sme"> {
 }
 
 def FixVectorLength : Pass<Shipped, "fix-vector-length", [
-    IntOption<"svl", 512, "the vector length in bits">,
+  IntOption<"svl", 512, "the vector length in bits">,
 ]> {
   let summary = "make scalable vectors fixed, and vscale a constant";
 }
 
 def LowerToHost : Pipeline<Shipped, "lower-to-host", [
-    IntOption<"svl", 512, "the streaming vector length in bits">,
+  IntOption<"svl", 512, "the streaming vector length in bits">,
 ]> {
   let summary = "lower SME and SVE intrinsics to ordinary IR for one vector length";
 }

@@ -6,10 +6,10 @@
 include "passes/Cleanups.td"
 
 def DotProducts : Enum<[
-    EnumCase<"DETECT", 0, "the code asks Linux whether the CPU has them">,
-    EnumCase<"ALWAYS", 1, "every CPU that runs the code has them">,
-    EnumCase<"NEVER", 2, "bytes are widened and multiplied with `smlal`">,
-]> {
+                         EnumCase<"DETECT", 0, "the code asks Linux whether the CPU has them">,
+                         EnumCase<"ALWAYS", 1, "every CPU that runs the code has them">,
+                         EnumCase<"NEVER", 2, "bytes are widened and multiplied with `smlal`">,
+                       ]> {
   let summary = "when bytes are multiplied with `sdot` and `udot`";
 }
 

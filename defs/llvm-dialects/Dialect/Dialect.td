@@ -118,12 +118,12 @@ def F64 : SpecialBuiltinType<"Double">;
 
 def AttrI1 : IntegerAttr<"bool">;
 foreach width = [8, 16, 32, 64] in
-  def AttrI#width : IntegerAttr<"uint" # width # "_t">;
+  def AttrI # width : IntegerAttr<"uint" # width # "_t">;
 
 let arguments = (args type:$self, AttrI32:$num_bits) in
-  def IntegerType : BuiltinType;
+def IntegerType : BuiltinType;
 let arguments = (args type:$self, AttrI32:$address_space) in
-  def PointerType : BuiltinType;
+def PointerType : BuiltinType;
 let arguments = (args type:$self, type:$element_type, AttrI32:$num_elements) in {
   def FixedVectorType : BuiltinType;
   def ArrayType : BuiltinType;
@@ -170,7 +170,7 @@ class AttrLlvmType<Attr attr_, Type llvmType_> {
 }
 
 foreach width = [1, 8, 16, 32, 64] in {
-  def I#width : TgConstant<(IntegerType width)>, Type;
+  def I # width : TgConstant<(IntegerType width)>, Type;
   def : AttrLlvmType<!cast<Attr>("AttrI" # width), !cast<Type>("I" # width)>;
 }
 
@@ -195,7 +195,7 @@ multiclass AttrEnum<string cppType_> {
 // on the result.
 class TraitProperty;
 foreach place = ["Fn", "Param", "Ret"] in
-  def place#Trait : TraitProperty;
+  def place # Trait : TraitProperty;
 
 class Trait<list<TraitProperty> P> { list<TraitProperty> Properties = P; }
 
@@ -204,10 +204,11 @@ class LlvmEnumAttributeTrait<string llvmEnum_, list<TraitProperty> P = [FnTrait]
   string llvmEnum = llvmEnum_;
 }
 
-foreach trait = ["AlwaysInline", "Builtin", "Cold", "Convergent", "Hot", "InlineHint",
-                 "MustProgress", "NoBuiltin", "NoCallback", "NoDuplicate", "NoFree",
-                 "NoRecurse", "NoReturn", "NoSync", "NoUnwind", "Speculatable",
-                 "WillReturn"] in
+foreach trait = [
+  "AlwaysInline", "Builtin", "Cold", "Convergent", "Hot", "InlineHint", "MustProgress", "NoBuiltin",
+  "NoCallback", "NoDuplicate", "NoFree", "NoRecurse", "NoReturn", "NoSync", "NoUnwind",
+  "Speculatable", "WillReturn"
+] in
   def trait : LlvmEnumAttributeTrait<trait>;
 foreach trait = ["NoCapture", "ReadOnly"] in
   def trait : LlvmEnumAttributeTrait<trait, [ParamTrait]>;
@@ -263,8 +264,8 @@ class Op<Dialect dialect_, string mnemonic_, list<Trait> traits_> {
 
   // With a superclass, `arguments` starts with `superclass`.
   OpClassBase superclass = NoSuperClass;
-  dag arguments = ?;  // (ins constraint:$name, ...)
-  dag results = ?;    // (outs constraint:$name, ...)
+  dag arguments = ?;            // (ins constraint:$name, ...)
+  dag results = ?;              // (outs constraint:$name, ...)
   list<dag> verifier = [];      // Constraints that relate operands and results.
   list<dag> value_traits = [];  // [(NoCapture $pointer), ...]
 
