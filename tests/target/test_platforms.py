@@ -47,7 +47,7 @@ def saved(name, text, target):
     return name
 
 
-@pytest.mark.parametrize("callee", ["matmul_f32", "buffer"])
+@pytest.mark.parametrize("callee", ["matmul_f32", "buffer", "argument"])
 def test_a_large_frame_stops_at_a_guard_of_one_page(callee):
     qemu()
     text = f"""{MATMUL}
@@ -55,6 +55,13 @@ declare i32 @dialectgen_os_mprotect(ptr, i64, i32)
 define void @buffer(i64, i64, i64, ptr %out, ptr, ptr) {{
   %bytes = alloca [200000 x i8]
   store volatile ptr %bytes, ptr %out
+  ret void
+}}
+define void @take(ptr byval([100000 x i8]) %copy) noinline optnone {{
+  ret void
+}}
+define void @argument(i64, i64, i64, ptr %source, ptr, ptr) {{
+  call void @take(ptr byval([100000 x i8]) %source)
   ret void
 }}
 define void @go(ptr %all, ptr %a, ptr %b, ptr %c) noinline optnone "frame-pointer"="all" {{
@@ -75,6 +82,17 @@ define void @go(ptr %all, ptr %a, ptr %b, ptr %c) noinline optnone "frame-pointe
         ),
     ):
         program.call("go", memory, a, a.copy(), np.zeros((16, 16), "f"))
+
+
+def test_a_frame_of_spills_is_probed():
+    text = """declare void @g()
+define void @f(ptr %p) {
+  %v = load volatile <1024 x i64>, ptr %p
+  call void @g()
+  store volatile <1024 x i64> %v, ptr %p
+  ret void
+}"""
+    assert "xzr, [sp]" in compile_module(text, target="neon", emit="asm")
 
 
 def test_two_objects_with_the_same_routines_link():

@@ -13,7 +13,7 @@ from dialectgen.ir import (
     verify_llvm,
 )
 from dialectgen.ir.core.modules import module_text
-from dialectgen.ir.edit.blocks import defined_functions, instructions_in
+from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
 from dialectgen.passes.linking import probe_stack
 from dialectgen.passes.sme.attributes import NEW_ZA
@@ -102,8 +102,8 @@ def has_ops(module: ir.Module) -> bool:
 def _mend_attributes(function: ir.Function, target: Target) -> None:
     if NEW_ZA in function.attributes:
         add_attributes(function, KEEP_LINK_REGISTER)
-    if any(isinstance(each, ir.AllocaInstr) for each in instructions_in(function)):
-        probe_stack(function)
+    # Spills and arguments make large frames too, and a small frame gets no probe.
+    probe_stack(function)
     # A function's own features would replace the target's.
     if string_attribute_value(function, "target-features") is not None:
         features = for_function(target, function).features
