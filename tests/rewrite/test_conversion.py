@@ -359,3 +359,26 @@ def test_a_program_for_floats_becomes_clangs_program_for_doubles():
     assert "#dbg_declare(ptr poison" in checked_text(converted)
     results = [jit(read(compiled(real))[0], (7,)) for real in ("float", "double")]
     assert results[0] != results[1] == jit(converted, (7,))
+
+
+def test_nested_named_structs_are_not_spelt_out():
+    types = "".join(f"%t{n + 1} = type <{{ %t{n}, %t{n} }}>\n" for n in range(28))
+    module = convert(
+        f"""%t0 = type {{ half, i8 }}
+{types}
+@g = global %t28 zeroinitializer
+define %t28 @f(ptr %p) {{
+  %slot = alloca %t28
+  %v = load %t28, ptr @g
+  store %t28 %v, ptr %slot
+  %at = getelementptr %t28, ptr %p, i64 0, i32 1
+  %w = load %t27, ptr %at
+  %r = insertvalue %t28 %v, %t27 %w, 0
+  ret %t28 %r
+}}""",
+        half=ir.FloatType(),
+    )
+    text = checked_text(module)
+    assert "{ float, i8 }" in text
+    assert "half" not in text
+    assert len(text) < 30_000

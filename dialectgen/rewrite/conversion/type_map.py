@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import TypeAlias
 
 from llvmlite import ir
@@ -14,6 +15,8 @@ TypeRule: TypeAlias = Callable[[ir.Type], ir.Type | Sequence[ir.Type] | None]
 """Gives the type, or the several types, that a type becomes. None keeps it."""
 
 _NOT_VALUES = ir.VoidType | ir.LabelType | ir.MetaDataType
+# In characters. Spelt out, structs that each hold two of the last would double each time.
+_LONGEST_LITERAL = 1024
 
 
 def members_of(type_: ir.Type) -> Sequence[ir.Type]:
@@ -21,6 +24,18 @@ def members_of(type_: ir.Type) -> Sequence[ir.Type]:
     if isinstance(type_, ir.ArrayType):
         return [type_.element]
     return type_.elements or () if isinstance(type_, ir.BaseStructType) else ()
+
+
+def _named_after(old: ir.IdentifiedStructType, body: ir.LiteralStructType) -> ir.Type:
+    """One struct for equal bodies, so that functions converted one by one agree."""
+    known = old.context.identified_types
+    for name in (f"{old.name}.converted{number or ''}" for number in count()):
+        if name not in known:
+            new = old.context.get_identified_type(name, packed=body.packed)
+            new.set_body(*body.elements)
+        if not known[name].is_opaque and known[name].structure_repr() == str(body):
+            break
+    return known[name]
 
 
 class TypeMap:
@@ -55,7 +70,11 @@ class TypeMap:
         if isinstance(type_, ir.ArrayType):
             return ir.ArrayType(self.whole(type_.element), type_.count)
         assert isinstance(type_, ir.BaseStructType)
-        return ir.LiteralStructType(list(map(self.whole, members)), type_.packed)
+        literal = ir.LiteralStructType(list(map(self.whole, members)), type_.packed)
+        is_long = len(str(literal)) > _LONGEST_LITERAL
+        if is_long and isinstance(type_, ir.IdentifiedStructType):
+            return _named_after(type_, literal)
+        return literal
 
     def changes(self, type_: ir.Type) -> bool:
         return self._new(type_) is not None
