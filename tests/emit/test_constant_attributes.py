@@ -116,6 +116,16 @@ def test_arrays_come_back_however_llvm_prints_them(k, at):
     assert (second.bytes, second.bits, second.weights) == ((0, 0), (), (0.0,))
 
 
+def test_a_numpy_array_is_a_sequence(k, at):
+    ops, (_, vector) = k.Builder(at), at.function.args
+    assert ops.pick(vector, np.array([1, -1])).len == (1, -1)
+    assert ops.tables([], [], np.array([0.5], "f")).weights == (0.5,)
+    assert read_back(at)[0].len == (1, -1)
+    for wrong in np.zeros((2, 2), "i"), np.array([0.5]), np.zeros(65537, "i"):
+        with pytest.raises(OperandError):
+            ops.pick(vector, wrong)
+
+
 def test_an_arrays_length_can_give_the_result_type(k, at):
     vector = at.function.args[1]
     assert str(k.Builder(at).pick(vector, [1, -1, 0]).type) == "<3 x float>"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from llvmlite import ir
 
@@ -60,6 +60,12 @@ class FloatKind(Kind[float]):
         return self._type
 
 
+def _listed(given: object) -> object:
+    """A NumPy array is no `Sequence`, and its integers are no `int`s."""
+    is_array = getattr(given, "ndim", None) == 1
+    return given.tolist() if is_array and hasattr(given, "tolist") else given
+
+
 class ArrayKind(Kind[tuple[_T, ...]]):
     def __init__(self, element: Kind[_T]) -> None:
         self.signature = f"[{element.signature}]"
@@ -67,15 +73,17 @@ class ArrayKind(Kind[tuple[_T, ...]]):
         self._element_type = element.type_for(None)
 
     def admit(self, given: object, name: str) -> tuple[object, ...]:
+        given = _listed(given)
         if not isinstance(given, Sequence) or len(given) > _LONGEST_ARRAY:
             expected = f"a sequence of at most {_LONGEST_ARRAY} numbers"
             raise self.refuse(given, name, expected)
         return tuple(self._element.admit(each, name) for each in given)
 
     def encode(self, value: tuple[_T, ...], module: ir.Module) -> ir.Value:
-        elements = [self._element.encode(each, module) for each in value]
+        numbers = cast("Sequence[_T]", _listed(value))
+        elements = [self._element.encode(each, module) for each in numbers]
         # LLVM reads `[]` as undefined.
-        return ir.Constant(self.type_for(value), elements or None)
+        return ir.Constant(self.type_for(numbers), elements or None)
 
     def decode(self, operand: ir.Value, name: str) -> tuple[_T, ...]:
         type_, element = operand.type, self._element_type
