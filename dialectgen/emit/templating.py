@@ -1,5 +1,6 @@
 """Renders the Jinja templates, ours or a user's."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable, Mapping
@@ -64,6 +65,18 @@ class Templates:
             if self._override is None:
                 raise
             raise _located(failure) from None
+
+
+def unused_templates(override: Path) -> list[Path]:
+    """Those that replace no shipped template, and that no other names."""
+    paths = sorted(each for each in override.rglob("*.jinja") if each.is_file())
+    text = b"".join(each.read_bytes() for each in paths)
+    return [
+        each
+        for each in paths
+        if not (_SHIPPED / each.relative_to(override)).exists()
+        and os.fsencode(each.name) not in text
+    ]
 
 
 def _located(failure: Exception) -> DiagnosticError:

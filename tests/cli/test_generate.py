@@ -157,6 +157,16 @@ def test_standard_input_and_output():
     assert "class NopOp(rt.Op):" in result.stdout
 
 
+def test_a_misnamed_template_is_reported():
+    Path("mine/python").mkdir(parents=True)
+    Path("mine/python/visitor.py.jinja").write_text('{% include "part.jinja" %}')
+    Path("mine/part.jinja").write_text("")
+    Path("mine/python/bulder.py.jinja").write_text("")
+    said = generate("one.td", "-o", "out", "--templates", "mine").stderr
+    assert "warning: mine/python/bulder.py.jinja is not used" in said
+    assert said.count("warning") == 1
+
+
 def test_templates_can_be_replaced_one_by_one():
     template = Path("mine/python/visitor.py.jinja")
     template.parent.mkdir(parents=True)

@@ -13,8 +13,11 @@ from dialectgen.cli.options import (
     read_dialects,
     tablegen_options,
 )
+from dialectgen.cli.report import report
+from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.emit.python.modules import emit_python
+from dialectgen.emit.templating import unused_templates
 
 
 @click.command()
@@ -73,7 +76,10 @@ def command(
 def _template_folder(name: str | None) -> Path | None:
     if name is None:
         return None
+    hint = "copy the ones to change from dialectgen's templates/, keeping python/"
     if not any(Path(name).glob("python/*.jinja")):
-        hint = "copy the ones to change from dialectgen's templates/, keeping python/"
         raise error(f"{name} holds no python/*.jinja templates", hint=hint)
+    for path in unused_templates(Path(name)):
+        message = f"{path} is not used, since no shipped template has that name"
+        report([Diagnostic(message, severity=Severity.WARNING, hint=hint)])
     return Path(name)
