@@ -60,6 +60,8 @@ def test_za_is_needed_wherever_llvm_says_that_it_is_touched() -> None:
         "@llvm.aarch64.sme.zero.za64.vg1x2(i32 0)",
         "@llvm.aarch64.sme.za.disable()",
         'asm sideeffect "", "~{za}"()',
+        'asm sideeffect "", "~{ZA}"()',
+        'asm sideeffect "", "~{zas0}"()',
     ],
 )
 def test_nothing_else_may_touch_za_while_a_tile_is_live(call: str) -> None:

@@ -35,7 +35,8 @@ _SME = f"{llvm_aarch64_sme.DIALECT.name}."
 _SVE = f"{llvm_aarch64_sve.DIALECT.name}."
 _LANE_TYPE = re.compile(r"\.nxv\d+(?P<kind>[a-z]+)(?P<bits>\d+)$")
 _SUMS = ("fmop", "imop", "fmla", "add_group", "add_vector")
-_ZA_CLOBBER = re.compile(r"\{za\b")
+# Assembly may name the whole of ZA or one tile, such as zas0, in either case.
+_ZA_CLOBBER = re.compile(r"\{za([bhsdq]\d+)?\}", re.IGNORECASE)
 
 
 class Needs(NamedTuple):
