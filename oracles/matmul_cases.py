@@ -1,6 +1,6 @@
 """Matmul kernels of every element type, and NumPy's opinion of what they compute.
 
-The tests run a sample of these cases, and benchmarks/matmul_sweep.py runs them all.
+The tests run a sample of these cases, and benchmarks/sweeps/matmul_sweep.py runs them all.
 """
 
 from pathlib import Path

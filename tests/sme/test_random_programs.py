@@ -1,4 +1,4 @@
-"""A few random programs. benchmarks/sme_random_programs.py runs many more."""
+"""A few random programs. benchmarks/sweeps/sme_random_programs.py runs many more."""
 
 import pytest
 from llvmlite import ir

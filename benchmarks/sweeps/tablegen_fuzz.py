@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["dialectgen"]):
     from dialectgen.diagnostics import DiagnosticError
     from dialectgen.diagnostics.render import render_text
 
-PROGRAMS = Path(__file__).parents[1] / "oracles/tablegen_programs"
+PROGRAMS = Path(__file__).parents[2] / "oracles/tablegen_programs"
 
 
 def no_includes(path: str) -> bytes:

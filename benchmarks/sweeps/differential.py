@@ -8,7 +8,7 @@ import click
 import dialectgen.passes  # noqa: F401
 from dialectgen.rewrite.passes.base import registry
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from oracles.differential import Trial
 

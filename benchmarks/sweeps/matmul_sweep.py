@@ -13,7 +13,7 @@ import numpy as np
 
 from dialectgen.target import Program
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from oracles import matmul_cases as cases
 

@@ -9,7 +9,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic
 from dialectgen.target import Program
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from oracles.sme_kernels import VECTOR_LENGTHS
 from oracles.sme_programs import build_program, check_program

@@ -6,7 +6,7 @@ The tests run a sample of this sweep.
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from dialectgen.target import Program
 from oracles.intrinsic_cases import FEATURES, FLAVOURS, build_cases, disagreements

@@ -1,0 +1,1 @@
+"""Long checks of correctness against outside references. They time nothing."""
