@@ -51,7 +51,7 @@ def test_its_tests_pass_and_follow_the_definitions():
 def test_the_steps_of_its_workflow_pass():
     workflow = Path(".github/workflows/ci.yml").read_text()
     steps = re.findall(r"- run: dialectgen (.*)", workflow.replace("*", "my_pix"))
-    assert len(steps) == 2
+    assert len(steps) == 3
     for step in steps:
         run = dialectgen(*shlex.split(step))
         assert (run.exit_code, "::" in run.output) == (0, False), run.output
@@ -93,6 +93,7 @@ def test_reviewing_runs_none_of_its_code():
     for line in (
         "check",
         "doc -o out",
+        "prove",
         "generate",
         "diff defs/my_pix.td old.td",
     ):

@@ -50,6 +50,7 @@ def command(folder: Path) -> None:
         "package": name,
         "title": name.title().replace("_", ""),
         "requirement": f"dialectgen{origin}",
+        "with_prover": f"dialectgen[prove]{origin}",
         "is_local": "file:" in origin,
     }
     templates = Templates({"quoted": json.dumps})
