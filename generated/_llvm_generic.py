@@ -3132,7 +3132,7 @@ class IsFpclassOp(rt.Op):
             raise rt.MismatchError(
                 "arg0",
                 {"arg0": arg0},
-                "that result can be anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
+                "operands that make result anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
             )
         return result
 
@@ -4608,7 +4608,7 @@ class ExperimentalConstrainedFcmpOp(rt.Op):
             raise rt.MismatchError(
                 "arg0",
                 {"arg0": arg0},
-                "that result can be anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
+                "operands that make result anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
             )
         return result
 
@@ -5441,7 +5441,7 @@ class SaddWithOverflowOp(rt.Op):
             raise rt.MismatchError(
                 "arg0",
                 {"arg0": arg0},
-                "that result1 can be anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
+                "operands that make result1 anything, where (if arg0 is a vector, anything is a vector of i1; otherwise anything is i1)",
             )
         return ir.LiteralStructType([arg0, result1])
 

@@ -294,7 +294,7 @@ class LoadOp(rt.Op):
             raise rt.MismatchError(
                 "element_type",
                 {"element_type": element_type, "layout": layout},
-                "that result can be the vector that holds cells of {} in the layout {}",
+                "operands that make result the vector that holds cells of {} in the layout {}",
                 element_type,
                 layout,
             )
@@ -412,7 +412,7 @@ class FillOp(rt.Op):
             raise rt.MismatchError(
                 "element_type",
                 {"element_type": element_type, "layout": layout},
-                "that result can be the vector that holds cells of {} in the layout {}",
+                "operands that make result the vector that holds cells of {} in the layout {}",
                 element_type,
                 layout,
             )
@@ -507,7 +507,7 @@ class ExtractOp(rt.Op):
             raise rt.MismatchError(
                 "element_type",
                 {"element_type": element_type},
-                "that result can be one cell of {}",
+                "operands that make result one cell of {}",
                 element_type,
             )
         return result
@@ -778,7 +778,7 @@ class ConvertOp(rt.Op):
             raise rt.MismatchError(
                 "to_element_type",
                 {"to_element_type": to_element_type, "to_layout": to_layout},
-                "that result can be the vector that holds cells of {} in the layout {}",
+                "operands that make result the vector that holds cells of {} in the layout {}",
                 to_element_type,
                 to_layout,
             )

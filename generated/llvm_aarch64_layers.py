@@ -235,13 +235,13 @@ class Luti4LaneZtX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector0 can be a full scalable vector",
+                "operands that make vector0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector1 can be a full scalable vector of {}",
+                "operands that make vector1 a full scalable vector of {}",
                 element,
             )
         if element not in _I8_I16_I32_F16_BF16_F32:

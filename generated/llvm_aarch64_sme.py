@@ -1713,13 +1713,13 @@ class ReadHorVg2Op(SliceGroupAccess):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector0 can be a full scalable vector",
+                "operands that make vector0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector1 can be a full scalable vector of {}",
+                "operands that make vector1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -1912,13 +1912,13 @@ class ReadVg1x2Op(VectorGroupAccess):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector0 can be a full scalable vector",
+                "operands that make vector0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector1 can be a full scalable vector of {}",
+                "operands that make vector1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -2098,27 +2098,27 @@ class ReadHorVg4Op(SliceGroupAccess):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector0 can be a full scalable vector",
+                "operands that make vector0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector1 can be a full scalable vector of {}",
+                "operands that make vector1 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[2]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector2 can be a full scalable vector of {}",
+                "operands that make vector2 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[3]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector3 can be a full scalable vector of {}",
+                "operands that make vector3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -2340,27 +2340,27 @@ class ReadVg1x4Op(VectorGroupAccess):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector0 can be a full scalable vector",
+                "operands that make vector0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector1 can be a full scalable vector of {}",
+                "operands that make vector1 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[2]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector2 can be a full scalable vector of {}",
+                "operands that make vector2 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[3]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that vector3 can be a full scalable vector of {}",
+                "operands that make vector3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):

@@ -350,13 +350,13 @@ class Ld1PnX2Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result0 can be a full scalable vector",
+                "operands that make result0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -451,14 +451,14 @@ class ZipX2Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -513,14 +513,14 @@ class AddSingleX2Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -610,14 +610,14 @@ class SminX2Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -732,14 +732,14 @@ class FminSingleX2Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -798,14 +798,14 @@ class FminX2Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -1052,14 +1052,14 @@ class SClampSingleX2Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -1120,14 +1120,14 @@ class FClampSingleX2Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -1176,14 +1176,14 @@ class FrintnX2Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if element != rt.F32:
@@ -1290,11 +1290,17 @@ class FcvtzsX2Op(rt.Op):
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.F32, 4))
         if (result0 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result0 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result0 a full scalable vector of {}",
+                rt.I32,
             )
         if (result1 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result1 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result1 a full scalable vector of {}",
+                rt.I32,
             )
         return ir.LiteralStructType([result0, result1])
 
@@ -1332,11 +1338,17 @@ class ScvtfX2Op(rt.Op):
         rt.expect("vector1", vector1, rt.ScalableVectorType(rt.I32, 4))
         if (result0 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result0 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result0 a full scalable vector of {}",
+                rt.F32,
             )
         if (result1 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result1 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result1 a full scalable vector of {}",
+                rt.F32,
             )
         return ir.LiteralStructType([result0, result1])
 
@@ -1508,27 +1520,27 @@ class Ld1PnX4Op(rt.Op):
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result0 can be a full scalable vector",
+                "operands that make result0 a full scalable vector",
             )
         if _match_full_vector(result_type.elements[1]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[2]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if _match_full_vector(result_type.elements[3]) != element:
             raise rt.MismatchError(
                 "result_type",
                 {"result_type": result_type},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -1658,28 +1670,28 @@ class ZipX4Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_element(element):
@@ -1752,28 +1764,28 @@ class AddSingleX4Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -1908,28 +1920,28 @@ class SminX4Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -2082,28 +2094,28 @@ class FminSingleX4Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -2199,28 +2211,28 @@ class FminX4Op(rt.Op):
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "lhs0",
                 {"lhs0": lhs0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -2548,28 +2560,28 @@ class SClampSingleX4Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_integer(element):
@@ -2651,28 +2663,28 @@ class FClampSingleX4Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if not _is_lane_float(element):
@@ -2739,28 +2751,28 @@ class FrintnX4Op(rt.Op):
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result0 can be a full scalable vector of {}",
+                "operands that make result0 a full scalable vector of {}",
                 element,
             )
         if (result1 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result1 can be a full scalable vector of {}",
+                "operands that make result1 a full scalable vector of {}",
                 element,
             )
         if (result2 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result2 can be a full scalable vector of {}",
+                "operands that make result2 a full scalable vector of {}",
                 element,
             )
         if (result3 := _make_full_vector(element)) is None:
             raise rt.MismatchError(
                 "vector0",
                 {"vector0": vector0},
-                "that result3 can be a full scalable vector of {}",
+                "operands that make result3 a full scalable vector of {}",
                 element,
             )
         if element != rt.F32:
@@ -2899,19 +2911,31 @@ class FcvtzsX4Op(rt.Op):
         rt.expect("vector3", vector3, rt.ScalableVectorType(rt.F32, 4))
         if (result0 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result0 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result0 a full scalable vector of {}",
+                rt.I32,
             )
         if (result1 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result1 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result1 a full scalable vector of {}",
+                rt.I32,
             )
         if (result2 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result2 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result2 a full scalable vector of {}",
+                rt.I32,
             )
         if (result3 := _make_full_vector(rt.I32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result3 can be a full scalable vector of {}", rt.I32
+                None,
+                {},
+                "operands that make result3 a full scalable vector of {}",
+                rt.I32,
             )
         return ir.LiteralStructType([result0, result1, result2, result3])
 
@@ -2961,19 +2985,31 @@ class ScvtfX4Op(rt.Op):
         rt.expect("vector3", vector3, rt.ScalableVectorType(rt.I32, 4))
         if (result0 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result0 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result0 a full scalable vector of {}",
+                rt.F32,
             )
         if (result1 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result1 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result1 a full scalable vector of {}",
+                rt.F32,
             )
         if (result2 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result2 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result2 a full scalable vector of {}",
+                rt.F32,
             )
         if (result3 := _make_full_vector(rt.F32)) is None:
             raise rt.MismatchError(
-                None, {}, "that result3 can be a full scalable vector of {}", rt.F32
+                None,
+                {},
+                "operands that make result3 a full scalable vector of {}",
+                rt.F32,
             )
         return ir.LiteralStructType([result0, result1, result2, result3])
 

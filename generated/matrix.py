@@ -824,7 +824,7 @@ class TransposedOp(rt.Op):
             raise rt.MismatchError(
                 "vector",
                 {"element": element, "columns": columns, "rows": rows},
-                "that result can be accepted by Vector2DType with element, columns and rows",
+                "operands that make result accepted by Vector2DType with element, columns and rows",
             )
         return result
 

@@ -589,7 +589,7 @@ class MaskedTileLoadOp(rt.Op):
             raise rt.MismatchError(
                 "padding",
                 {"padding": padding},
-                'that result can be a "sme.tile" of the type of padding, where padding is i8, i16, i32, i64, i128, half, bfloat, float or double',
+                'operands that make result a "sme.tile" of the type of padding, where padding is i8, i16, i32, i64, i128, half, bfloat, float or double',
             )
         return result
 
@@ -887,7 +887,7 @@ class ExtractTileSliceOp(TileUse):
             raise rt.MismatchError(
                 "tile",
                 {"tile": tile},
-                "that result can be a full scalable vector of {}",
+                "operands that make result a full scalable vector of {}",
                 element,
             )
         return result
@@ -1877,7 +1877,7 @@ class MultiExtractOp(TileUse):
             raise rt.MismatchError(
                 "count",
                 {"count": count},
-                "that result can be a struct of {} members, each a full scalable vector of {}",
+                "operands that make result a struct of {} members, each a full scalable vector of {}",
                 count,
                 element,
             )
@@ -1891,7 +1891,7 @@ class MultiExtractOp(TileUse):
             raise rt.MismatchError(
                 "count",
                 {"count": count},
-                "that result can be a struct of {} members, each a full scalable vector of {}",
+                "operands that make result a struct of {} members, each a full scalable vector of {}",
                 count,
                 element,
             )
@@ -2308,7 +2308,7 @@ class MultiFpToSiOp(MultiUnary):
             raise rt.MismatchError(
                 "source",
                 {"source": source},
-                "that result can be a struct of {} members, each <vscale x 4 x i32>",
+                "operands that make result a struct of {} members, each <vscale x 4 x i32>",
                 count,
             )
         if element != rt.F32:
@@ -2353,7 +2353,7 @@ class MultiSiToFpOp(MultiUnary):
             raise rt.MismatchError(
                 "source",
                 {"source": source},
-                "that result can be a struct of {} members, each <vscale x 4 x float>",
+                "operands that make result a struct of {} members, each <vscale x 4 x float>",
                 count,
             )
         if element != rt.I32:
@@ -2454,7 +2454,7 @@ class MultiRoundEvenOp(MultiUnary):
             raise rt.MismatchError(
                 "source",
                 {"source": source},
-                "that result can be a struct of {} members, each <vscale x 4 x float>",
+                "operands that make result a struct of {} members, each <vscale x 4 x float>",
                 count,
             )
         if element != rt.F32:

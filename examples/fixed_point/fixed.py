@@ -215,7 +215,7 @@ class MulOp(rt.Op):
             raise rt.MismatchError(
                 "lhs",
                 {"m": m, "n": n, "f": f, "g": g},
-                'that result can be a "fixed.q" of (m + n), (f + g), where m + n is from 2 to 64 and f + g is less than m + n',
+                'operands that make result a "fixed.q" of (m + n), (f + g), where m + n is from 2 to 64 and f + g is less than m + n',
             )
         return result
 

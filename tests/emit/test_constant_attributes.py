@@ -243,6 +243,7 @@ def test_doc_describes_them_with_examples_that_verify(tmp_path, monkeypatch):
     assert "No example" not in page
     assert "a float constant; by default 0.5" in page
     assert "an array of signed 32-bit constants" in page
+    assert "Sequence[int]" in page and "rt." not in page
 
 
 @pytest.mark.parametrize(

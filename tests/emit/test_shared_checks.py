@@ -79,7 +79,10 @@ def test_what_is_repeated_is_written_once(model):
             "'a': expected a register of (i8, i16 or half), got <4 x i32>",
         ),
         (("narrow", Vector(I8, 16), I32), "'c': expected <4 x float>, got i32"),
-        (("splat", I24), "'x': expected that r can be a register of the type of x"),
+        (
+            ("splat", I24),
+            "'x': expected operands that make r a register of the type of x",
+        ),
         (("either", I8, I32), "'y': expected the type of x or a register of the type"),
         (("related", I8, I32), "expected that y is a register of the type of x"),
         (("pack", 9), "at most 8"),

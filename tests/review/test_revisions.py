@@ -150,6 +150,18 @@ def test_a_moved_file_whose_dialect_is_renamed_breaks():
     assert "Breaks existing IR" in against(file="my defs/e.td").stdout
 
 
+def test_a_root_that_had_another_suffix_is_followed():
+    limit(8)
+    Path("my defs/d.td").rename("my defs/d.inc")
+    write("d.py", 'DIALECT = Dialect("d")')
+    commit()
+    Path("d.py").unlink()
+    Path("my defs/d.inc").rename("my defs/d.td")
+    assert against().exit_code == 0
+    limit(4)
+    assert against().exit_code == 1
+
+
 def test_a_moved_file_that_cannot_be_read_is_an_error():
     limit(8, "far")
     commit()

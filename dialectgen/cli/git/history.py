@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -128,7 +129,18 @@ class History:
                     is_named = any(word in text for word in words[: len(wanted)])
                     if is_named or Path(file).name in names:
                         failures.append((file, failure))
+        if fresh:
+            loaded += self._under_other_suffixes(words)
         return loaded, failures
+
+    def _under_other_suffixes(self, words: Sequence[bytes]) -> Iterator[_Earlier]:
+        """A root need not end in `.td`. A file that does not load was something else."""
+        for file in self._revision.changed_files(""):
+            if not file.endswith(".td") and not os.path.lexists(file):
+                with suppress(DiagnosticError, OSError):
+                    text = self._revision.read(file)
+                    if any(word in text for word in words):
+                        yield _Earlier(file, self._load([file]))
 
     def _dirs_before(self, new: str, old: str) -> list[str]:
         """Where the include folders were, if they moved along with a root."""

@@ -292,6 +292,14 @@ def _reference(definition: Definition) -> str:
     return f"[{code(definition.python_name)}](#{_anchor(definition)})"
 
 
+# What generated code takes from the runtime, a reader knows by its standard name.
+_STANDARD = {"rt.Sequence": "Sequence", "rt.INF": "math.inf", "rt.NAN": "math.nan"}
+_STRING_OR_RUNTIME_NAME = re.compile(r"""(["'])(?:\\.|.)*?\1|\brt\.\w+""")
+
+
 def _signature(name: str, parameters: Sequence[str], returns: str = "") -> str:
     arrow = returns and f" -> {returns}"
-    return fenced(broken_call(f"{name}({', '.join(parameters)})", arrow), "python")
+    listed = _STRING_OR_RUNTIME_NAME.sub(
+        lambda found: _STANDARD.get(found[0], found[0]), ", ".join(parameters)
+    )
+    return fenced(broken_call(f"{name}({listed})", arrow), "python")

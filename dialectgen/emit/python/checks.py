@@ -126,12 +126,14 @@ class CheckWriter(StepWriter):
         blamed = next(filter(None, origins), None)
         if not named and blamed:
             named = [blamed]
-        if clause.subject is not None:
-            words = f"{self._result_name(clause.subject)} can be {words}"
+        if clause.subject is None:
+            words = f"that {words}"
+        else:
+            words = self._making(clause.subject, words)
         return Refuse(
             name_of(blamed) if blamed else None,
             self._got(named),
-            f"that {words}",
+            words,
             values,
         )
 
@@ -168,10 +170,11 @@ class CheckWriter(StepWriter):
             blamed = root or next(filter(None, (*inputs, *origins)), None)
         words = f"that {wording.sentence(condition)}"
         if isinstance(condition, Applied) and subject not in named and phrase:
-            words = (
-                f"that {self._result_name(clause.subject or Var(''))} can be {phrase}"
-            )
+            words = self._making(clause.subject or Var(""), phrase)
         return Refuse(name_of(blamed) if blamed else None, self._got(named), words)
+
+    def _making(self, result: Var, phrase: str) -> str:
+        return f"operands that make {self._result_name(result)} {phrase}"
 
     def _got(self, named: Sequence[Var]) -> Node:
         names = map(self.expressions.name, named)
