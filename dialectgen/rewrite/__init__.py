@@ -73,6 +73,7 @@ from dialectgen.rewrite.patterns.instructions import (
     ZExt,
 )
 from dialectgen.rewrite.patterns.selection import Pattern, canonicalization
+from dialectgen.rewrite.patterns.trace import PatternTrace
 from dialectgen.rewrite.value_keys import same_value
 
 __all__ = [
@@ -119,6 +120,7 @@ __all__ = [
     "PassManager",
     "Pattern",
     "PatternCycleError",
+    "PatternTrace",
     "Phi",
     "Pipeline",
     "PtrToAddr",

@@ -161,7 +161,7 @@ def insert_call(
     call = object.__new__(call_class)
     call.parent = block
     call.type = callee.ftype.return_type
-    call._name = block.scope.register(name, True) if name else _number(block.scope)
+    call._name = block.scope.register(name, True) if name else next_number(block.scope)
     call.operands = operands
     call.metadata = {}
     call.cconv = callee.calling_convention
@@ -169,7 +169,7 @@ def insert_call(
     return call
 
 
-def _number(scope: Any) -> str:
+def next_number(scope: Any) -> str:
     """`scope.register("", True)` without its chain of calls."""
     scope._basenamemap[""] = number = scope._basenamemap[""] + 1
     name = f".{number}"

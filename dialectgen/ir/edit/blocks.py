@@ -31,7 +31,13 @@ class Instructions(Chain[ir.Instruction]):
         self.was_split = False
 
     def link(self, item: ir.Instruction, before: ir.Instruction | None) -> None:
-        Chain.link(self, item, before)
+        # `Chain.link`, written out: every new instruction comes through here.
+        following, preceding = self.following, self.preceding
+        if item in following:
+            raise ValueError(f"{item!r} is in the list already")
+        previous = preceding[item] = preceding[before]
+        following[previous] = preceding[before] = item
+        following[item], self._list = before, None
         item.parent = self.block
         if self.is_attached:
             self.uses.add(item)

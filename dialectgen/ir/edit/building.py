@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from llvmlite import ir
 
+from dialectgen.ir.core.calls import next_number
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.core.instructions import Alloca, AtomicLoad, AtomicStore, Load, Store
 from dialectgen.ir.core.types import ScalableVectorType, with_opaque_pointers
@@ -50,8 +51,39 @@ def _stand_in(value: ir.Value, expected: ir.Type) -> ir.Value:
     return Poison(expected) if fits else value
 
 
+def _binary(opname: str) -> Callable[..., ir.Instruction]:
+    """llvmlite's method for the opcode, without the ten calls that it makes."""
+
+    def build(
+        self: Cursor, lhs: ir.Value, rhs: ir.Value, name: str = "", flags: Any = ()
+    ) -> ir.Instruction:
+        type_, before = lhs.type, self._before
+        if type_ is not rhs.type and type_ != rhs.type:
+            problem = f"Operands must be the same type, got ({type_}, {rhs.type})"
+            raise ValueError(problem)
+        assert not isinstance(flags, str)
+        block = self._block if before is None else before.parent
+        made = object.__new__(ir.Instruction)
+        made.parent, made.type = block, type_
+        made._name = (
+            block.scope.register(name, True) if name else next_number(block.scope)
+        )
+        made.opname, made.operands = opname, [lhs, rhs]
+        made.flags, made.metadata = list(flags), {}
+        self._insert(made)
+        return made
+
+    return build
+
+
 class Building(Cursor):
     """Builds right for every vector and pointer type."""
+
+    if not TYPE_CHECKING:
+        add, sub, mul, and_, or_ = map(_binary, ("add", "sub", "mul", "and", "or"))
+        xor, shl, lshr, ashr = map(_binary, ("xor", "shl", "lshr", "ashr"))
+        udiv, sdiv, urem, srem = map(_binary, ("udiv", "sdiv", "urem", "srem"))
+        fadd, fsub, fmul, fdiv = map(_binary, ("fadd", "fsub", "fmul", "fdiv"))
 
     def icmp_signed(
         self, cmpop: str, lhs: ir.Value, rhs: ir.Value, name: str = ""

@@ -20,12 +20,12 @@ class Chain(MutableSequence[_T]):
     def __init__(self, items: Iterable[_T]) -> None:
         following: dict[_T | None, _T | None] = {}
         preceding: dict[_T | None, _T | None] = {}
-        previous = None
-        for item in items:
+        previous, listed = None, list(items)
+        for item in listed:
             following[previous], preceding[item], previous = item, previous, item
         following[previous], preceding[None] = None, previous
         self.following, self.preceding = following, preceding
-        self._list: list[_T] | None = None
+        self._list: list[_T] | None = listed
 
     def link(self, item: _T, before: _T | None) -> None:
         """Inserts `item` before another, or at the end."""

@@ -11,7 +11,12 @@ from llvmlite import ir
 from dialectgen.ir.analysis.cfg import leading
 from dialectgen.ir.core.instructions import ANNOTATED
 from dialectgen.ir.core.locations import ORIGIN
-from dialectgen.ir.edit.blocks import SUCCESSOR, block_chain, instruction_chain
+from dialectgen.ir.edit.blocks import (
+    SUCCESSOR,
+    Instructions,
+    block_chain,
+    instruction_chain,
+)
 from dialectgen.ir.edit.funclets import has_funclets, name_funclet
 
 _I = TypeVar("_I", bound=ir.Instruction)
@@ -53,7 +58,10 @@ class Cursor(ir.IRBuilder):
 
     def position_before(self, instr: ir.Instruction) -> None:
         block = instr.parent
-        if instr not in instruction_chain(block).following:
+        chain: object = block.instructions
+        if type(chain) is not Instructions:
+            chain = instruction_chain(block)
+        if instr not in chain.following:
             raise ValueError(f"cannot position at an erased instruction: {instr}")
         self._block, self._before = block, instr
         self.debug_metadata = instr.metadata.get("dbg")
@@ -176,6 +184,16 @@ class Cursor(ir.IRBuilder):
             setattr(instr, ORIGIN, self._origin)
         if isinstance(instr, ir.CallInstr) and has_funclets(instr.parent.parent):
             name_funclet(instr, self.block)
+        before = self._before
+        if (
+            before is not None
+            and before.opname not in _DELICATE
+            and instr.opname != "phi"
+        ):
+            chain: object = before.parent.instructions
+            if type(chain) is Instructions and before in chain.following:
+                chain.link(instr, before)  # The usual case of `_place`.
+                return
         self._place(instr)
 
     def _set_terminator(self, term: _I) -> _I:

@@ -21,6 +21,7 @@ from dialectgen.ir.edit.slots import (
 
 _Table = dict[ir.Value, dict[ir.Instruction, None]]
 _ATTRIBUTE = "_dialectgen_uses"
+_BUNDLED = "extra_operands"
 
 
 class Journal:
@@ -31,7 +32,7 @@ class Journal:
         self.touched: list[ir.Instruction] = []
         """Instructions that were added, moved or given other operands."""
         self.released: list[ir.Value] = []
-        """Values that lost a user."""
+        """Values that lost a user, and may have none left."""
 
 
 class Uses:
@@ -40,11 +41,12 @@ class Uses:
     Rewriting spends most of its time here, so the common cases are written out.
     """
 
-    __slots__ = ("_function", "_irregular", "_table", "journal")
+    __slots__ = ("_function", "_has_debug_uses", "_irregular", "_table", "journal")
 
     def __init__(self, function: ir.Function) -> None:
         self._function = function
         self._table: _Table | None = None
+        self._has_debug_uses = False
         self._irregular: set[ir.Instruction] = set()
         """The users that keep an operand elsewhere than in `operands`."""
         self.journal: Journal | None = None
@@ -73,6 +75,8 @@ class Uses:
         users = (self._table or self.table()).get(value)
         if not users:
             return False
+        if not self._has_debug_uses:
+            return value not in users or len(users) > 1
         # Iterating a dict passes over all that was deleted from it; this does not.
         last, _ = users.popitem()
         users[last] = None
@@ -85,17 +89,36 @@ class Uses:
         if journal := self.journal:
             journal.edited = True
             journal.touched.append(user)
+        table, operands, opname = self._table, user.operands, user.opname
+        if (
+            table is None
+            or opname in WITH_FIELDS
+            or (getattr(user, _BUNDLED, None) if opname == "call" else opname[0] == "#")
+        ):
+            self._add_anywhere(user)
+            return
+        for operand in operands:
+            role = ROLES[type(operand)]
+            if role is LOCAL:
+                if operand in table:
+                    table[operand][user] = None
+                else:
+                    table[operand] = {user: None}
+            elif role is WRAPPER:
+                self._add_anywhere(user)
+                return
+
+    def _add_anywhere(self, user: ir.Instruction) -> None:
+        """Finds the operands wherever they are kept."""
         operands, table = operands_of(user), self._table
+        self._has_debug_uses |= is_debug_use(user)
         if operands is not user.operands or user.opname in WITH_FIELDS:
             self._irregular.add(user)
             watch(user)
         if table is not None:
             for operand in operands:
                 if ROLES[type(operand)] is LOCAL:
-                    if operand in table:
-                        table[operand][user] = None
-                    else:
-                        table[operand] = {user: None}
+                    table.setdefault(operand, {})[user] = None
 
     def remove(self, user: ir.Instruction) -> None:
         """`user` has left the function, or is about to get new operands."""
@@ -114,7 +137,7 @@ class Uses:
                 users.pop(user, None)
                 if not users:
                     del table[operand]
-                if journal:
+                if journal and (not users or self._has_debug_uses or operand in users):
                     journal.released.append(operand)
 
     def exchange(
@@ -134,6 +157,7 @@ class Uses:
                 table.setdefault(new, {})[user] = None
         if ROLES[type(new)] is WRAPPER:
             self._irregular.add(user)
+            self._has_debug_uses |= is_debug_use(user)
         if journal := self.journal:
             journal.edited = True
             journal.touched.append(user)
@@ -153,7 +177,12 @@ class Uses:
             ):
                 replace_in(user, old, new)
             else:
-                user.operands = [new if each is old else each for each in operands]
+                user.operands = changed = list(operands)
+                index = 0
+                for each in operands:  # A comprehension would be a call.
+                    if each is old:
+                        changed[index] = new
+                    index += 1  # noqa: SIM113
                 if hasattr(user, CACHED_TEXT):
                     delattr(user, CACHED_TEXT)
         if ROLES[type(new)] is LOCAL and table.setdefault(new, users) is not users:

@@ -25,6 +25,7 @@ from dialectgen.rewrite import (
 )
 from dialectgen.rewrite.effects import Effects, effects_of
 from dialectgen.rewrite.patterns.shapes import root_name
+from dialectgen.rewrite.patterns.trace import untraced
 from dialectgen.runtime import Op
 from dialectgen.runtime.ops.op import op_class_of, spec_of
 from dialectgen.runtime.patterns.matching import shape_of
@@ -157,6 +158,7 @@ def _scratch(
     return scratch
 
 
+@untraced()
 def _evaluated(scratch: ir.Module) -> dict[int, ir.Value]:
     _expand(scratch)
     (function,) = defined_functions(scratch)

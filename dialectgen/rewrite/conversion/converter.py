@@ -89,8 +89,11 @@ class Converter(Rewriter):
                     f"pattern {pattern_name(pattern)}: {obstacle.message}"
                 )
                 raise
-            if op in values.replaced or not is_placed(op):
+            if self._has_replaced(op):
                 return
+
+    def _has_replaced(self, op: ir.Instruction) -> bool:
+        return op in self._values.replaced or not is_placed(op)
 
 
 def _are(values: Sequence[object], types: Sequence[ir.Type]) -> bool:
@@ -119,12 +122,9 @@ def apply_conversion(
     Each instruction is offered to the patterns once. What none replaces takes the new
     types, if it can. If it cannot, or is `illegal`, that is an error and nothing changes.
     """
-    index, legality = (
-        PatternIndex(cast("Iterable[Pattern]", patterns)),
-        Legality(illegal),
-    )
-    conversion = Conversion(scope, types)
+    conversion, legality = Conversion(scope, types), Legality(illegal)
     rw = Converter(conversion.types)
+    index = PatternIndex(cast("Iterable[Pattern]", patterns), rw._has_replaced)
     conversion.run(
         lambda instruction: bool(index.patterns_for(instruction)),
         lambda op, values: rw._offer(index, op, values),

@@ -9,7 +9,14 @@ from itertools import count
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.ir.edit.blocks import defined_functions, in_order, is_placed, retrack
+from dialectgen.ir.edit.blocks import (
+    defined_functions,
+    in_order,
+    is_placed,
+    retrack,
+    track,
+)
+from dialectgen.ir.edit.replacing import replace_by_neighbour
 from dialectgen.ir.edit.uses import Journal
 from dialectgen.ir.gc_pause import without_full_collections
 from dialectgen.rewrite.conversion.legality import Illegal, Legality
@@ -17,11 +24,13 @@ from dialectgen.rewrite.edit.instructions import discard
 from dialectgen.rewrite.edit.rewriter import Rewriter
 from dialectgen.rewrite.effects import is_removable
 from dialectgen.rewrite.errors import RewriteError, diagnostic_at
+from dialectgen.rewrite.patterns.released import Applicable
 from dialectgen.rewrite.patterns.selection import Pattern, PatternIndex, pattern_name
 
 _SPARE_REWRITES = 10_000
 _MOST_SWEEPS = 1000
 _REMEMBERED_MATCHES = 100
+_UNKNOWN: list[Applicable] = []
 
 
 class PatternCycleError(DiagnosticError, RuntimeError):
@@ -41,7 +50,7 @@ def apply_patterns(
     Afterwards, whatever `illegal` names is an error. So is rewriting one instruction and
     its descendants over `max_rewrites` times, by default 10,000 plus the function's size.
     """
-    index, legality = PatternIndex(patterns), Legality(illegal)
+    index, legality = PatternIndex(patterns, _has_edited), Legality(illegal)
     done: set[ir.Function] = set()
     changed = False
     # A pattern may add functions.
@@ -53,17 +62,21 @@ def apply_patterns(
     return changed
 
 
+def _has_edited(instruction: ir.Instruction) -> bool:
+    journal = track(instruction.parent.parent).journal
+    return bool(journal and journal.edited)
+
+
 class _Driver:
     def __init__(
         self, function: ir.Function, index: PatternIndex, limit: int | None
     ) -> None:
         self._function, self._index = function, index
         self._uses = retrack(function)
-        self._first = in_order(function)
-        self._limit = _SPARE_REWRITES + len(self._first) if limit is None else limit
+        self._stack = in_order(function)[::-1]
+        self._limit = _SPARE_REWRITES + len(self._stack) if limit is None else limit
         self._journal = Journal()
         self._rw = Rewriter()
-        self._stack: list[ir.Instruction] = []
         self._queued: dict[ir.Instruction, int] = {}
         """How many rewrites in a row led to each instruction on the stack."""
         self._unmatched: dict[ir.Instruction, None] = {}
@@ -73,75 +86,94 @@ class _Driver:
     def run(self) -> bool:
         self._uses.table()
         outer, self._uses.journal = self._uses.journal, self._journal
-        waiting = self._first
         try:
             # An edit queues only its neighbours, but a pattern can look further.
             for sweeps in count():
-                if not self._sweep(waiting):
+                if not self._sweep():
                     break
                 if sweeps > _MOST_SWEEPS:
                     raise self._cycle(self._function)
-                waiting = list(self._unmatched)
+                self._stack = list(reversed(self._unmatched))
         finally:
             self._uses.journal = outer
         if outer and sweeps:
             outer.edited = True
         return sweeps > 0
 
-    def _sweep(self, instructions: list[ir.Instruction]) -> bool:
-        """Visits the instructions in order, and what a match touched right after it."""
-        stack = self._stack = instructions[::-1]
+    def _sweep(self) -> bool:
+        """Visits what is on the stack, and what a match touched right after it.
+
+        Nothing else holds an erased instruction, so the cycle collector seldom runs.
+        """
+        stack = self._stack
         queued = self._queued = dict.fromkeys(stack, 0)
         self._unmatched, self._changed = {}, False
+        settled, is_used = self._index.settled, self._uses.is_used
         while stack:
             instruction = stack.pop()
             depth = queued.pop(instruction)
-            if is_placed(instruction):
-                self._visit(instruction, depth)
-        return self._changed
-
-    def _visit(self, instruction: ir.Instruction, depth: int) -> None:
-        patterns = self._index.patterns_for(instruction)
-        for pattern in patterns or ():
-            self._rw.position_before(instruction)
-            try:
-                result = pattern(instruction, self._rw)
-                if result is not None and result is not instruction:
-                    self._rw.replace(instruction, result)
-            except RewriteError as refused:
-                raise _blaming(pattern, refused) from None
-            if self._journal.edited:
-                self._recent.append(pattern)
+            patterns = settled.get((type(instruction), instruction.opname), _UNKNOWN)
+            # Most instructions end here, so even whether they were erased is asked later.
+            if patterns is None and (
+                instruction is instruction.parent.terminator or is_used(instruction)
+            ):
+                continue
+            if not is_placed(instruction):
+                continue
+            if patterns is _UNKNOWN:
+                patterns = self._index.patterns_for(instruction)
+            if patterns and self._rewrite(instruction, patterns):
                 if depth >= self._limit:
                     raise self._cycle(instruction)
-                self._journal.touched.append(instruction)
                 self._settle(depth + 1)
-                return
-        # `is_dead`, less its look-up of the use lists, which costs 2% of a rewrite.
-        if not self._uses.is_used(instruction) and is_removable(instruction):
-            discard([instruction])
-            self._settle(depth)
-        elif patterns is not None:
-            self._unmatched[instruction] = None
+            elif not is_used(instruction) and is_removable(instruction):
+                discard([instruction])
+                self._settle(depth)
+            elif patterns is not None:
+                self._unmatched[instruction] = None
+        return self._changed
+
+    def _rewrite(self, instruction: ir.Instruction, patterns: list[Applicable]) -> bool:
+        """Tries the patterns until one edits."""
+        rw, journal = self._rw, self._journal
+        for pattern in patterns:
+            rw.position_before(instruction)
+            try:
+                result = pattern(instruction, rw)
+                if result is None or result is instruction:
+                    if not journal.edited:
+                        continue
+                    journal.touched.append(instruction)
+                elif not replace_by_neighbour(instruction, result):
+                    rw.replace(instruction, result)
+            except RewriteError as refused:
+                raise _blaming(pattern, refused) from None
+            self._recent.append(pattern)
+            return True
+        return False
 
     def _settle(self, depth: int) -> None:
         """Erases what the last edits left dead, and queues what they touched."""
-        journal, queued = self._journal, self._queued
-        released, touched, uses = journal.released, journal.touched, self._uses
+        journal, queued, is_used = self._journal, self._queued, self._uses.is_used
+        released, touched = journal.released, journal.touched
         while released:
             value = released.pop()
             if (
                 isinstance(value, ir.Instruction)
-                and not uses.is_used(value)
+                and not is_used(value)
                 and is_placed(value)
                 and is_removable(value)
             ):
                 discard([value])
+        settled = self._index.settled
         while touched:
-            instruction = touched.pop()
-            if instruction not in queued and is_placed(instruction):
-                queued[instruction] = depth
-                self._stack.append(instruction)
+            each = touched.pop()
+            if each not in queued and (
+                settled.get((type(each), each.opname), _UNKNOWN) is not None
+                or not is_used(each)
+            ):
+                queued[each] = depth
+                self._stack.append(each)
         journal.edited, self._changed = False, True
 
     def _cycle(self, place: ir.Value) -> PatternCycleError:

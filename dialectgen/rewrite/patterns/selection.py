@@ -12,8 +12,10 @@ from typing import Never, TypeVar, Union, cast, get_args, get_origin
 from llvmlite import ir
 
 from dialectgen.rewrite.edit.rewriter import Rewriter
+from dialectgen.rewrite.patterns import trace
 from dialectgen.rewrite.patterns.released import Applicable, guarded
 from dialectgen.rewrite.patterns.shapes import ShapeTree, name_of, root_name
+from dialectgen.rewrite.patterns.trace import pattern_name as pattern_name  # noqa: PLC0414
 from dialectgen.runtime.ops.op import Dialect
 from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt
 from dialectgen.runtime.patterns.matching import shape_of
@@ -27,12 +29,6 @@ _Roots = tuple[type[ir.Instruction], ...]
 
 # So many generated patterns are tried sooner than looked up.
 _FEW = 3
-
-
-def pattern_name(pattern: Pattern) -> str:
-    if isinstance(pattern, partial):
-        return pattern_name(pattern.func)
-    return getattr(pattern, "__name__", type(pattern).__name__)
 
 
 def roots_of(pattern: Pattern) -> _Roots:
@@ -81,18 +77,23 @@ def _evaluated(annotation: str, pattern: Pattern) -> object:
 class PatternIndex:
     """Finds the patterns for an instruction, in the order in which they were given.
 
-    Unless it is `exhaustive`, it may leave out those of another shape.
+    It may leave out those of another shape. `has_rewritten` tells a trace that the pattern
+    which was just given an instruction has edited.
     """
 
     def __init__(
-        self, patterns: Iterable[Pattern], *, exhaustive: bool = False
+        self,
+        patterns: Iterable[Pattern],
+        has_rewritten: Callable[[ir.Instruction], bool] = lambda _: False,
     ) -> None:
-        self._exhaustive = exhaustive
+        watcher = trace.active.get()
+        self._exhaustive = bool(watcher and watcher._report)
         self._patterns: list[Applicable] = []
         self._annotated: list[tuple[int, _Roots]] = []
         self._shaped: dict[str, list[int]] = {}
         self._tree = ShapeTree()
-        self._by_kind: dict[tuple[type, str], list[Applicable] | None] = {}
+        self.settled: dict[tuple[type, str], list[Applicable] | None] = {}
+        """What `patterns_for` gives, where the class and the `opname` decide that."""
         self._beside_tree: dict[tuple[type, str], list[int]] = {}
         for number, given in enumerate(patterns):
             pattern = cast(Applicable, given)
@@ -102,13 +103,15 @@ class PatternIndex:
             else:
                 self._annotated.append((number, roots_of(pattern)))
                 pattern = guarded(pattern)
-            self._patterns.append(pattern)
+            self._patterns.append(
+                watcher._watched(pattern, has_rewritten) if watcher else pattern
+            )
 
     def patterns_for(self, instruction: ir.Instruction) -> list[Applicable] | None:
         """None if there are none, whatever its operands become."""
         kind = type(instruction), instruction.opname
-        if kind in self._by_kind:
-            return self._by_kind[kind]
+        if kind in self.settled:
+            return self.settled[kind]
         annotated = self._beside_tree.get(kind)
         if annotated is None:
             adopt(instruction)
@@ -121,7 +124,7 @@ class PatternIndex:
             if len(shaped) <= _FEW or self._exhaustive:
                 found = self._numbered([*annotated, *shaped]) or None
                 if is_settled:
-                    self._by_kind[kind] = found
+                    self.settled[kind] = found
                 return found
             if is_settled:
                 self._beside_tree[kind] = annotated

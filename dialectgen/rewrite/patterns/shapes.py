@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from llvmlite import ir
@@ -63,6 +63,10 @@ def _keys(value: ir.Value) -> Sequence[_Key] | None:
         return (name_of(value),)
     if not isinstance(value, ir.Constant):
         return ()
+    type_, held = value.type, value.constant
+    if isinstance(type_, ir.IntType) and isinstance(held, int):
+        bits = held % (1 << type_.width)
+        return "constant", bits, bits - (1 << type_.width)  # As unsigned, or negative.
     if isinstance(value, Number):
         return ("constant", *value.readings)
     lane = value.element if isinstance(value, Splat) else value
@@ -104,6 +108,7 @@ class ShapeTree:
         """The number of each shape that it may have."""
         found: set[int] = set()
         stack: list[tuple[ShapeTree, _Pending]] = [(self, (instruction, None))]
+        known: dict[int, tuple[Sequence[_Key] | None, Sequence[ir.Value]]] = {}
         while stack:
             node, pending = stack.pop()
             if pending is None:
@@ -112,30 +117,36 @@ class ShapeTree:
             value, rest = pending
             if node._anything:
                 stack.append((node._anything, rest))
-            if node._edges:
-                stack += node._steps(value, rest)
+            if edges := node._edges:
+                if id(value) not in known:
+                    known[id(value)] = _keys(value), _operands(value)
+                keys, operands = known[id(value)]
+                if keys is None:
+                    keys = ["constant", *(key for key in edges if isinstance(key, int))]
+                for key in keys:
+                    if key in edges:
+                        _follow(edges[key], operands, rest, stack)
         return found
 
-    def _steps(
-        self, value: ir.Value, rest: _Pending
-    ) -> Iterator[tuple[ShapeTree, _Pending]]:
-        keys = _keys(value)
-        if keys is None:
-            keys = ["constant", *(key for key in self._edges if isinstance(key, int))]
-        for key in keys:
-            if key not in self._edges:
-                continue
-            operands = _operands(value)
-            for (count, commutes), node in self._edges[key].items():
-                if count > len(operands):
-                    continue
-                pending = rest
-                for index in range(count - 1, 2 * commutes - 1, -1):
-                    pending = operands[index], pending
-                if commutes:
-                    yield node, (operands[1], (operands[0], pending))
-                    pending = operands[0], (operands[1], pending)
-                yield node, pending
+
+def _follow(
+    edges: dict[tuple[int, bool], ShapeTree],
+    operands: Sequence[ir.Value],
+    rest: _Pending,
+    stack: list[tuple[ShapeTree, _Pending]],
+) -> None:
+    """Each edge says how many operands it looks at, and whether two of them commute."""
+    for (count, commutes), node in edges.items():
+        if count > len(operands):
+            continue
+        pending, first = rest, 2 * commutes
+        while count > first:
+            count -= 1
+            pending = operands[count], pending
+        if commutes:
+            stack.append((node, (operands[1], (operands[0], pending))))
+            pending = operands[0], (operands[1], pending)
+        stack.append((node, pending))
 
 
 def mismatch(shape: Shape, value: ir.Value) -> str | None:
@@ -147,7 +158,8 @@ def mismatch(shape: Shape, value: ir.Value) -> str | None:
     is_constant = key == "constant" or isinstance(key, int)
     if not (is_constant if keys is None else key in keys):
         words = {"constant": "a constant"}.get(str(key), f"`{key}`")
-        return f"{value.get_reference()} is not {words}"
+        name = value.get_reference().replace('"', "")
+        return f"{name} is not {words}"
     orders = [operands, [*operands[1::-1], *operands[2:]]][: 1 + commutes]
     faults = [next(filter(None, map(mismatch, wanted, each)), None) for each in orders]
     return faults[0] if all(faults) else None

@@ -7,6 +7,7 @@ from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.ops.kinds import TYPE, EnumKind
 from dialectgen.runtime.ops.op import Op, spec_of
+from dialectgen.runtime.patterns.matching import declined, reasons
 
 
 def type_of(value: ir.Value) -> ir.Type:
@@ -39,8 +40,8 @@ def trial(op_class: type[Op], *given: object) -> ir.Value | None:
                 each = field.kind.from_bits(each, field.name)
             keys.append(field.kind.admit(each, field.name))
         return Poison(spec.result_type(keys, result))
-    except MismatchError:
-        return None
+    except MismatchError as mismatch:
+        return None if reasons.get() is None else declined(str(mismatch.of(spec.name)))
 
 
 def can_replace(op: ir.Instruction, *values: ir.Value | None) -> bool:
@@ -48,4 +49,8 @@ def can_replace(op: ir.Instruction, *values: ir.Value | None) -> bool:
     types = [type_of(value) for value in values if value is not None]
     if len(types) < len(values):
         return False
-    return type_of(op) == (types[0] if len(types) == 1 else ir.LiteralStructType(types))
+    type_ = types[0] if len(types) == 1 else ir.LiteralStructType(types)
+    fits = type_of(op) == type_
+    if not fits and reasons.get() is not None:
+        declined(f"it is {type_} for {op.type}")
+    return fits

@@ -19,7 +19,7 @@ from dialectgen.ir.core.constants import (
 )
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError, describe_argument
-from dialectgen.runtime.ops.registry import adopt
+from dialectgen.runtime.ops.registry import PLAIN_CALLS, adopt
 
 _T = TypeVar("_T")
 _Member = TypeVar("_Member", bound=IntEnum | IntFlag)
@@ -82,7 +82,7 @@ class _ValueKind(Kind[ir.Value]):
         return value
 
     def decode(self, operand: ir.Value, name: str) -> ir.Value:
-        return adopt(operand)
+        return adopt(operand) if type(operand) in PLAIN_CALLS else operand
 
     def key(self, operand: ir.Value, name: str) -> ir.Type:
         return with_opaque_pointers(operand.type)
