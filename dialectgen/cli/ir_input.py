@@ -44,7 +44,10 @@ def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def module_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds IN.ll and the options that name dialects; passes the verified `module`."""
+    """Adds IN.ll and the options that name dialects; passes the verified `module`.
+
+    A command that is told to `keep_going` verifies it by itself.
+    """
 
     @click.argument("source", metavar="IN.ll")
     @dialect_options
@@ -66,7 +69,8 @@ def module_options(command: Callable[..., None]) -> Callable[..., None]:
         if source == "-" and "-" in defs:
             raise click.UsageError("IN.ll and --defs cannot both be standard input")
         load_all(defs, include_dirs, defines, loads, discovers=not no_discover)
-        command(module=read_verified(source), **options)
+        read = _read if options.get("keep_going") else read_verified
+        command(module=read(source), **options)
 
     return reading
 
@@ -100,11 +104,14 @@ def load_all(
         load(name)
 
 
-def read_verified(source: str) -> ir.Module:
+def _read(source: str) -> ir.Module:
     if source == "-":
-        module = parse_module(sys.stdin.buffer.read(MOST_BYTES + 1), name="<stdin>")
-    else:
-        module = read_module(source)
+        return parse_module(sys.stdin.buffer.read(MOST_BYTES + 1), name="<stdin>")
+    return read_module(source)
+
+
+def read_verified(source: str) -> ir.Module:
+    module = _read(source)
     found = verify(module)
     if has_errors(found):
         raise DiagnosticError(*found)

@@ -1,21 +1,27 @@
 """`dialectgen opt`: verify a module and run passes over it."""
 
+from contextlib import ExitStack
+
 import click
 from llvmlite import ir
 
 from dialectgen.cli.config import project_config
+from dialectgen.cli.debugging import changes, check_traced, print_hits
 from dialectgen.cli.ir_input import load_all, module_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.passes_option import parse_passes, passes_option
 from dialectgen.cli.proofs import ProofAfterEachPass, time_limit_option
 from dialectgen.cli.report import report
 from dialectgen.cli.user_exceptions import reporting_failures
-from dialectgen.diagnostics import DiagnosticError
+from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
 from dialectgen.ir import format_module
-from dialectgen.rewrite import Pass, PassManager, Pipeline
+from dialectgen.rewrite import Pass, PassManager, PatternTrace, Pipeline
 from dialectgen.rewrite.passes.base import declared, options_of, registry
 from dialectgen.rewrite.passes.manager import verify_ops
 from dialectgen.rewrite.passes.options import default_text, placeholder
+from dialectgen.rewrite.passes.unverified import set_aside
+from dialectgen.rewrite.patterns.trace import untraced
+from dialectgen.runtime import verify
 
 
 class _ListingPasses(click.Command):
@@ -51,8 +57,11 @@ class _ListingPasses(click.Command):
 
 
 class _Observer:
-    def __init__(self, module: ir.Module, printed: tuple[str, ...] | None) -> None:
+    def __init__(
+        self, module: ir.Module, printed: tuple[str, ...] | None, *, print_changed: bool
+    ) -> None:
         self._module = module
+        self._before = self._text() if print_changed else None
         self._printed = printed
         self.proof: ProofAfterEachPass | None = None
         self._times: list[tuple[str, float]] = []
@@ -62,8 +71,14 @@ class _Observer:
         name = self._times[-1][0]
         if self._printed is None or name in self._printed:
             click.echo(f"; *** IR after {name} ***\n{self._text()}", err=True)
+        if self._before is not None:
+            before, self._before = self._before, self._text()
+            diff = "".join(changes(before, self._before))
+            title = f"changed by {name}" if diff else f"{name} changed nothing"
+            click.echo(f"; *** {title} ***\n{diff}", err=True, nl=False)
         if self.proof:
-            self.proof.check(name)
+            with untraced():
+                self.proof.check(name)
 
     def _text(self) -> str:
         try:
@@ -84,12 +99,24 @@ def _last_name(pass_: Pass) -> str:
     return _last_name(steps[-1]) if steps else pass_.name
 
 
+def _reported_as_warnings(module: ir.Module) -> list[Diagnostic]:
+    """Verifies the module, and returns the errors."""
+    found = verify(module)
+    report(each._replace(severity=Severity.WARNING) for each in found)
+    return [each for each in found if each.severity is Severity.ERROR]
+
+
 @click.command(cls=_ListingPasses)
 @module_options
 @passes_option
 @click.option("-o", "output", metavar="OUT.ll", default="-", help="Where to write.")
 @click.option("--print-after", metavar="PASS", multiple=True, help="Print IR after it.")
 @click.option("--print-after-all", is_flag=True, help="Print IR after each pass.")
+@click.option("--print-changed", is_flag=True, help="Print a diff after each pass.")
+@click.option("--trace", is_flag=True, help="Say where patterns fire, and why not.")
+@click.option("--trace-only", metavar="PATTERN", multiple=True, help="Trace only that.")
+@click.option("--count-patterns", is_flag=True, help="Print how often each fired.")
+@click.option("--keep-going", is_flag=True, help="Pass over ops that do not verify.")
 @click.option("--time-passes", is_flag=True, help="Print how long each pass took.")
 @click.option("--prove-each", is_flag=True, help="Prove what each pass did.")
 @time_limit_option
@@ -102,6 +129,11 @@ def command(
     output: str,
     print_after: tuple[str, ...],
     print_after_all: bool,
+    print_changed: bool,
+    trace: bool,
+    trace_only: tuple[str, ...],
+    count_patterns: bool,
+    keep_going: bool,
     time_passes: bool,
     prove_each: bool,
     time_limit: float,
@@ -113,18 +145,28 @@ def command(
     """
     passes = parse_passes(pipelines)
     printed = tuple(map(_last_name, parse_passes(print_after)))
-    observer = _Observer(module, None if print_after_all else printed)
-    if prove_each:
-        observer.proof = ProofAfterEachPass(module, time_limit)
-    with reporting_failures("a pass failed"):
-        manager = PassManager(
-            passes,
-            verify=not no_verify_each,
-            after_pass=observer.after_pass,
+    errors = _reported_as_warnings(module) if keep_going else []
+    tell = (lambda note: report([note])) if trace or trace_only else None
+    patterns = PatternTrace(tell, only=trace_only)
+    with ExitStack() as stack:
+        stack.enter_context(set_aside(module, errors))
+        observer = _Observer(
+            module, None if print_after_all else printed, print_changed=print_changed
         )
-        report(manager.run(module))
-    if no_verify_each:
-        verify_ops(module)
+        if prove_each:
+            observer.proof = ProofAfterEachPass(module, time_limit)
+        if tell or count_patterns:
+            stack.enter_context(patterns)
+        with reporting_failures("a pass failed"):
+            manager = PassManager(
+                passes, verify=not no_verify_each, after_pass=observer.after_pass
+            )
+            report(manager.run(module))
+        if no_verify_each:
+            verify_ops(module)
+    check_traced(patterns, trace_only)
     write_output(output, format_module(module))
+    if count_patterns:
+        print_hits(patterns)
     if time_passes:
         observer.print_times()
