@@ -2,6 +2,7 @@
 """LLVM's `llvm.*` intrinsics."""
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Iterable

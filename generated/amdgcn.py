@@ -5,6 +5,7 @@ A wave has 32 or 64 lanes. A row is 16 of them, and a bank is 4 lanes of a row.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from llvmlite import ir

@@ -19,6 +19,7 @@ and scalar operands.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import enum

@@ -2,6 +2,7 @@
 """LLVM's intrinsics for SME's vector sums, dot products and look-ups"""
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from typing import NamedTuple

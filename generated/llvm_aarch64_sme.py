@@ -5,6 +5,7 @@ All but `cntsd` need ZA state, and all but it and `zero` streaming mode.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from typing import NamedTuple

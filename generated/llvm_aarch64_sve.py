@@ -5,6 +5,7 @@ Those that take a counter or several vectors need SME2.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from typing import NamedTuple

@@ -2,6 +2,7 @@
 """LLVM's target-neutral intrinsics"""
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from llvmlite import ir

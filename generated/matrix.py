@@ -8,6 +8,7 @@ must not overlap itself or what the op reads.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import enum
@@ -522,7 +523,7 @@ class SplatOp(rt.Op):
 
     value = rt.Operand(0, rt.VALUE)
     result = rt.Result()
-    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: Vector2DType
 
     @staticmethod
     def _check(result: ir.Type, value: ir.Type) -> ir.Type:
@@ -530,7 +531,7 @@ class SplatOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
+                "a matrix.vector, with any number of rows and any number of columns",
             )
         element, _, _ = found
         rt.expect("value", value, element)
@@ -574,7 +575,7 @@ class ReadOp(rt.Op):
     columns = rt.Operand(3, rt.VALUE)
     padding = rt.Operand(4, rt.VALUE)
     result = rt.Result()
-    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: Vector2DType
 
     @staticmethod
     def _check(
@@ -593,7 +594,7 @@ class ReadOp(rt.Op):
             raise rt.MismatchError(
                 "result",
                 result,
-                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
+                "a matrix.vector, with any number of rows and any number of columns",
             )
         element, _, _ = found
         rt.expect("padding", padding, element)
@@ -638,7 +639,11 @@ class WriteOp(rt.Op):
         columns: ir.Type,
     ) -> ir.Type:
         if _match_vector2_d_type(vector) is None:
-            raise rt.MismatchError("vector", vector, "accepted by Vector2DType")
+            raise rt.MismatchError(
+                "vector",
+                vector,
+                "a matrix.vector, with any number of rows and any number of columns",
+            )
         rt.expect("destination", destination, rt.PTR)
         rt.expect("stride", stride, rt.I64)
         rt.expect("rows", rows, rt.I64)
@@ -734,7 +739,7 @@ class ReadSliceOp(rt.Op):
     source = rt.Operand(2, rt.VALUE)
     count = rt.Operand(3, rt.VALUE)
     result = rt.Result()
-    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: Vector2DType
 
     @staticmethod
     def _check(
@@ -809,7 +814,7 @@ class TransposedOp(rt.Op):
 
     vector = rt.Operand(0, rt.VALUE)
     result = rt.Result()
-    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: Vector2DType
 
     @staticmethod
     def _check(vector: ir.Type) -> ir.Type:
@@ -817,14 +822,14 @@ class TransposedOp(rt.Op):
             raise rt.MismatchError(
                 "vector",
                 vector,
-                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
+                "a matrix.vector, with any number of rows and any number of columns",
             )
         element, rows, columns = found
         if (result := _make_vector2_d_type(element, columns, rows)) is None:
             raise rt.MismatchError(
                 "vector",
                 {"element": element, "columns": columns, "rows": rows},
-                "operands that make result accepted by Vector2DType with element, columns and rows",
+                "operands that make result a matrix.vector of element, with columns rows and rows columns",
             )
         return result
 
@@ -868,7 +873,7 @@ class OuterProductOp(rt.Op):
     rhs = rt.Operand(2, rt.VALUE)
     signedness = rt.Operand(3, rt.EnumKind(Signedness))
     result = rt.Result()
-    type: Vector2DType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: Vector2DType
 
     @staticmethod
     def _check(
@@ -878,7 +883,7 @@ class OuterProductOp(rt.Op):
             raise rt.MismatchError(
                 "accumulator",
                 accumulator,
-                "accepted by Vector2DType with i8, i16, i32, i64, half, bfloat, float or double and a count of any type that fills a whole number of 128-bit units",
+                "a matrix.vector, with any number of rows and any number of columns",
             )
         sum, rows, columns = found
         if not isinstance(lhs, rt.ScalableVectorType):

@@ -5,6 +5,7 @@ They need the feature `+dotprod`.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from llvmlite import ir

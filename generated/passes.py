@@ -2,6 +2,7 @@
 """the base classes of the shipped passes"""
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import enum

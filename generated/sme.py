@@ -6,6 +6,7 @@ each tile a place in the ZA array, and replaces the ops by intrinsics.
 """
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import enum
@@ -405,7 +406,7 @@ class GetTileOp(rt.Op):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(result: ir.Type) -> ir.Type:
@@ -442,7 +443,7 @@ class ZeroOp(rt.Op):
     _check = staticmethod(GetTileOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class CopyTileOp(TileUse):
@@ -467,7 +468,7 @@ class CopyTileOp(TileUse):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type) -> ir.Type:
@@ -511,7 +512,7 @@ class TileLoadOp(rt.Op):
     stride = rt.Operand(1, rt.VALUE)
     layout = rt.Operand(2, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -564,7 +565,7 @@ class MaskedTileLoadOp(rt.Op):
     padding = rt.Operand(4, rt.VALUE)
     layout = rt.Operand(5, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -721,7 +722,7 @@ class LoadTileSliceOp(TileUpdate):
     mask = rt.Operand(3, rt.VALUE)
     layout = rt.Operand(4, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -774,7 +775,7 @@ class InsertTileSliceOp(TileUpdate):
     vector = rt.Operand(2, rt.VALUE)
     layout = rt.Operand(3, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -922,7 +923,7 @@ class OuterProductOp(OuterProduct):
 
     kind = rt.Operand(3, rt.EnumKind(CombiningKind))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -979,7 +980,7 @@ class MaskedOuterProductOp(OuterProduct):
     rhs_mask = rt.Operand(4, rt.VALUE)
     kind = rt.Operand(5, rt.EnumKind(CombiningKind))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -1046,7 +1047,7 @@ class AddVectorOp(TileUpdate):
     vector = rt.Operand(1, rt.VALUE)
     layout = rt.Operand(2, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type, vector: ir.Type, layout: Layout) -> ir.Type:
@@ -1097,7 +1098,7 @@ class FMopa2WayOp(WideningOuterProduct):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -1163,7 +1164,7 @@ class FMops2WayOp(WideningOuterProduct):
     _check = staticmethod(FMopa2WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class SMopa2WayOp(WideningOuterProduct):
@@ -1196,7 +1197,7 @@ class SMopa2WayOp(WideningOuterProduct):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -1258,7 +1259,7 @@ class SMops2WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa2WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UMopa2WayOp(WideningOuterProduct):
@@ -1292,7 +1293,7 @@ class UMopa2WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa2WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UMops2WayOp(WideningOuterProduct):
@@ -1326,7 +1327,7 @@ class UMops2WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa2WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class SMopa4WayOp(WideningOuterProduct):
@@ -1359,7 +1360,7 @@ class SMopa4WayOp(WideningOuterProduct):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -1427,7 +1428,7 @@ class SMops4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UMopa4WayOp(WideningOuterProduct):
@@ -1461,7 +1462,7 @@ class UMopa4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UMops4WayOp(WideningOuterProduct):
@@ -1495,7 +1496,7 @@ class UMops4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class SuMopa4WayOp(WideningOuterProduct):
@@ -1529,7 +1530,7 @@ class SuMopa4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class SuMops4WayOp(WideningOuterProduct):
@@ -1563,7 +1564,7 @@ class SuMops4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UsMopa4WayOp(WideningOuterProduct):
@@ -1597,7 +1598,7 @@ class UsMopa4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class UsMops4WayOp(WideningOuterProduct):
@@ -1631,7 +1632,7 @@ class UsMops4WayOp(WideningOuterProduct):
     _check = staticmethod(SMopa4WayOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class MultiAllOp(rt.Op):
@@ -1805,7 +1806,7 @@ class MultiInsertOp(TileUpdate):
     vectors = rt.Operand(2, rt.VALUE)
     layout = rt.Operand(3, rt.EnumKind(Layout))
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -2624,7 +2625,7 @@ class ZaWriteOp(TileUpdate):
     index = rt.Operand(1, rt.VALUE)
     vectors = rt.Operand(2, rt.VALUE)
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type, index: ir.Type, vectors: ir.Type) -> ir.Type:
@@ -2671,7 +2672,7 @@ class ZaAddOp(TileUpdate):
     index = rt.Operand(1, rt.VALUE)
     vectors = rt.Operand(2, rt.VALUE)
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type, index: ir.Type, vectors: ir.Type) -> ir.Type:
@@ -2730,7 +2731,7 @@ class ZaFmlaOp(ZaMultiplyAdd):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -2789,7 +2790,7 @@ class ZaFmlalOp(ZaMultiplyAdd):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -2848,7 +2849,7 @@ class ZaSmlalOp(ZaMultiplyAdd):
     )
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(
@@ -2908,7 +2909,7 @@ class ZaUmlalOp(ZaMultiplyAdd):
     _check = staticmethod(ZaSmlalOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class ZaFdotOp(ZaDot):
@@ -2938,7 +2939,7 @@ class ZaFdotOp(ZaDot):
     _spec = rt.Spec(DIALECT, "za.fdot", overloads=("lhs",), attributes=_MEMORY_NONE)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type, index: ir.Type, lhs: ir.Type, rhs: ir.Type) -> ir.Type:
@@ -2990,7 +2991,7 @@ class ZaSdotOp(ZaDot):
     _spec = rt.Spec(DIALECT, "za.sdot", overloads=("lhs",), attributes=_MEMORY_NONE)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
     @staticmethod
     def _check(tile: ir.Type, index: ir.Type, lhs: ir.Type, rhs: ir.Type) -> ir.Type:
@@ -3041,7 +3042,7 @@ class ZaUdotOp(ZaDot):
     _check = staticmethod(ZaSdotOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class ZaSudotOp(ZaDot):
@@ -3072,7 +3073,7 @@ class ZaSudotOp(ZaDot):
     _check = staticmethod(ZaSdotOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class ZaUsdotOp(ZaDot):
@@ -3103,7 +3104,7 @@ class ZaUsdotOp(ZaDot):
     _check = staticmethod(ZaSdotOp._check)
 
     result = rt.Result()
-    type: TileType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: TileType
 
 
 class TableLoadOp(rt.Op):

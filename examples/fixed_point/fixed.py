@@ -2,6 +2,7 @@
 """The `fixed` dialect."""
 
 # isort: skip_file
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from llvmlite import ir
@@ -93,7 +94,7 @@ class FromBitsOp(rt.Op):
 
     raw = rt.Operand(0, rt.VALUE)
     result = rt.Result()
-    type: QType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: QType
 
     @staticmethod
     def _check(result: ir.Type, raw: ir.Type) -> ir.Type:
@@ -164,7 +165,7 @@ class AddOp(rt.Op):
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-    type: QType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: QType
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
@@ -197,7 +198,7 @@ class MulOp(rt.Op):
     lhs = rt.Operand(0, rt.VALUE)
     rhs = rt.Operand(1, rt.VALUE)
     result = rt.Result()
-    type: QType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: QType
 
     @staticmethod
     def _check(lhs: ir.Type, rhs: ir.Type) -> ir.Type:
@@ -243,7 +244,7 @@ class CastOp(rt.Op):
 
     number = rt.Operand(0, rt.VALUE)
     result = rt.Result()
-    type: QType  # pyright: ignore[reportIncompatibleVariableOverride]
+    type: QType
 
     @staticmethod
     def _check(result: ir.Type, number: ir.Type) -> ir.Type:

@@ -126,10 +126,8 @@ class CheckWriter(StepWriter):
         blamed = next(filter(None, origins), None)
         if not named and blamed:
             named = [blamed]
-        if clause.subject is None:
-            words = f"that {words}"
-        else:
-            words = self._making(clause.subject, words)
+        result = clause.subject
+        words = self._making(result, words) if result else f"that {words}"
         return Refuse(
             name_of(blamed) if blamed else None,
             self._got(named),

@@ -262,25 +262,32 @@ class Wording:
     ) -> str:
         given = dict(zip(predicate.parameters, (subject, *others), strict=False))
         if predicate.words and not (predicate.is_type and self._is_failure):
-            said: dict[str, str | None] = {p.name: None for p in predicate.parameters}
-            for parameter, term in given.items():
-                operand = self._operands.get(term) if isinstance(term, Var) else None
-                if operand and operand.attribute and not self._is_failure:
-                    said[parameter.name] = f"${operand.name}"
-                elif (words := self._inner(term)) != "anything":
-                    said[parameter.name] = words
-            for parameter, _, cases in predicate.enums:
-                names = (name for value, name in cases if value == given.get(parameter))
-                said[parameter.name] = next(names, said[parameter.name])
-            numbers = [v.name for v, sort in predicate.sorts if sort is Sort.NUMBER]
-            return filled(predicate.words, said, numbers)
+            return self._described(predicate, given)
         body = substitute_in(
             predicate.outline,
             lambda v: given.get(v, Var(f"%{predicate.name}.{v.name.lstrip('%')}")),
         )
         words = self.constraint(subject, body) or "anything"
-        is_long = len(words) > _LONGEST_EXPANSION
-        return self._accepted(predicate.name, others) if is_long else words
+        if len(words) <= _LONGEST_EXPANSION:
+            return words
+        if predicate.words:  # What makes it long is the words for its open parts.
+            named = {p: term for p, term in given.items() if not _is_open(term)}
+            return self._described(predicate, named)
+        return self._accepted(predicate.name, others)
+
+    def _described(self, predicate: Predicate, given: Mapping[Var, Term]) -> str:
+        said: dict[str, str | None] = {p.name: None for p in predicate.parameters}
+        for parameter, term in given.items():
+            operand = self._operands.get(term) if isinstance(term, Var) else None
+            if operand and operand.attribute and not self._is_failure:
+                said[parameter.name] = f"${operand.name}"
+            elif (words := self._inner(term)) != "anything":
+                said[parameter.name] = words
+        for parameter, _, cases in predicate.enums:
+            names = (name for value, name in cases if value == given.get(parameter))
+            said[parameter.name] = next(names, said[parameter.name])
+        numbers = [v.name for v, sort in predicate.sorts if sort is Sort.NUMBER]
+        return filled(predicate.words, said, numbers)
 
     def _accepted(self, name: str, others: Sequence[Term]) -> str:
         more = f" with {listed(map(self.term, others), 'and')}" if others else ""
@@ -406,6 +413,10 @@ def _joined(phrases: Sequence[str]) -> str:
         if not text.startswith("whose ")
         else text
     )
+
+
+def _is_open(term: Term) -> bool:
+    return isinstance(term, Var) and term.is_temporary
 
 
 def _grouped(words: str) -> str:
