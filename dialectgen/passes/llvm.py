@@ -5,8 +5,7 @@ from llvmlite import ir
 from dialectgen.diagnostics import Diagnostic, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.dialects.passes import LlvmBase
-from dialectgen.ir import add_attributes, copy_location, verify_llvm
-from dialectgen.ir.core.modules import module_text
+from dialectgen.ir import add_attributes, copy_location, format_module
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.llvm.backend import Machine, host_machine, run_passes
 from dialectgen.ir.llvm.pipelines import parse_steps
@@ -51,11 +50,11 @@ class Llvm(LlvmBase):
 
     def _optimised(self, module: ir.Module, steps: list[str | int]) -> str:
         triple = host_machine().triple if module.triple in _NO_TRIPLE else module.triple
-        text = module_text(module)
+        # Passes derive names from ours, such as `.5`, which only a body that was read has.
+        text = format_module(module)
         try:
             text, said = run_passes(text, Machine(triple), steps)
         except LlvmError as failure:
-            verify_llvm(module)  # Its message is the better one, if it has one.
             reason = str(failure).strip() or "it crashed"
             raise error(f"LLVM cannot run '{self.passes_}': {reason}") from None
         if said:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.target import Jit, Program
+from dialectgen.target import Jit, Program, compile_module
 from tests.support.tools import ROOT
 
 SCALARS = ("i1", "i8", "i32", "i64", "half", "bfloat", "float", "double")
@@ -126,3 +126,43 @@ def test_printing_goes_to_standard_output(capfd):
 def test_what_cannot_be_loaded_is_an_error(text, message):
     with pytest.raises(DiagnosticError, match=message):
         Jit(text)
+
+
+def test_in_says_what_can_be_called():
+    jit = Jit(TEXT)
+    assert [name in jit for name in ("cosine", "cos", "hidden")] == [True, False, False]
+
+
+def test_code_may_need_the_compilers_own_routines():
+    jit = Jit("""
+    define double @power(double %x, i32 %n) {
+      %r = call double @llvm.powi.f64.i32(double %x, i32 %n)
+      ret double %r
+    }""")
+    assert jit["power"](3.0, 4) == 81.0
+
+
+CONSTRUCTED = """@g = global i32 0
+@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}]
+  [{i32, ptr, ptr} {i32 1, ptr @set, ptr null}]
+define internal void @set() { store volatile i32 7, ptr @g  ret void }
+define i32 @main() { %x = load i32, ptr @g  ret i32 %x }
+"""
+
+
+@pytest.mark.parametrize("kind", ["ctors", "dtors"])
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda text: Jit(text)["main"](),
+        lambda text: Program(text, engine="host").call("main"),
+        lambda text: compile_module(text, target="neon", emit="exe"),
+    ],
+)
+def test_a_constructor_that_would_not_run_is_refused(run, kind):
+    with pytest.raises(DiagnosticError, match=":2:1: error: nothing would run"):
+        run(CONSTRUCTED.replace("ctors", kind))
+
+
+def test_a_constructor_that_llvm_evaluates_is_taken():
+    assert Jit(CONSTRUCTED.replace("volatile", ""))["main"]() == 7

@@ -103,3 +103,20 @@ def test_a_pass_that_llvmlite_lacks_gets_a_hint():
     with pytest.raises(DiagnosticError) as caught:
         Llvm(passes="mem2reg").run(parse_module(PLAIN))
     assert caught.value.diagnostics[0].hint == "the nearest is 'sroa'"
+
+
+@pytest.mark.parametrize("read", [False, True])
+def test_unnamed_values_have_no_name_whether_or_not_their_body_was_read(read):
+    module = parse_module("define i32 @f(i32 %0) { %2 = add i32 %0, 1  ret i32 %2 }")
+    if read:
+        assert module.globals["f"].blocks
+    Llvm(passes="instnamer").run(module)
+    assert "%i = add i32 %arg, 1" in format_module(module)
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "hint"),
+    [("sroa", "llvm{passes=sroa}"), ("llvm{passes=sroa,dse}", "double quotes")],
+)
+def test_a_pass_of_llvm_in_the_wrong_place_gets_a_hint(pipeline, hint):
+    assert hint in dialectgen("opt", "-", "-p", pipeline, stdin=PLAIN).stderr

@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
-from dialectgen.rewrite import Pass, register_lowering
+from dialectgen.ir import TargetType, parse_module
+from dialectgen.rewrite import Pass, Rewriter, register_lowering
 from dialectgen.rewrite.passes import lowerings
 from dialectgen.target import Program, compile_module
 from tests.support.commands import dialectgen
@@ -92,6 +94,49 @@ def test_an_op_that_nothing_lowers_is_refused_at_its_call():
     done = command("compile", "in.ll", "--target", "host")
     assert (done.returncode, done.stdout) == (1, "")
     assert "in.ll:3:3: error: own.twice has no lowering for host" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("define %t @f(%t %x) { ret %t %x }", "2:1"),
+        (
+            "define void @f([2 x {i8, %t}] %x) { call void @f([2 x {i8, %t}] %x) ret void }",
+            "2:1",
+        ),
+        (
+            "declare void @g(%t)\ndefine void @f() {\n call void @g(%t poison) ret void }",
+            "4:2",
+        ),
+    ],
+)
+def test_a_type_without_ops_is_lowered_or_else_refused_at_its_use(text, place):
+    class Lower(Pass):
+        def run(self, module):
+            Rewriter().convert_types(
+                module, lambda t: ir.IntType(8) if isinstance(t, TargetType) else None
+            )
+
+    text = f'%t = type target("own.box", 3)\n{text}'
+    said = f'{place}: error: target("own.box", 3) has no lowering for host'
+    with pytest.raises(DiagnosticError, match=re.escape(said)):
+        compile_module(text, target="host", emit="obj", opt_level=0)
+    register_lowering("own", [Lower()])
+    assert "own.box" not in compile_module(text, target="host", emit="llvm")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@g = external global %t",
+        "@g = global %t poison",
+        "define void @f() { %p = alloca %t ret void }",
+        "define void @f(ptr %p) { %x = load %t, ptr %p ret void }",
+    ],
+)
+def test_a_type_in_memory_is_explained(text):
+    with pytest.raises(DiagnosticError, match=r":2:.*cannot be in memory"):
+        parse_module(f'%t = type target("own.box")\n{text}')
 
 
 def test_what_only_looks_like_an_op_gets_a_warning():

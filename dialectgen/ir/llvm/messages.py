@@ -19,6 +19,7 @@ _GLOBAL = re.compile(r'@"[^"]*"|@[-\w.$]+')
 _QUOTATION = re.compile(r"\s|[!@%$<\[{;#]|(ptr|label|i\d+|declare|define) |$")
 # These differ between the print of one instruction and the print of its module.
 _NUMBERING = re.compile(r"[!#]\d+|\s+")
+_NO_SIZE = re.compile(r"unsized|must be sized|illegal target extension type")
 _MOST_COMPLAINTS = 20
 _MOST_NOTES = 4
 _MOST_RETRIES = 24
@@ -58,7 +59,14 @@ def _parse_error(found: re.Match[str], source: Source) -> Diagnostic:
         start += 1
     word = _WORD.match(source.text, start)
     span = Span(source, start, word.end() if word else start)
-    return Diagnostic(found[3], span, hint=_foreign_character_hint(line))
+    hint = _foreign_character_hint(line) or _size_hint(found[3], source)
+    return Diagnostic(found[3], span, hint=hint)
+
+
+def _size_hint(message: str, source: Source) -> str | None:
+    if _NO_SIZE.search(message) and 'target("' in source.text:
+        return "a dialect's type cannot be in memory; give the dialect ops that load and store it"
+    return None
 
 
 def _foreign_character_hint(line: Span) -> str | None:
@@ -165,7 +173,9 @@ class _Finder:
             function = place and place.statement is not None and f" in {place.key}"
             sentence = f"{self._path}{function or ''}: {sentence}"
         origin = self._outline.source_notes(span) if span else ()
-        return Diagnostic(sentence, span, notes=(*notes[:_MOST_NOTES], *origin))
+        hint = _size_hint(sentence, self._outline.source)
+        notes = [*notes[:_MOST_NOTES], *origin]
+        return Diagnostic(sentence, span, notes=tuple(notes), hint=hint)
 
     def _place(
         self, sentence: str, quoted: tuple[str, ...]
@@ -185,7 +195,8 @@ class _Finder:
             name = _GLOBAL.search(line)
             if name and entity_key(name[0]) in self._entities:
                 return Place(entity_key(name[0])), ""
-        named = (f"@{name}" for name in re.findall(r"'([^']+)'", sentence))
+        named = [f"@{name}" for name in re.findall(r"'([^']+)'", sentence)]
+        named += map(entity_key, _GLOBAL.findall(sentence))
         return next((Place(key) for key in named if key in self._entities), None), ""
 
     def _node(self, line: str) -> Place | None:

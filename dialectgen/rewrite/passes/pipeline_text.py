@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dialectgen.diagnostics import DiagnosticError, Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.ir.llvm.pipelines import STEPS
 from dialectgen.rewrite.passes.base import (
     PASS_NAME,
     Pass,
@@ -58,8 +59,7 @@ class _Parser:
             hint = f"load a module that has a {base} marked with @register_pass"
             raise error(f"nothing implements the pass '{found[1]}'", span, hint=hint)
         if found[1] not in registry:
-            hint = did_you_mean(found[1], registry) or _listing("passes", registry)
-            raise error(f"unknown pass '{found[1]}'", span, hint=hint)
+            raise error(f"unknown pass '{found[1]}'", span, hint=_pass_hint(found[1]))
         pass_class = registry[found[1]]
         return pass_class(**self._options(pass_class)) if found[2] else pass_class()
 
@@ -76,6 +76,8 @@ class _Parser:
             span = Span(self._source, found.start(1), found.end())
             if written not in known:
                 hint = did_you_mean(written, known) or _listing("options", known)
+                if values and found[0].startswith(",") and written in STEPS:
+                    hint = "put a value with commas in double quotes"
                 message = f"'{pass_class.name}' has no option '{written}'"
                 raise error(message, span, hint=hint)
             name, option = known[written]
@@ -88,6 +90,12 @@ class _Parser:
             except ValueError as failure:
                 raise error(str(failure), span) from None
         return values
+
+
+def _pass_hint(name: str) -> str:
+    if name in STEPS:
+        return f"LLVM's pass of that name is llvm{{passes={name}}}"
+    return did_you_mean(name, registry) or _listing("passes", registry)
 
 
 def _listing(what: str, names: Iterable[str]) -> str:

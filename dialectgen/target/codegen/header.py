@@ -90,7 +90,7 @@ def _line(function: ir.Function) -> str:
 
 
 def _comment(text: str) -> str:
-    return "/* {} */".format(re.sub(r"[^\w .,:<>{}\[\]()$%-]", "_", text))
+    return "/* {} */".format(re.sub(r"[^\w .,:<>{}\[\]()$%+-]", "_", text))
 
 
 def _prototype(function: ir.Function) -> str:

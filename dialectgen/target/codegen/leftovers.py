@@ -4,12 +4,12 @@ from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Severity
 from dialectgen.runtime.ops.op import active_dialects, op_class_of, spec_of
-from dialectgen.target.codegen.machine_code import at_first_use, used_declarations
-from dialectgen.target.machines.targets import Target
-
-_HINT = (
-    "name a pass that lowers it with -p, or load a module that calls register_lowering"
+from dialectgen.target.codegen.machine_code import (
+    LOWERING_HINT,
+    at_first_use,
+    used_declarations,
 )
+from dialectgen.target.machines.targets import Target
 
 
 def refuse_ops(module: ir.Module, target: Target) -> None:
@@ -20,7 +20,9 @@ def refuse_ops(module: ir.Module, target: Target) -> None:
         if op_class := op_class_of(function):
             message = f"{spec_of(op_class).name} has no lowering for {target.name}"
             found.append(
-                at_first_use(module, function.name, Diagnostic(message, hint=_HINT))
+                at_first_use(
+                    module, function.name, Diagnostic(message, hint=LOWERING_HINT)
+                )
             )
         elif function.name.startswith(prefixes):
             message = f"@{function.name} is no op of its dialect, so nothing lowers it"

@@ -9,13 +9,15 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import source_span, verify_llvm
+from dialectgen.ir.analysis.target_types import target_types_in
 from dialectgen.ir.core.constants import ConstantExpression
 from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.modules import module_text
-from dialectgen.ir.edit.blocks import instructions_in
+from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.llvm.backend import Form, Tuning, UnknownIntrinsicsError, generate
 from dialectgen.ir.llvm.process import LlvmError
+from dialectgen.rewrite.errors import diagnostic_at
 from dialectgen.runtime.ops.op import active_dialects
 from dialectgen.runtime.ops.registry import direct_callee
 from dialectgen.target.machines.targets import Target
@@ -23,7 +25,12 @@ from dialectgen.target.machines.targets import Target
 _FUNCTION = re.compile(r"[Ii]n function:? '?([^\s':]+)")
 _INTRINSIC = re.compile(r"llvm\.[\w.]+\w")
 _UNKNOWN_FEATURE = re.compile(r"'(.*)' is not a recognized (feature|processor)")
+_UNKNOWN_TYPE = re.compile("Unknown target ext type|unsized|isSized")
+_LLVM_TYPES = "aarch64.", "amdgcn."
 _MOST_NOTES = 3
+LOWERING_HINT = (
+    "name a pass that lowers it with -p, or load a module that calls register_lowering"
+)
 
 
 def generate_code(
@@ -114,7 +121,24 @@ def _unknown_intrinsic(module: ir.Module, name: str) -> Diagnostic:
     return at_first_use(module, name, said)
 
 
+def _types_left(module: ir.Module, target: Target) -> list[Diagnostic]:
+    """The first use of each type that a dialect defines."""
+    places: dict[ir.Type, ir.Value] = {}
+    for function in defined_functions(module):
+        for type_, place in target_types_in(function):
+            if not type_.target_name.startswith(_LLVM_TYPES):
+                places.setdefault(type_, place)
+    return [
+        diagnostic_at(
+            place, f"{type_} has no lowering for {target.name}", hint=LOWERING_HINT
+        )
+        for type_, place in places.items()
+    ]
+
+
 def _backend_error(module: ir.Module, target: Target, said: str) -> DiagnosticError:
+    if _UNKNOWN_TYPE.search(said) and (left := _types_left(module, target)):
+        return DiagnosticError(*left)
     if found := _UNKNOWN_FEATURE.search(said):
         users = (f for f in module.functions if found[1] in " ".join(f.attributes))
         span = next(map(source_span, users), None)

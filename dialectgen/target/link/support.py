@@ -1,7 +1,7 @@
 """The routines in `routines/`, which stand in for a C library and start-up files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -12,6 +12,7 @@ from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.ir.llvm.backend import Tuning, generate
 from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
 from dialectgen.passes.linking import name_is_taken
+from dialectgen.rewrite.errors import error_at
 from dialectgen.target.codegen.machine_code import at_first_use, generate_code
 from dialectgen.target.link.elf import ObjectFile
 from dialectgen.target.link.linker import Executable, link
@@ -28,6 +29,8 @@ _SYMBOL = re.compile(
 )
 # A module may bring its own version of a function that C or Arm's ABI specifies.
 _STANDARD = re.compile(r"__\w+|mem(set|cpy|move|cmp)|bcmp|strlen|exit|abort")
+# The sections, in ELF and Mach-O, of the lists that a C library's start-up code runs.
+_AROUND_MAIN = re.compile(rb"\.[cd]tors|\.(init|fini)_array|__mod_(init|term)_func")
 # Instruction words that put into x16: the two feature registers, nothing, and "SME2".
 _READ_PFR0, _READ_PFR1, _NO_FEATURES, _SME2 = (
     0xD5380410,
@@ -84,6 +87,17 @@ def _is_in_the_way(value: ir.GlobalValue) -> bool:
     return is_called or value.linkage not in HIDDEN_LINKAGES
 
 
+def refuse_constructors(module: ir.Module, code: bytes) -> None:
+    """Refuses those that LLVM could not evaluate, as nothing here would run them."""
+    for name in "llvm.global_ctors", "llvm.global_dtors":
+        if name in module.globals and _AROUND_MAIN.search(code):
+            raise error_at(
+                module.globals[name],
+                f"nothing would run the functions in @{name}",
+                hint="call them yourself, or emit an object and link that",
+            )
+
+
 def prints(module: ir.Module) -> bool:
     return any(
         function.is_declaration and function.name.startswith(PRINTING)
@@ -115,6 +129,7 @@ def loadable_objects(
 ) -> list[bytes]:
     """The module's code, with all that it needs beside a C library."""
     code = generate_code(module, target, "obj", level=level)
+    refuse_constructors(module, code)
     if target.is_aarch64:
         routines = (*routines, "sme_abi", "streaming_memory")
     support = [routine_object(module, target, *routines)] if routines else []
@@ -122,9 +137,10 @@ def loadable_objects(
 
 
 def link_executable(
-    module: ir.Module, objects: Iterable[bytes], *routines: str
+    module: ir.Module, objects: Sequence[bytes], *routines: str
 ) -> Executable:
-    """Links the objects of `module` with start-up code and whatever else they need."""
+    """Links `objects`, of which the first is `module`, with whatever they need."""
+    refuse_constructors(module, objects[0])
     start = routine_object(module, NEON, "start", "linux", *routines)
     parts = [*map(ObjectFile, objects), ObjectFile(start)]
     for library in _LIBRARIES:

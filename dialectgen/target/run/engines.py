@@ -24,6 +24,7 @@ from dialectgen.target.link.support import (
     link_executable,
     loadable_objects,
     prints,
+    refuse_constructors,
     refuse_undefined,
     routine_object,
 )
@@ -152,6 +153,7 @@ class HostEngine(JitEngine):
         # Unrolling the loops over lanes would cost more time than it saves.
         host, level = find_target(HOST.name).for_jit(), Tuning(self._build.level)
         code = generate_code(module, host, "obj", level=level, linked=[str(entry)])
+        refuse_constructors(module, code)
         support = routine_object(module, host, *self._routines)
         return [code, support, *conversions_for(module, code, host)]
 

@@ -80,6 +80,9 @@ class Jit:
         self._library = Library(objects, exports)
         self._built: dict[str, Callable[..., Result]] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return any(each.name == name for each in self._callables.functions)
+
     def __getitem__(self, name: str) -> Callable[..., Result]:
         if name not in self._built:
             number, function = self._callables.find(name)
