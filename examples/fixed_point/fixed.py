@@ -49,6 +49,9 @@ class QType(rt.DialectType, name="fixed.q"):
     Parameters:
         bits: an unsigned 32-bit constant, from 2 to 64
         fraction: an unsigned 32-bit constant, less than bits
+
+    Representation:
+        (QType $bits, any) = (IntegerType $bits)
     """
 
     __match_args__ = ("bits", "fraction")
@@ -81,6 +84,9 @@ class FromBitsOp(rt.Op):
 
     Results:
         result: a "fixed.q" of $bits, any number
+
+    Meaning:
+        (FromBitsOp $raw) = (replace $raw)
     """
 
     __match_args__ = ("raw",)
@@ -122,6 +128,9 @@ class ToBitsOp(rt.Op):
 
     Results:
         result: an integer of $bits bits
+
+    Meaning:
+        (ToBitsOp $number) = (replace $number)
     """
 
     __match_args__ = ("number",)
@@ -157,6 +166,9 @@ class AddOp(rt.Op):
 
     Results:
         result: the type of lhs
+
+    Meaning:
+        (AddOp $lhs, $rhs) = (IntrinsicInst<"llvm.sadd.sat"> $lhs, $rhs)
     """
 
     __match_args__ = ("lhs", "rhs")
@@ -188,6 +200,9 @@ class MulOp(rt.Op):
 
     Results:
         result: a "fixed.q" of ($m + $n), ($f + $g)
+
+    Meaning:
+        (MulOp $lhs, $rhs) = (MulInst (SExtInst $lhs), (SExtInst $rhs))
     """
 
     __match_args__ = ("lhs", "rhs")
@@ -231,6 +246,16 @@ class CastOp(rt.Op):
 
     Results:
         result: a "fixed.q", any number
+
+    Meaning:
+        (CastOp:$result (QType $m, $f):$number) = (TruncInst (IntrinsicInst<"llvm.smax">
+            (IntrinsicInst<"llvm.smin"> (ShlInst (SExtInst (IntegerType (add $m, $n)),
+            $number), (sub $g, $f)), (LowBitsOf -1, (sub $n, 1))), (sub 0, (TwoToThe
+            (sub $n, 1))))) where (QType $result, $n, $g) and (gt $g, $f)
+        (CastOp:$result (QType $m, $f):$number) = (TruncInst (IntrinsicInst<"llvm.smax">
+            (IntrinsicInst<"llvm.smin"> (AShrInst (SExtInst (IntegerType (add $m, $n)),
+            $number), (sub $f, $g)), (LowBitsOf -1, (sub $n, 1))), (sub 0, (TwoToThe
+            (sub $n, 1))))) where (QType $result, $n, $g) and (le $g, $f)
     """
 
     __match_args__ = ("number",)
@@ -311,6 +336,253 @@ class LowerFixedBase(rewrite.Pass):
     summary = "turn fixed-point numbers into integers"
 
 
+@rt.representation(DIALECT)
+def _representation_of_q_type(type_: ir.Type) -> ir.Type | None:
+    if not rt.is_target(type_, "fixed.q", 0, 2):
+        return None
+    if not (2 <= type_.ints[0] <= 64):
+        return None
+    if type_.ints[1] >= type_.ints[0]:
+        return None
+    if not (1 <= type_.ints[0] <= 8388608):
+        return None
+    return ir.IntType(type_.ints[0])
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.from_bits")
+def _meaning_of_from_bits(op: FromBitsOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case FromBitsOp(raw):
+            raw_type = rt.type_of(raw)
+            op_type = rt.type_of(op)
+            if not isinstance(raw_type, ir.IntType):
+                return rt.declined("a value would not have the type that represents it")
+            if not rt.is_target(op_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            return rt.cast(rw, "bitcast", op_type, raw)
+    return None
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.to_bits")
+def _meaning_of_to_bits(op: ToBitsOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case ToBitsOp(number):
+            number_type = rt.type_of(number)
+            if not rt.is_target(number_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            return rt.cast(rw, "bitcast", ir.IntType(number_type.ints[0]), number)
+    return None
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.add")
+def _meaning_of_add(op: AddOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case AddOp(lhs, rhs):
+            lhs_type = rt.type_of(lhs)
+            rhs_type = rt.type_of(rhs)
+            op_type = rt.type_of(op)
+            if not rt.is_target(lhs_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            if not rt.is_target(rhs_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            if not rt.is_target(op_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            return rt.cast(
+                rw,
+                "bitcast",
+                op_type,
+                rt.intrinsic(
+                    rw,
+                    "llvm.sadd.sat",
+                    ir.IntType(lhs_type.ints[0]),
+                    rt.cast(rw, "bitcast", ir.IntType(lhs_type.ints[0]), lhs),
+                    rt.cast(rw, "bitcast", ir.IntType(rhs_type.ints[0]), rhs),
+                ),
+            )
+    return None
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.mul")
+def _meaning_of_mul(op: MulOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case MulOp(lhs, rhs):
+            lhs_type = rt.type_of(lhs)
+            rhs_type = rt.type_of(rhs)
+            op_type = rt.type_of(op)
+            if not rt.is_target(lhs_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            if not rt.is_target(rhs_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            if not rt.is_target(op_type, "fixed.q", 0, 2):
+                return rt.declined("a value would not have the type that represents it")
+            if not (2 <= op_type.ints[0] <= 64):
+                return rt.declined("a value would not have the type that represents it")
+            if op_type.ints[1] >= op_type.ints[0]:
+                return rt.declined("a value would not have the type that represents it")
+            if op_type.ints[0] <= lhs_type.ints[0]:
+                return rt.declined("'SExtInst' would not accept its operands")
+            if op_type.ints[0] <= rhs_type.ints[0]:
+                return rt.declined("'SExtInst' would not accept its operands")
+            return rt.cast(
+                rw,
+                "bitcast",
+                op_type,
+                rw.mul(
+                    rt.cast(
+                        rw,
+                        "sext",
+                        ir.IntType(op_type.ints[0]),
+                        rt.cast(rw, "bitcast", ir.IntType(lhs_type.ints[0]), lhs),
+                    ),
+                    rt.cast(
+                        rw,
+                        "sext",
+                        ir.IntType(op_type.ints[0]),
+                        rt.cast(rw, "bitcast", ir.IntType(rhs_type.ints[0]), rhs),
+                    ),
+                ),
+            )
+    return None
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.cast")
+def _meaning_of_cast(op: CastOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case CastOp(number):
+            number_type = rt.type_of(number)
+            op_type = rt.type_of(op)
+            if not rt.is_target(number_type, "fixed.q", 0, 2):
+                return rt.declined("(QType $m, $f):$number does not match")
+            if not rt.is_target(op_type, "fixed.q", 0, 2):
+                return rt.declined("(QType $result, $n, $g) does not hold")
+            if op_type.ints[1] <= number_type.ints[1]:
+                return rt.declined("(gt $g, $f) does not hold")
+            if not (1 <= number_type.ints[0] + op_type.ints[0] <= 8388608):
+                return rt.declined("(IntegerType (add $m, $n)) has no value")
+            if number_type.ints[0] + op_type.ints[0] <= number_type.ints[0]:
+                return rt.declined("'SExtInst' would not accept its operands")
+            if op_type.ints[0] >= number_type.ints[0] + op_type.ints[0]:
+                return rt.declined("'TruncInst' would not accept its operands")
+            return rt.cast(
+                rw,
+                "bitcast",
+                op_type,
+                rt.cast(
+                    rw,
+                    "trunc",
+                    ir.IntType(op_type.ints[0]),
+                    rt.intrinsic(
+                        rw,
+                        "llvm.smax",
+                        ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                        rt.intrinsic(
+                            rw,
+                            "llvm.smin",
+                            ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                            rw.shl(
+                                rt.cast(
+                                    rw,
+                                    "sext",
+                                    ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                    rt.cast(
+                                        rw,
+                                        "bitcast",
+                                        ir.IntType(number_type.ints[0]),
+                                        number,
+                                    ),
+                                ),
+                                rt.splat(
+                                    ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                    op_type.ints[1] - number_type.ints[1],
+                                ),
+                            ),
+                            rt.splat(
+                                ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                rt.low_bits(-1, op_type.ints[0] - 1),
+                            ),
+                        ),
+                        rt.splat(
+                            ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                            0 - rt.two_to_the(op_type.ints[0] - 1),
+                        ),
+                    ),
+                ),
+            )
+    return None
+
+
+@rt.meaning(DIALECT)
+@rt.shape("fixed.cast")
+def _meaning_of_cast_2(op: CastOp, rw: rewrite.Rewriter) -> ir.Value | None:
+    match op:
+        case CastOp(number):
+            number_type = rt.type_of(number)
+            op_type = rt.type_of(op)
+            if not rt.is_target(number_type, "fixed.q", 0, 2):
+                return rt.declined("(QType $m, $f):$number does not match")
+            if not rt.is_target(op_type, "fixed.q", 0, 2):
+                return rt.declined("(QType $result, $n, $g) does not hold")
+            if op_type.ints[1] > number_type.ints[1]:
+                return rt.declined("(le $g, $f) does not hold")
+            if not (1 <= number_type.ints[0] + op_type.ints[0] <= 8388608):
+                return rt.declined("(IntegerType (add $m, $n)) has no value")
+            if number_type.ints[0] + op_type.ints[0] <= number_type.ints[0]:
+                return rt.declined("'SExtInst' would not accept its operands")
+            if op_type.ints[0] >= number_type.ints[0] + op_type.ints[0]:
+                return rt.declined("'TruncInst' would not accept its operands")
+            return rt.cast(
+                rw,
+                "bitcast",
+                op_type,
+                rt.cast(
+                    rw,
+                    "trunc",
+                    ir.IntType(op_type.ints[0]),
+                    rt.intrinsic(
+                        rw,
+                        "llvm.smax",
+                        ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                        rt.intrinsic(
+                            rw,
+                            "llvm.smin",
+                            ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                            rw.ashr(
+                                rt.cast(
+                                    rw,
+                                    "sext",
+                                    ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                    rt.cast(
+                                        rw,
+                                        "bitcast",
+                                        ir.IntType(number_type.ints[0]),
+                                        number,
+                                    ),
+                                ),
+                                rt.splat(
+                                    ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                    number_type.ints[1] - op_type.ints[1],
+                                ),
+                            ),
+                            rt.splat(
+                                ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                                rt.low_bits(-1, op_type.ints[0] - 1),
+                            ),
+                        ),
+                        rt.splat(
+                            ir.IntType(number_type.ints[0] + op_type.ints[0]),
+                            0 - rt.two_to_the(op_type.ints[0] - 1),
+                        ),
+                    ),
+                ),
+            )
+    return None
+
+
 @rewrite.canonicalization(DIALECT)
 @rt.shape("fixed.cast")
 def drop_cast(op: CastOp, rw: rewrite.Rewriter) -> ir.Value | None:
@@ -340,17 +612,22 @@ def drop_round_trip(op: FromBitsOp, rw: rewrite.Rewriter) -> ir.Value | None:
 
 
 @rewrite.canonicalization(DIALECT)
-@rt.shape("fixed.add", None, ("fixed.from_bits", 0))
+@rt.shape("fixed.add", [None, ("fixed.from_bits", 0)])
 def add_zero(op: AddOp, rw: rewrite.Rewriter) -> ir.Value | None:
     """Rewrites `fixed.add`."""
-    match op:
-        case AddOp(x, FromBitsOp(rewrite.ConstInt(0)) as from_bits):
-            if not rt.are_plain(op, from_bits):
-                return rt.declined("a call has bundles or attributes")
-            if not rt.can_replace(op, x):
-                return rt.declined("the replacement would be invalid")
-            return x
+    ways = rt.both_ways(AddOp)
+    for (either_add,) in ways:
+        match op:
+            case either_add(x, FromBitsOp(rewrite.ConstInt(0)) as from_bits):
+                if not rt.are_plain(op, from_bits):
+                    rt.declined("a call has bundles or attributes")
+                    continue
+                if not rt.can_replace(op, x):
+                    rt.declined("the replacement would be invalid")
+                    continue
+                return x
     return None
 
 
 PATTERNS = (drop_cast, drop_round_trip, add_zero)
+rewrite.register_lowering("fixed", "lower-meanings", fallback=True)

@@ -1,5 +1,5 @@
 // Fixed-point numbers, as signal processors have them.
-include "dialectgen/Dialect.td"
+include "dialectgen/Instructions.td"
 
 def Fixed : Dialect, IntrinsicNames {
   let name = "fixed";
@@ -11,7 +11,10 @@ def QType : DialectType<Fixed, "q"> {
   let description = "A signed integer of `bits` bits, in units of 2 ** -`fraction`.";
 }
 
-class FixedOp<string mnemonic> : Op<Fixed, mnemonic, [Memory<[]>, NoUnwind, WillReturn]>;
+def : Representation<(QType $bits, any), (IntegerType $bits)>;
+
+class FixedOp<string mnemonic, list<Trait> more = []>
+    : Op<Fixed, mnemonic, [Memory<[]>, NoUnwind, WillReturn] # more>;
 
 def FromBitsOp : FixedOp<"from_bits"> {
   let arguments = (ins (IntegerType $bits):$raw);
@@ -28,7 +31,7 @@ def ToBitsOp : FixedOp<"to_bits"> {
   let description = "No bit changes.";
 }
 
-def AddOp : FixedOp<"add"> {
+def AddOp : FixedOp<"add", [Commutative]> {
   let arguments = (ins (QType any, any):$lhs, (eq $lhs):$rhs);
   let results = (outs (eq $lhs):$result);
   let summary = "add two numbers of one format";
@@ -49,6 +52,24 @@ def CastOp : FixedOp<"cast"> {
   let summary = "change a number's format";
   let description = "It rounds down, and saturates as `add` does.";
 }
+
+def : Meaning<(FromBitsOp $raw), (replace $raw)>;
+def : Meaning<(ToBitsOp $number), (replace $number)>;
+def : Meaning<(AddOp $lhs, $rhs), (IntrinsicInst<"llvm.sadd.sat"> $lhs, $rhs)>;
+def : Meaning<(MulOp $lhs, $rhs), (MulInst (SExtInst $lhs), (SExtInst $rhs))>;
+
+// An integer as wide as both formats together cannot overflow before it is clamped.
+defvar Widened = (SExtInst (IntegerType (add $m, $n)), $number);
+
+class CastBy<dag shifted, dag condition>
+    : Meaning<(CastOp:$result (QType $m, $f):$number),
+              (TruncInst (IntrinsicInst<"llvm.smax">
+                  (IntrinsicInst<"llvm.smin"> shifted, (LowBitsOf -1, (sub $n, 1))),
+                  (sub 0, (TwoToThe (sub $n, 1))))),
+              [(QType $result, $n, $g), condition]>;
+
+def : CastBy<(ShlInst Widened, (sub $g, $f)), (gt $g, $f)>;
+def : CastBy<(AShrInst Widened, (sub $f, $g)), (le $g, $f)>;
 
 // A pattern applies only if it keeps the type, so these need no constraints.
 def DropCast : Pat<(CastOp $x), (replace $x)>;

@@ -57,7 +57,7 @@ def test_counts():
     counts = dict(line.split()[::-1] for line in run.stderr.splitlines())
     assert counts.pop("bits.mean_with_zero") == "1"
     assert counts["bits.negate"] == "never" and set(counts.values()) == {"never"}
-    assert all(name.startswith("bits.") for name in counts)
+    assert not any(name.startswith("folds.") for name in counts)
     assert run.stdout == opt(TEXT, "-p", "canonicalize").stdout
 
 

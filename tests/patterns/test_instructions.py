@@ -74,7 +74,7 @@ CASES = [
     (
         "<vscale x 2 x i8>",
         "xor T %x, splat (i8 -1); add nsw T %v0, splat (i8 1)",
-        "sub nsw(splat (i8 0), x)",
+        "sub nsw(zeroinitializer, x)",
     ),
     ("<2 x i8>", "xor T %x, <i8 -1, i8 poison>; add nsw T %v0, splat (i8 1)", SAME),
     # The first order has the right shape, and fails only later.
@@ -84,6 +84,7 @@ CASES = [
     ("i8", "mul T %x, 0", SAME),
     ("<2 x i16>", "mul T %x, splat (i16 4)", "shl(x, <i16 2, i16 2>)"),
     ("i8", "shl T %x, 3; lshr T %v0, 3", "and(x, 31)"),
+    ("i20000", "shl T %x, 4; lshr T %v0, 4", f"and(x, u0x{'F' * 4999})"),
     ("i8", "shl T %x, 9; lshr T %v0, 9", SAME),
     ("i32", "and T %x, 255", "zext(trunc(x))"),
     ("<2 x i32>", "and T %x, splat (i32 255)", "zext(trunc(x))"),
@@ -99,7 +100,7 @@ CASES = [
     ),
     ("i8", "call T @llvm.umin.i8(T 0, T %x)", "0"),
     ("i8", "call T @llvm.umax.i8(T 0, T %x)", SAME),
-    ("i8", "sub T 0, %x; call T @llvm.abs.i8(T %v0, i1 true)", "llvm.abs.i8(x, 1)"),
+    ("i8", "sub T 0, %x; call T @llvm.abs.i8(T %v0, i1 true)", "llvm.abs.i8(x, true)"),
     ("half", "fadd T -0.0, %x", "x"),
     ("float", "fadd T %x, 0.0", SAME),
     ("fp128", "fadd T %x, 0xL00000000000000008000000000000000", "x"),
@@ -144,13 +145,15 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("type_", "body", "expected"), CASES)
+@pytest.mark.parametrize(
+    ("type_", "body", "expected"), CASES, ids=lambda each: str(each)[:60]
+)
 @pytest.mark.parametrize("copies", [1, 5], ids=["tried", "looked-up"])
 def test_rewrite(bits, type_, body, expected, copies):
     function = function_of(type_, body)
     before = result(function)
     apply_patterns(function, bits.PATTERNS * copies)
-    assert result(function).replace("true", "1") == (expected or before)
+    assert result(function) == (expected or before)
 
 
 def test_a_musttail_call_stays(bits):

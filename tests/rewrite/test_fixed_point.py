@@ -27,7 +27,8 @@ def fixed(monkeypatch):
     return module
 
 
-def test_casts_round_down_and_saturate(fixed):
+@pytest.mark.parametrize("lowering", ["lower-fixed", "lower-meanings"])
+def test_casts_round_down_and_saturate(fixed, lowering):
     rw, raw, out = start(ir.VoidType(), I64, ir.PointerType())
     ops, pairs = fixed.Builder(rw), [(a, b) for a in FORMATS for b in FORMATS]
     for index, (old, new) in enumerate(pairs):
@@ -35,7 +36,7 @@ def test_casts_round_down_and_saturate(fixed):
         result = ops.to_bits(ops.cast(fixed.QType(*new), number))
         rw.store(rw.sext(result, I64), rw.gep(out, [I64(index)], source_etype=I64))
     rw.ret_void()
-    cast, got = Jit(rw.module)["f"], np.zeros(len(pairs), np.int64)
+    cast, got = Jit(rw.module, passes=lowering)["f"], np.zeros(len(pairs), np.int64)
     for number in (-128, -77, -1, 0, 1, 77, 127):
         cast(number, got)
         assert got.tolist() == [

@@ -2,12 +2,15 @@
 
 from llvmlite import ir
 
-from dialectgen.ir.core.constants import Poison
+from dialectgen.ir.core.constants import ExactConstant, Poison
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.runtime.errors import MismatchError
 from dialectgen.runtime.ops.kinds import TYPE, EnumKind
 from dialectgen.runtime.ops.op import Op, spec_of
 from dialectgen.runtime.patterns.matching import declined, reasons
+
+# Python may refuse to print an integer of over 640 decimal digits.
+_MOST_DECIMAL_BITS = 2048
 
 
 def type_of(value: ir.Value) -> ir.Type:
@@ -19,9 +22,12 @@ def constant(type_: ir.Type, number: int) -> ir.Value:
     """An integer constant, wrapped to its width."""
     assert isinstance(type_, ir.IntType)
     half = 1 << type_.width - 1
-    return ir.Constant(
-        type_, number & 1 if half == 1 else (number + half) % (2 * half) - half
-    )
+    if half == 1:
+        return ir.Constant(type_, bool(number & 1))
+    number = (number + half) % (2 * half) - half
+    if number.bit_length() > _MOST_DECIMAL_BITS:
+        return ExactConstant(type_, number, f"u0x{number % (2 * half):X}")
+    return ir.Constant(type_, number)
 
 
 def trial(op_class: type[Op], *given: object) -> ir.Value | None:

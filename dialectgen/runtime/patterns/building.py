@@ -32,6 +32,8 @@ def splat(type_: ir.Type, literal: int | str) -> ir.Value:
     if literal == "poison":
         return Poison(type_)
     if isinstance(type_, ir.VectorType):
+        if literal == 0:
+            return ir.Constant(type_, None)
         lane = splat(type_.element, literal)
         return ir.Constant(type_, lane if is_scalable(type_) else [lane] * type_.count)
     if isinstance(type_, ir.IntType):
