@@ -8,7 +8,14 @@ import subprocess
 import pytest
 from llvmlite import ir
 
-from dialectgen.ir import CallGraph, Dominators, Loops, PostDominators, parse_module
+from dialectgen.ir import (
+    CallGraph,
+    DataLayout,
+    Dominators,
+    Loops,
+    PostDominators,
+    parse_module,
+)
 from tests.support.tools import llvm_tool
 
 
@@ -183,3 +190,13 @@ def test_the_call_graph():
         outside = {each for f in group for each in graph.callees(f)} - {*group}
         below |= dict.fromkeys(group, {*group}.union(*(below[f] for f in outside)))
         assert set(graph.reachable(group[0])) == below[group[0]]
+
+
+@pytest.mark.parametrize(
+    "analysis", [Dominators, PostDominators, Loops, CallGraph, DataLayout]
+)
+def test_a_module_is_not_taken_for_a_function_nor_the_reverse(analysis):
+    module = parse_module("define void @f() { ret void }")
+    wrong = module.globals["f"] if analysis in (CallGraph, DataLayout) else module
+    with pytest.raises(TypeError, match=r"ir \w+, got (Module|Function)"):
+        analysis(wrong)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.arguments import require
 from dialectgen.ir.analysis.cfg import finishing_order
 
 
@@ -15,6 +16,7 @@ class CallGraph:
     """
 
     def __init__(self, module: ir.Module) -> None:
+        require(module, ir.Module)
         self._to: dict[ir.Function, list[ir.CallInstr]] = {}
         self._callees: dict[ir.Function, dict[ir.Function, None]] = {}
         self._indirect: dict[ir.Function, list[ir.Instruction]] = {}

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.arguments import require
 from dialectgen.ir.edit.chain import Chain
 from dialectgen.ir.edit.slots import operands_of
 
@@ -155,6 +156,7 @@ class Dominators(_Tree):
     """What lies on every path from the entry, in a function as it is now."""
 
     def __init__(self, function: ir.Function) -> None:
+        require(function, ir.Function)
         edges = ((block, successors(block)) for block in function.blocks)
         super().__init__(dict([(None, function.blocks[:1]), *edges]))
 
@@ -168,6 +170,7 @@ class PostDominators(_Tree):
     _is_backward = True
 
     def __init__(self, function: ir.Function) -> None:
+        require(function, ir.Function)
         predecessors = predecessor_map(function)
         self.roots = _exits(function, predecessors)
         super().__init__(dict([(None, self.roots), *predecessors.items()]))

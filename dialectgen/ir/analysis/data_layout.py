@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.arguments import require
 from dialectgen.ir.core.constants import unsigned_value
 from dialectgen.ir.core.types import ScalableVectorType
 
@@ -62,7 +63,9 @@ class DataLayout:
     """
 
     def __init__(self, layout: ir.Module | str, *, vscale: int | None = None) -> None:
-        text = str(layout.data_layout) if isinstance(layout, ir.Module) else layout
+        if not isinstance(layout, str):
+            require(layout, ir.Module)
+        text = layout if isinstance(layout, str) else str(layout.data_layout)
         items = text.split("-") if text else []
         self.is_big_endian = [e for e in items if e in ("e", "E")][-1:] == ["E"]
         self._vscale = vscale
