@@ -62,3 +62,6 @@ def Quotient : Pat<(ExtractValueInst (DivideOp $a, $b), 0), (UDivInst $a, $b)>;
 def Wrap : Pat<(ExtractValueInst (IntrinsicInst<"llvm.uadd.with.overflow"> $a, $b), [0]), (AddInst $a, $b)>;
 def Lane : Pat<(ExtractElementInst (InsertElementInst any, $x, $i), $i), (replace $x)>;
 def Swapped : Pat<(ExtractElementInst (ShuffleVectorInst $v, poison, [1, 0]), 0), (ExtractElementInst $v, 1)>;
+def Members : Pat<(FreezeInst (ExtractValueInst $s, 0)),
+                  (ZExtInst (AddInst (ExtractValueInst $s, 1), (ExtractValueInst $s, [2, 0])))>;
+def Thirds : Pat<(UDivInst (AddInst (AddInst $x, 1), 2), 3), (AddInst (UDivInst $x, 3), 1)>;

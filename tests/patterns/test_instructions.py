@@ -101,6 +101,13 @@ CASES = [
     ("i8", "call T @llvm.umin.i8(T 0, T %x)", "0"),
     ("i8", "call T @llvm.umax.i8(T 0, T %x)", SAME),
     ("i8", "sub T 0, %x; call T @llvm.abs.i8(T %v0, i1 true)", "llvm.abs.i8(x, true)"),
+    (
+        "{ i16, i8, [2 x i8] }",
+        "extractvalue T %x, 0; freeze i16 %v0",
+        "zext(add(extractvalue(x), extractvalue(x)))",
+    ),
+    ("{ i16, i8, [2 x i4] }", "extractvalue T %x, 0; freeze i16 %v0", SAME),
+    ("{ i16, i8 }", "extractvalue T %x, 0; freeze i16 %v0", SAME),
     ("half", "fadd T -0.0, %x", "x"),
     ("float", "fadd T %x, 0.0", SAME),
     ("fp128", "fadd T %x, 0xL00000000000000008000000000000000", "x"),

@@ -28,6 +28,7 @@ from dialectgen.model.constraints.formulas import (
     truth,
     variables_in,
 )
+from dialectgen.model.constraints.operations import MEMBER
 from dialectgen.model.constraints.plans import (
     Assign,
     Branch,
@@ -210,6 +211,10 @@ class Planner:
             raise error(message, clause.span)
         for condition in (*computable(value), *well_formed(value)):
             self._require(condition, clause)
+        if isinstance(value, Computed) and value.operation is MEMBER:
+            # Type checkers narrow a name, and not a call.
+            self.steps.append(Assign(variable, value))
+            value = variable
         self.values[variable] = value
 
     def _require(self, condition: Formula, clause: Clause) -> None:

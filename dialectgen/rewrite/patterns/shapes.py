@@ -30,8 +30,8 @@ class _Split(NamedTuple):
 
 
 def _split(shape: Shape) -> _Split:
-    if not isinstance(shape, tuple):
-        assert shape is not None
+    assert shape is not None
+    if isinstance(shape, int | str):
         return _Split(shape, [], False)
     name, *parts = shape
     assert isinstance(name, str)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import cache
 from itertools import product
@@ -13,7 +13,7 @@ from llvmlite import ir
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _Classes = TypeVarTuple("_Classes")
 
-Shape: TypeAlias = "tuple[str | Shape | list[Shape], ...] | int | str | None"
+Shape: TypeAlias = "Sequence[Shape] | int | str | None"
 """What a value must be for a pattern to have a chance.
 
 A tuple is a name, as of an opcode or an op, and then the first operands; two of those in a
@@ -25,7 +25,7 @@ reasons: ContextVar[list[str] | None] = ContextVar("reasons", default=None)
 """Collects what `declined` is told, while somebody wants to know."""
 
 
-def shape(*parts: str | Shape | list[Shape]) -> Callable[[_Function], _Function]:
+def shape(*parts: Shape) -> Callable[[_Function], _Function]:
     """Lets the driver pass over a pattern where it cannot match."""
 
     def attach(pattern: _Function) -> _Function:
