@@ -5,6 +5,7 @@ It fails if CPU time or memory grows more than 15 times, or if a command or a pa
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,7 @@ def _definition_rows() -> Iterator[Row]:
     ):
         for command in ("generate in -o out", "doc in -o out", "check in", "dump in"):
             yield Row(make, size, command)
+        yield Row(make, size, "fmt in")
         yield Row(make, size, "diff in new; [ $? = 1 ]", edit)
         stale = f"{edit}; dialectgen generate new -o out"
         yield Row(make, size, "generate in -o out --check; [ $? = 1 ]", stale)
@@ -54,6 +56,22 @@ def _definition_rows() -> Iterator[Row]:
     yield Row(
         inputs.intrinsics, 500, f"intrinsics in {include} --prefix llvm.mine -o out"
     )
+
+
+def _meaning_rows() -> Iterator[Row]:
+    for command in ("generate in -o out", "check in", "prove in"):
+        yield Row(inputs.rules, 100, command)
+    setup = f"echo {shlex.quote(inputs.rules(range(1)))} > d.td"
+    for name in ("lower-meanings", "canonicalize"):
+        yield Row(
+            inputs.calls_with_meaning, 1000, f"opt in --defs d.td -p {name}", setup
+        )
+    renamed = f"""{setup}; sed 's/"a"/"b"/' d.td > new.td"""
+    upgrade = "diff d.td new.td --ir in --upgrade; grep -q @d.b in"
+    yield Row(inputs.calls_with_meaning, 1000, upgrade, renamed)
+    folded = "dialectgen opt in -p canonicalize -o out"
+    yield Row(inputs.small_functions, 200, "prove --before in --after out", folded)
+    yield Row(inputs.small_functions, 200, "opt in -p canonicalize --prove-each")
 
 
 def _module_rows() -> Iterator[Row]:
@@ -116,7 +134,7 @@ def _cost(row: Row, size: int, cache: str) -> tuple[float, float]:
 @click.option("--only", default="", help="A regular expression that picks rows.")
 def main(only: str) -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    rows = [*_definition_rows(), *_module_rows(), *_pipeline_rows()]
+    rows = [*_definition_rows(), *_meaning_rows(), *_module_rows(), *_pipeline_rows()]
     words = {word for row in rows for word in re.findall(r"[\w-]+", row.command)}
     commands = cli.list_commands(click.Context(cli))
     faults = [f"no row: {each}" for each in {*commands, *registry} - words - UNSIZED]

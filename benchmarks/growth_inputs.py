@@ -56,6 +56,28 @@ def patterns(numbers: range) -> str:
     return HEAD + _op("A", "I32:$x, AttrI32:$k") + rules
 
 
+def rules(numbers: range) -> str:
+    """Patterns over an op with a meaning, which `calls_with_meaning` uses."""
+    rule = "def P# : Pat<(SubInst (AOp $x, #), #), (replace $x)>;"
+    return (
+        'include "dialectgen/Instructions.td"\n'
+        + HEAD
+        + _op("A", "I32:$x, AttrI32:$k")
+        + "def : Meaning<(AOp $x, $k), (AddInst $x, $k)>;"
+        + _each(rule, numbers)
+    )
+
+
+def calls_with_meaning(numbers: range) -> str:
+    step = "%v#+ = call i32 @d.a(i32 %v#, i32 #)"
+    body = f"""%v0 = add i32 1, 2\n{_each(step, numbers)}\nret i32 %v{len(numbers)}"""
+    return f"declare i32 @d.a(i32, i32)\ndefine i32 @f() {{\n{body}\n}}\n"
+
+
+def small_functions(numbers: range) -> str:
+    return _each("define i32 @f#(i32 %x) { %v = mul i32 %x, 1  ret i32 %v }", numbers)
+
+
 def intrinsics(numbers: range) -> str:
     record = "def int_mine_op# : Intrinsic<[llvm_anyint_ty], [LLVMMatchType<0>]>;"
     return 'include "llvm/IR/Intrinsics.td"\n' + _each(record, numbers)
