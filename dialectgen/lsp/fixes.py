@@ -54,6 +54,11 @@ def fixes(diagnostic: Diagnostic, outline: Outline, names: Names) -> Iterator[Fi
     elif _TRAITS.match(hint) and record:
         for trait in re.findall(r"`([^`]+)`", hint.partition(", or list")[0]):
             yield from _with_trait(record, trait, names)
+    elif not diagnostic.notes and re.match(
+        r"expected .*';'.*, found '}'", diagnostic.message
+    ):
+        last = span_of(outline.tokens[outline.index_before(span.start)])
+        yield Fix("Add the missing ';'", last._replace(start=last.end), ";")
     for note in diagnostic.notes:
         at = note.span if note.message.startswith("a ';' may be missing") else None
         if at and at.source is span.source:

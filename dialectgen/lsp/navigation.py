@@ -1,7 +1,7 @@
 """Definitions, references and renaming."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from dialectgen.lsp.names import is_same
 from dialectgen.lsp.outline import Symbol
 from dialectgen.lsp.workspace import Workspace
 from dialectgen.model.load import build_model
+from dialectgen.tablegen import Record
 from dialectgen.tablegen.files import SHIPPED_DEFS
 from dialectgen.tablegen.syntax.lexer import KEYWORDS, string_value
 from dialectgen.tablegen.syntax.tree import span_of
@@ -19,6 +20,8 @@ from dialectgen.tablegen.values.resolved import printed
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _SHOWN_IN_VALUES = ("def", "defm", "field", "operand")
+_VARIABLE = re.compile(r"\$\w+", re.ASCII)
+_PROSE = ("summary", "description")
 
 
 class Mention(NamedTuple):
@@ -89,9 +92,12 @@ def rename(
     if name != symbol.name:
         _require_free(workspace, path, symbol, name)
         edited = _edited(spans, name)
-        for project in {workspace.project(path), *map(workspace.project, edited)}:
-            for root in project.roots:
-                _compare(workspace, project._replace(root=root), edited, symbol, name)
+        renamed = workspace.with_edits(edited)
+        for project in _affected(workspace, path, symbol, edited):
+            before = workspace.evaluation(project)
+            if edited.keys() & {Path(file).resolve() for file in before.records.files}:
+                _compare(before, renamed.evaluation(project), symbol, name)
+        _require_same_uses(workspace, renamed, path, symbol, spans)
     return name, spans
 
 
@@ -122,13 +128,44 @@ def _edited(spans: list[Span], name: str) -> dict[Path, bytes]:
     return {Path(source.path): text.encode() for source, text in texts.items()}
 
 
-def _compare(
-    workspace: Workspace,
-    project: Project,
-    edited: Mapping[Path, bytes],
-    symbol: Symbol,
-    name: str,
+def _affected(
+    workspace: Workspace, path: Path, symbol: Symbol, edited: Iterable[Path]
+) -> list[Project]:
+    """Not every root that includes an edited file, which in LLVM would be most."""
+    home, graph = Path(symbol.span.source.path), workspace.graph(path)
+    files = [path, *edited]
+    if symbol.kind in ("def", "defm"):
+        files += workspace.files_with(f'"{symbol.name}', path)
+    known = workspace.files(path)
+    for file in (each for each in edited if home not in graph.closure(each)):
+        # A fragment's other roots may define the name for themselves.
+        files += (
+            r for r in graph.roots_of(file, known) if home not in graph.closure(r)
+        )
+    projects = map(workspace.project, files)
+    return [*dict.fromkeys(p._replace(root=root) for p in projects for root in p.roots)]
+
+
+def _require_same_uses(
+    old: Workspace, new: Workspace, path: Path, symbol: Symbol, spans: list[Span]
 ) -> None:
+    """Evaluation does not reach a class that nothing uses, or text that is off."""
+
+    def token(workspace: Workspace, span: Span) -> tuple[Path, int]:
+        file = Path(span.source.path)
+        return file, workspace.outline(file).index_before(span.start + 1)
+
+    home, index = token(old, symbol.span)
+    renamed = new.names(path).resolve(new.outline(home), index)
+    before = {token(old, span): span for span in spans}
+    uses = references(new, path, renamed) if renamed else ()
+    after = {token(new, span): span for span in uses}
+    for key in sorted(before.keys() ^ after.keys()):
+        place = before.get(key) or after[key]
+        raise error(f"renaming '{symbol.name}' would change what is meant at {place}")
+
+
+def _compare(before: Evaluation, after: Evaluation, symbol: Symbol, name: str) -> None:
     """Strings can name things too, and one name can hide another."""
 
     def neutral(text: str) -> str:
@@ -136,12 +173,6 @@ def _compare(
         longest_first = sorted((old, new), key=len, reverse=True)
         return re.sub("|".join(longest_first), "@", text, flags=re.IGNORECASE)
 
-    before = workspace.evaluation(project)
-    if not edited.keys() & {Path(file).resolve() for file in before.records.files}:
-        return
-    after = Evaluation(
-        project, lambda file: edited.get(Path(file).resolve()) or workspace.read(file)
-    )
     known = {neutral(message) for message in _errors(before)}
     for message in _errors(after):
         if neutral(message) not in known:
@@ -150,6 +181,40 @@ def _compare(
     for old, new in zip(_contents(before), _contents(after), strict=False):
         if same(old) != same(new):
             raise error(f"renaming '{symbol.name}' would change {old.split()[0]}")
+    if symbol.kind == "operand":
+        _require_same_ties(before, after, symbol)
+    elif symbol.kind in _SHOWN_IN_VALUES:
+        for old, new in zip(_ir_names(before), _ir_names(after), strict=False):
+            if old != new:
+                raise error(
+                    f"renaming '{symbol.name}' would turn {old} into {new} in IR"
+                )
+
+
+def _require_same_ties(before: Evaluation, after: Evaluation, symbol: Symbol) -> None:
+    """A record's `$names` can come from anywhere, and mean the same where they are equal."""
+    for old, new in zip(
+        before.records.defs.values(), after.records.defs.values(), strict=False
+    ):
+        pairs = set(zip(_variables(old), _variables(new), strict=False))
+        if len(pairs) > min(len(set(_variables(each))) for each in (old, new)):
+            raise error(
+                f"renaming '{symbol.name}' would change which names in {old.name} are equal"
+            )
+
+
+def _variables(record: Record) -> Iterator[str]:
+    for field, value in record.fields.items():
+        if field not in _PROSE:
+            yield from _VARIABLE.findall("".join(printed(value)))
+
+
+def _ir_names(evaluation: Evaluation) -> Iterator[str]:
+    """These may be made from `NAME`."""
+    for dialect in evaluation.sound_part.dialects:
+        yield from (op.name for op in dialect.ops)
+        yield from (type_.name for type_ in dialect.types)
+        yield from (struct.name for struct in dialect.structs)
 
 
 def _errors(evaluation: Evaluation) -> list[str]:
@@ -164,6 +229,7 @@ def _errors(evaluation: Evaluation) -> list[str]:
 
 def _contents(evaluation: Evaluation) -> Iterator[str]:
     for record in evaluation.records.defs.values():
+        yield record.name
         for field, value in record.fields.items():
             yield f"{record.name}.{field} {''.join(printed(value))}"
     yield "records"

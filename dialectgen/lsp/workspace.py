@@ -1,6 +1,6 @@
 """The files as the editor has them, and the project that each belongs to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +50,14 @@ class Workspace:
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
         self.forget_projects()
+
+    def with_edits(self, edited: Mapping[Path, bytes]) -> "Workspace":
+        """A copy, for edits that change no `include`."""
+        other = Workspace(self.settings_for)
+        other.folders, other.buffers = self.folders, {**self.buffers, **edited}
+        other._outlines, other._projects = dict(self._outlines), dict(self._projects)
+        other._graphs = dict(self._graphs)
+        return other
 
     def forget_projects(self) -> None:
         self._projects.clear()

@@ -186,6 +186,21 @@ async def test_rename_follows_scopes(editor, text, marked, expected):
         ("defvar a = 1; def D { defvar b = 2; int x = a; }", "a = 1", "b", "would change D.x"),
         ("foreach i = [1] in def A#i; defvar v = A1;", "A1", "B", "is computed"),
         ('include "dialectgen/Dialect.td"\ndefvar v = Ptr;', "Ptr", "P", "outside the workspace"),
+        ("defvar a = 1; class K<int z> { int v = a; }", "a = 1", "z", "what is meant"),
+        ("defvar z = 1; class K<int a> { int v = z; }", "a> ", "z", "what is meant"),
+        ("defvar a = 1;\n#ifdef Q\ndef K { defvar z = 2; int v = a; }\n#endif\n", "a = 1", "z",
+         "what is meant"),
+        ('defvar hi = "hi"; class K { string lo = "lo"; string v = hi; } def Y : K;', "lo =", "hi",
+         "what is meant"),
+        ("foreach i = [1] in def A#i#z;", "i =", "z", "would change A1z"),
+        ("def o; class B<dag a> { dag x = a; dag y = (o $n); } def O : B<(o $n)>;", "$n)>", "m",
+         "names in O are equal"),
+        ("def o; defvar a = (o $m); def O { dag x = a; dag y = (o $n); }", "$n", "m",
+         "names in O are equal"),
+        ('def o; def O { dag x = (o $n); string format = "$n"; }', "$n)", "m", "names in O"),
+        (('include "dialectgen/Dialect.td"\ndef D : Dialect { let name = "d"; }\n'
+         "class B : Op<D, !tolower(NAME), []> { let arguments = (ins); let results = (outs); }\n"
+         "def Add : B;"), "Add", "Sub", "d.add into d.sub"),
     ],
 )  # fmt: skip
 async def test_a_rename_that_would_do_harm_is_refused(
@@ -194,6 +209,27 @@ async def test_a_rename_that_would_do_harm_is_refused(
     await editor.open("a.td", text)
     with pytest.raises(JsonRpcException, match=reason):
         await _renamed(editor, "a.td", marked, new)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        'class K; def A : K;\ninclude "part.td"',
+        'include "lib.td"\ndef Y { K k = !cast<K>("A"); }',
+    ],
+)
+async def test_a_rename_that_would_break_another_root_is_refused(editor, other):
+    editor.write(
+        {
+            "lib.td": "class K; def A : K;",
+            "part.td": "def X { K k = A; }",
+            "one.td": 'include "lib.td"\ninclude "part.td"',
+            "two.td": other,
+        }
+    )
+    await editor.open("one.td", 'include "lib.td"\ninclude "part.td"\ndefvar v = A;')
+    with pytest.raises(JsonRpcException, match="cause an error"):
+        await _renamed(editor, "one.td", "A;", "B")
 
 
 async def test_symbols(editor):
