@@ -284,3 +284,59 @@ def test_an_upgraded_call_is_what_the_new_builder_makes(seed):
     assert run.exit_code == 0, run.output
     upgraded = parse_module(Path("a.ll").read_text())
     assert (format_module(upgraded), verify(upgraded)) == (texts[1], [])
+
+
+MEANT = (
+    PRELUDE
+    + """include "dialectgen/Instructions.td"
+def D : Dialect { let name = "d"; }
+def SubOp : Op<D, "sub", [Memory<[]>]> {
+  let arguments = (ins I32:$a, I32:$b);
+  let results = (outs I32:$r);
+}
+def : Meaning<(SubOp $a, $b), (SubInst $a, $b)>;
+"""
+)
+OTHER_MEANING = ("SubInst", "AddInst")
+BOTH_SWAPPED = (SWAPPED, ("(SubOp $a, $b)", "(SubOp $b, $a)"))
+
+
+@pytest.mark.parametrize(
+    ("edits", "status"),
+    [
+        ([OTHER_MEANING], 1),
+        ([OTHER_MEANING, ('"sub"', '"add"')], 1),
+        ([OTHER_MEANING, *BOTH_SWAPPED], 1),
+        (BOTH_SWAPPED, 0),
+        ([('"sub"', '"minus"')], 0),
+    ],
+)
+def test_a_call_whose_meaning_changed_is_left_to_mend(edits, status):
+    new = MEANT
+    for edit in edits:
+        new = new.replace(*edit)
+    Path("old.td").write_text(MEANT)
+    Path("new.td").write_text(new)
+    Path("a.ll").write_text(
+        "define i32 @f(i32 %x) {\n  %r = call i32 @d.sub(i32 %x, i32 1)\n  ret i32 %r\n}\n"
+        "declare i32 @d.sub(i32, i32)\n"
+    )
+    run = dialectgen("diff", "old.td", "new.td", "--ir", ".", "--upgrade")
+    assert run.exit_code == status
+    assert ("a.ll:2: d.sub: meaning changed" in run.stdout) == bool(status)
+
+
+def test_a_call_whose_operand_takes_another_enum_is_left_to_mend():
+    side = 'def Side : Enum<[EnumCase<"Left", 0>, EnumCase<"Right", 1>]>;\n'
+    old = 'def SubOp : O<D, "sub", (ins I32:$a, I32:$b, Mode'
+    ((line, is_mechanical, message),) = calls((old, side + old.replace("Mode", "Side")))
+    assert (line, is_mechanical) == (9, False)
+    assert "another enum" in message
+
+
+@pytest.mark.parametrize(
+    "check", ["@d.sub(\n; CHECK-SAME: i32 %x, i32 7", "@d.sub{{.*}}i32 %x, i32 7"]
+)
+def test_a_check_line_with_operands_out_of_reach_is_listed(check):
+    found = calls(SWAPPED, stored=f"; CHECK: {check}\n{STORED}")
+    assert [line for line, is_mechanical, _ in found if not is_mechanical] == [1]

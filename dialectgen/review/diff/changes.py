@@ -57,6 +57,8 @@ class Change(NamedTuple):
     was: str | None = None
     """The subject's old name, if it moved."""
     is_guess: bool = False
+    is_silent: bool = False
+    """The op's stored calls still verify, and no upgrade restores what they meant."""
 
 
 class Breakage(NamedTuple):

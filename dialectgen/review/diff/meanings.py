@@ -1,6 +1,7 @@
 """Changes to what ops compute. Where the text differs, a prover compares the effect."""
 
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from dialectgen.emit.markdown.escaping import code
@@ -78,9 +79,34 @@ def meaning_changes(
             changes = [*_compared(old, before, new, after, prover)]
         else:
             changes = [_unproved("its operands have changed too")]
+        if not _is_only_rearranged(earlier, before, later, after, pairing):
+            changes = [c._replace(is_silent=c.kind is Kind.IR) for c in changes]
         place = later.of[name][0] if name in later.of else after
         yield from about("op", name, place.definition.span, changes)
     yield from _representation_changes(earlier, later, new)
+
+
+def _is_only_rearranged(
+    earlier: _Meanings, before: Op, later: _Meanings, after: Op, pairing: Pairing
+) -> bool:
+    """Whether the meanings are as they were, but for the op's name and its operands' order."""
+    operands = pairing.operands(before, after)
+    if operands.added or operands.removed:
+        return False
+    places = {a.name: after.operands.index(b) for a, b in operands.pairs}
+
+    def restored(meaning: Pattern) -> Hashable:
+        source = meaning.source
+        source = source._replace(
+            use=source.use._replace(op=before),
+            operands=tuple(source.operands[places[o.name]] for o in before.operands),
+        )
+        return form(replace(meaning, source=source))
+
+    forms = later.forms(after.name)
+    del forms[after.name]
+    forms[before.name] = [*map(restored, later.of.get(after.name, ()))]
+    return forms == earlier.forms(before.name)
 
 
 def _signature(op: Op) -> Hashable:

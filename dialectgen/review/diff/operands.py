@@ -8,6 +8,7 @@ from dialectgen.model.attributes import ArrayAttribute, Attribute, IntegerAttrib
 from dialectgen.model.constraints.terms import Sort, llvm_text
 from dialectgen.model.dialect import Operand, Role
 from dialectgen.review.diff.changes import Change, Kind
+from dialectgen.review.diff.enums import match_cases
 from dialectgen.review.diff.matching import renamed
 from dialectgen.review.diff.signatures import Context
 
@@ -30,10 +31,14 @@ def encoding_changes(
             yield Change(Kind.IR, message, "Stored constants have the wrong type.")
         elif after.sort.is_opaque and before.words != after.words:
             message = f"{name} is {code(after.words)}, was {code(before.words)}"
-            yield Change(Kind.IR, message, "Stored constants may mean something else.")
+            consequence = "Stored constants may mean something else."
+            yield Change(Kind.IR, message, consequence, is_silent=True)
         elif _changes_meaning(old, new, context):
             message = f"{name} takes another enum, whose numbers have other names"
-            yield Change(Kind.IR, message, "Stored numbers mean something else.")
+            consequence = "Stored numbers mean something else."
+            yield Change(
+                Kind.IR, message, consequence, is_silent=_has_new_cases(old, new)
+            )
     elif _encoding(old) != _encoding(new) and not _is_relaxed(old, new):
         message = f"{name} is {_encoding(new)}, was {_encoding(old)}"
         yield Change(Kind.IR, message, "Stored IR has the wrong kind of thing there.")
@@ -71,6 +76,12 @@ def _changes_meaning(old: Operand, new: Operand, context: Context) -> bool:
         return False
     cases = {(case.python_name, case.value) for case in new.enum.cases}
     return any((case.python_name, case.value) not in cases for case in old.enum.cases)
+
+
+def _has_new_cases(old: Operand, new: Operand) -> bool:
+    """Whether a number passes to a case of another name, where an upgrade follows names."""
+    pairs = match_cases(old.enum, new.enum).pairs if old.enum and new.enum else ()
+    return any(a.python_name != b.python_name for a, b in pairs)
 
 
 def accessor_changes(

@@ -46,6 +46,7 @@ class Upgrader:
         self._new = {op.name: op for op in new}
         self._names = _any_of(self._old | self._new)
         self._broken_names = list(broken_names(pairing, changes))
+        self._silent = {each.subject.name: each for each in changes if each.is_silent}
         self._concerns = _any_of(self._affected(changes))
 
     def _affected(self, changes: Sequence[Change]) -> Iterator[str]:
@@ -84,8 +85,17 @@ class Upgrader:
             if self._is_ambiguous(each, each.new)
         }
         breakages = [each for plan in plans.values() for each in plan.breakages]
+        breakages += (b for op in by_op for b in self._altered(op, by_op[op]))
         breakages += (use for name in self._broken_names for use in name.uses(source))
         return Upgraded(with_marks(text, made), breakages)
+
+    def _altered(self, op: Op, uses: list[Mention]) -> Iterator[Breakage]:
+        """The calls that verify, upgraded or not, and no longer do what they did."""
+        migration = self._migrations.get(op)
+        if migration and (change := self._silent.get(migration.new.name)):
+            for use in uses:
+                if use.use is not Use.DECLARATION and not use.in_check:
+                    yield Breakage(use.name, op.name, change.message)
 
     def _is_ambiguous(self, migration: Migration, op: Op) -> bool:
         """Whether a call with the name of `op` could be for either version."""

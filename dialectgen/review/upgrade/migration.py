@@ -20,6 +20,9 @@ from dialectgen.review.upgrade.constants import (
     is_recoded,
 )
 
+_SOME_OPERANDS = re.compile(r"\(\s*(?!\{\{\.\*\}\})\S|\}\}.*(?:%|\[\[|\bi\d+\s)")
+_CONTINUATION = re.compile(r"\s*;[^\n]*?-SAME:")
+
 
 class Replacement(NamedTuple):
     span: Span
@@ -115,10 +118,13 @@ class Migration:
 
     @staticmethod
     def _only_names(mention: Mention) -> bool:
-        """False for a directive that stops in the middle of the operands."""
+        """False for a directive that has some operands, or leaves them to the next."""
         source, end = mention.name.source, mention.name.end
         rest = source.text[end : source.line_span(mention.name.line).end]
-        return not mention.in_check or not re.search(r"\(\s*(?!\{\{\.\*\}\})\S", rest)
+        is_continued = _CONTINUATION.match(source.text, end + len(rest))
+        return not mention.in_check or not (
+            _SOME_OPERANDS.search(rest) or (is_continued and ")" not in rest)
+        )
 
     def replacements(self, mention: Mention, new: Rewritten) -> Iterator[Replacement]:
         yield Replacement(mention.name, new.name)
