@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from dialectgen.diagnostics.decoding import plain_text
 
-_RUN = re.compile(r"\s*;\s*RUN:(.*)")
+_RUN = re.compile(r"\s*;[;\s]*RUN:(.*)")
 _WORD = re.compile(
-    r"""2>&1|[|&;<>]+|(?:[^\s|&;<>'"\\]|\\.|'[^']*'|"(?:\\.|[^"\\])*")+|\S"""
+    r"""2>&1|\d[<>]+|[|&;<>]+|(?:[^\s|&;<>'"\\]|\\.|'[^']*'|"(?:\\.|[^"\\])*")+|\S"""
 )
 _MODULES = {"dialectgen": "dialectgen", "FileCheck": "filecheck"}
 _TRACEBACK = b"Traceback (most recent call last):"
@@ -91,7 +91,7 @@ class Runner(NamedTuple):
         return b"" if ">" in files else outcome.output
 
     def _expanded(self, word: str) -> str:
-        if word[0] in "|&;<>" or word in ("'", '"', "\\"):
+        if re.match(r"[|&;]|\d?[<>]", word) or word in ("'", '"', "\\"):
             raise RunError(f"a RUN line cannot have `{word}` there")
         values = {
             "%s": self.path,

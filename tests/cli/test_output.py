@@ -29,6 +29,8 @@ def _project(tmp_path, monkeypatch):
 
 
 def shell(line):
+    # Under `ulimit -f`, Python would leave cut .pyc files for every later run.
+    line = "export PYTHONDONTWRITEBYTECODE=1; " * ("ulimit -f" in line) + line
     line = line.replace("dialectgen", " ".join(COMMAND))
     return subprocess.run(line, shell=True, capture_output=True, text=True, check=False)
 
@@ -45,6 +47,7 @@ def contents(folder="."):
             "standard output: File too",
         ),
         ("dialectgen dump d.td >/dev/full", "standard output: No space"),
+        ("dialectgen fmt - <d.td >/dev/full", "standard output: No space"),
         ("dialectgen --help >&-", "standard output: Bad file"),
         ("dialectgen dump - <&-", "standard input: Bad file"),
         ("yes | dialectgen dump -", "<stdin>: "),

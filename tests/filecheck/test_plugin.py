@@ -23,6 +23,7 @@ def runner(tmp_path):
         (f"not {sys.executable} -c 1/0", "ZeroDivisionError"),
         ("absent %s", "absent: No such file"),
         ("true && false", "cannot have `&&`"),
+        ("true 2> %t", "cannot have `2>`"),
         ("true 'open", "cannot have `'`"),
         ("true \\", "cannot have `\\\\`"),
         ("true |", "a command is missing"),
@@ -40,5 +41,5 @@ def test_files_quotes_and_other_programs(runner):
 
 def test_a_line_goes_on_after_a_backslash(tmp_path):
     path = tmp_path / "a.ll"
-    path.write_bytes("\ufeff; RUN: a \\\r\n; RUN: b\r\n; RUN: c\r\n".encode())
+    path.write_bytes("\ufeff; RUN: a \\\r\n; RUN: b\r\n;; RUN: c\r\n".encode())
     assert list(run_lines(path)) == [(2, "a  b"), (3, "c")]

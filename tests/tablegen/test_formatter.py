@@ -136,3 +136,5 @@ def test_the_command(tmp_path, monkeypatch):
     assert bad.read_text().startswith("def  A;")
     assert dialectgen("fmt", "--check", "good.td").exit_code == 0
     assert dialectgen("fmt", "-", stdin="def  B;").stdout == "def B;\n"
+    good.write_bytes(b"def A;\r\ndef B;\n")
+    assert "line ends" in dialectgen("fmt", "--check", "good.td").stderr

@@ -34,7 +34,8 @@ def command(*, files: tuple[str, ...], check: bool) -> None:
             report(failure.diagnostics)
             has_failed = True
         except OSError as failure:
-            report([Diagnostic(f"{path}: {failure.strerror or failure}")])
+            name = failure.filename or path
+            report([Diagnostic(f"{name}: {failure.strerror or failure}")])
             has_failed = True
     if has_failed:
         sys.exit(1)
@@ -62,6 +63,7 @@ def _format(path: str, *, check: bool) -> None:
         before, after = (plain_text(data).split("\n") for data in (old, new))
         lines = difflib.unified_diff(before, after, name, name, lineterm="")
         write_output("-", "".join(f"{line}\n" for line in lines))
-        raise error(f"{name} is not formatted", hint="run `dialectgen fmt` on it")
+        why = ": its line ends are of several kinds" * (before == after)
+        raise error(f"{name} is not formatted{why}", hint="run `dialectgen fmt` on it")
     if not check and (path == "-" or new != old):
         write_output(path, new)
