@@ -93,16 +93,17 @@ class LowerMatrixPrintBase(rewrite.Pass):
 
 
 class TileMatmulBase(rewrite.Pass):
-    """turn matmul, transpose and fill into loops over 2-D vectors, packing operands"""
+    """turn products into loops over tiles, and transpose and fill into loops over 2-D vectors"""
 
     name = "tile-matmul"
-    summary = (
-        "turn matmul, transpose and fill into loops over 2-D vectors, packing operands"
+    summary = "turn products into loops over tiles, and transpose and fill into loops over 2-D vectors"
+    multi_vector = rewrite.Option(False, "use SME2's ops on several vectors")
+    cache_kib = rewrite.Option(
+        16384, "the size of the cache that products are blocked for"
     )
-    multi_vector = rewrite.Option(False, "read four vectors of packed A at a time")
 
-    def __init__(self, *, multi_vector: bool = False) -> None:
-        super().__init__(multi_vector=multi_vector)
+    def __init__(self, *, multi_vector: bool = False, cache_kib: int = 16384) -> None:
+        super().__init__(multi_vector=multi_vector, cache_kib=cache_kib)
 
 
 class SplitVectorsBase(rewrite.Pass):
@@ -209,6 +210,9 @@ class LowerToSmeBase(rewrite.Pipeline):
     mode = rewrite.Option(StreamingMode.LOCALLY, "who switches to streaming mode")
     za = rewrite.Option(ZaMode.NEW, "whose ZA a function uses")
     chart = rewrite.Option(False, "draw each function's live ranges in a note")
+    cache_kib = rewrite.Option(
+        16384, "the size of the cache that products are blocked for"
+    )
 
     def __init__(
         self,
@@ -218,9 +222,15 @@ class LowerToSmeBase(rewrite.Pipeline):
         mode: StreamingMode = StreamingMode.LOCALLY,
         za: ZaMode = ZaMode.NEW,
         chart: bool = False,
+        cache_kib: int = 16384,
     ) -> None:
         super().__init__(
-            sme2=sme2, half_products=half_products, mode=mode, za=za, chart=chart
+            sme2=sme2,
+            half_products=half_products,
+            mode=mode,
+            za=za,
+            chart=chart,
+            cache_kib=cache_kib,
         )
 
 

@@ -94,7 +94,7 @@ def stack_bytes(program, kind, svl):
     depth = kind.k_block(svl)
     shape = (
         2 * kind.side(svl),
-        _past_n_block(kind, svl) if kind.ways > 1 else 1,
+        _past_n_block(kind, svl) if kind.ways > 1 else 2,
         depth,
     )
     a, b, c = operands(np.random.default_rng(0), kind, shape)

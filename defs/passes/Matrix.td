@@ -9,10 +9,15 @@ def LowerMatrixPrint : Pass<Shipped, "lower-matrix-print"> {
   let summary = "turn matrix.print into loops that print one element at a time";
 }
 
+def CacheSize
+    : IntOption<"cache-kib", 16384, "the size of the cache that products are blocked for">;
+
 def TileMatmul : Pass<Shipped, "tile-matmul", [
-    BoolOption<"multi-vector", false, "read four vectors of packed A at a time">,
+  BoolOption<"multi-vector", false, "use SME2's ops on several vectors">,
+  CacheSize,
 ]> {
-  let summary = "turn matmul, transpose and fill into loops over 2-D vectors, packing operands";
+  let summary =
+      "turn products into loops over tiles, and transpose and fill into loops over 2-D vectors";
 }
 
 def SplitVectors : Pass<Shipped, "split-vectors"> {
@@ -20,7 +25,7 @@ def SplitVectors : Pass<Shipped, "split-vectors"> {
 }
 
 def MatrixToSme : Pass<Shipped, "matrix-to-sme", [
-    BoolOption<"sme2", false, "use SME2's loads, stores and moves of several vectors">,
+  BoolOption<"sme2", false, "use SME2's loads, stores and moves of several vectors">,
 ]> {
   let summary = "lower matrix vectors of one tile, rows and packing to sme ops";
 }

@@ -3,12 +3,12 @@
 #ifndef PASSES_SME_TD
 #define PASSES_SME_TD
 
-include "passes/Cleanups.td"
+include "passes/Matrix.td"
 
 def StreamingMode : Enum<[
-    EnumCase<"LOCALLY", 0, "the function switches on entry and back on return">,
-    EnumCase<"STREAMING", 1, "its callers switch">,
-    EnumCase<"COMPATIBLE", 2, "it runs in whichever mode its caller is in">,
+  EnumCase<"LOCALLY", 0, "the function switches on entry and back on return">,
+  EnumCase<"STREAMING", 1, "its callers switch">,
+  EnumCase<"COMPATIBLE", 2, "it runs in whichever mode its caller is in">,
 ]> {
   let summary = "what a function that needs streaming mode asks of its callers";
 }
@@ -25,7 +25,7 @@ def WhoseZa : EnumOption<"za", ZaMode, "NEW", "whose ZA a function uses">;
 def Chart : BoolOption<"chart", false, "draw each function's live ranges in a note">;
 
 def FuseOuterProducts : Pass<Shipped, "fuse-outer-products", [
-    BoolOption<"sme2", false, "also fuse i16 into i32, which needs SME2">,
+  BoolOption<"sme2", false, "also fuse i16 into i32, which needs SME2">,
 ]> {
   let summary = "fuse outer products of extended vectors into the 2-way and 4-way forms";
 }
@@ -35,9 +35,9 @@ def TilesToLoops : Pass<Shipped, "tiles-to-loops", [HasHalfProducts]> {
 }
 
 def EnableStreaming : Pass<Shipped, "enable-streaming", [
-    WhoStreams,
-    WhoseZa,
-    BoolOption<"everywhere", false, "mark every function, whether it needs it or not">,
+  WhoStreams,
+  WhoseZa,
+  BoolOption<"everywhere", false, "mark every function, whether it needs it or not">,
 ]> {
   let summary = "give streaming mode and ZA to the functions that need them";
 }
@@ -51,11 +51,7 @@ def SmeToIntrinsics : Pass<Shipped, "sme-to-intrinsics", [HasSme2, HasHalfProduc
 }
 
 def LowerToSme : Pipeline<Shipped, "lower-to-sme", [
-    HasSme2,
-    HasHalfProducts,
-    WhoStreams,
-    WhoseZa,
-    Chart,
+  HasSme2, HasHalfProducts, WhoStreams, WhoseZa, Chart, CacheSize,
 ]> {
   let summary = "lower the matrix and sme dialects to LLVM's intrinsics for Arm SME";
 }

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
-from dialectgen.kernels.elements import I64, lanes
+from dialectgen.kernels.elements import I1, I64, lanes
 from dialectgen.rewrite import ConstInt, Rewriter
 
 # A count of rows or columns that exceeds every vector's, and so masks nothing.
@@ -32,19 +32,28 @@ class Size:
         return self.value.value if isinstance(self.value, ConstInt) else None
 
     def __add__(self, other: Size | int) -> Size:
+        if self.constant == 0:
+            return self._size(other)
         return self._apply(other, operator.add, self.rw.add, identity=0)
 
     def __sub__(self, other: Size | int) -> Size:
         return self._apply(other, operator.sub, self.rw.sub, identity=0)
 
     def __mul__(self, other: Size | int) -> Size:
-        if self._size(other).constant == 0:
+        if 0 in (self.constant, self._size(other).constant):
             return self._size(0)
         return self._apply(other, operator.mul, self.rw.mul, identity=1)
 
     def __floordiv__(self, other: Size | int) -> Size:
         """Neither may be negative."""
         return self._apply(other, operator.floordiv, self.rw.udiv, identity=1)
+
+    def __mod__(self, other: Size | int) -> Size:
+        """Neither may be negative."""
+        return self._apply(other, operator.mod, self.rw.urem)
+
+    def ceil_div(self, other: Size | int) -> Size:
+        return (self + (self._size(other) - 1)) // other
 
     def __and__(self, other: Size | int) -> Size:
         return self._apply(other, operator.and_, self.rw.and_, identity=-1)
@@ -53,10 +62,28 @@ class Size:
         return self._size(0) - self
 
     def __gt__(self, other: Size | int) -> ir.Value:
-        return self.rw.icmp_signed(">", self.value, self._size(other).value)
+        return self._compare(other, operator.gt, ">")
+
+    def __ge__(self, other: Size | int) -> ir.Value:
+        return self._compare(other, operator.ge, ">=")
 
     def __lt__(self, other: Size | int) -> ir.Value:
-        return self.rw.icmp_signed("<", self.value, self._size(other).value)
+        return self._compare(other, operator.lt, "<")
+
+    def __le__(self, other: Size | int) -> ir.Value:
+        return self._compare(other, operator.le, "<=")
+
+    def equals(self, other: Size | int) -> ir.Value:
+        return I1(1) if other is self else self._compare(other, operator.eq, "==")
+
+    def differs_from(self, other: Size | int) -> ir.Value:
+        return self._compare(other, operator.ne, "!=")
+
+    def only_if(self, condition: ir.Value, otherwise: Size | int) -> Size:
+        other = self._size(otherwise)
+        if isinstance(condition, ir.Constant):
+            return self if condition.constant else other
+        return Size(self.rw, self.rw.select(condition, self.value, other.value))
 
     def min(self, other: Size | int) -> Size:
         return self._apply(other, min, llvm_intrinsics.Builder(self.rw).smin)
@@ -79,6 +106,14 @@ class Size:
     def _size(self, other: Size | int) -> Size:
         return other if isinstance(other, Size) else Size(self.rw, other)
 
+    def _compare(
+        self, other: Size | int, fold: Callable[[int, int], bool], sign: str
+    ) -> ir.Value:
+        other = self._size(other)
+        if self.constant is not None and other.constant is not None:
+            return I1(int(fold(self.constant, other.constant)))
+        return self.rw.icmp_signed(sign, self.value, other.value)
+
     def _apply(
         self,
         other: Size | int,
@@ -94,6 +129,14 @@ class Size:
             wrapped = (fold(left, right) + (1 << 63)) % (1 << 64) - (1 << 63)
             return self._size(wrapped)
         return Size(self.rw, emit(self.value, other.value))
+
+
+def both(rw: Rewriter, first: ir.Value, second: ir.Value) -> ir.Value:
+    """`and`, which is a constant if either is false or both are constants."""
+    for known, other in ((first, second), (second, first)):
+        if isinstance(known, ir.Constant):
+            return other if known.constant else known
+    return rw.and_(first, second)
 
 
 def vscale(rw: Rewriter) -> Size:

@@ -40,6 +40,18 @@ def ways(factor: ir.Type) -> int:
     return bits(sum_type(factor)) // bits(factor)
 
 
+def vector_type(vector: ir.Value) -> ir.VectorType:
+    assert isinstance(vector.type, ir.VectorType)
+    return vector.type
+
+
+def lanes_like(vector: ir.Value, element: ir.Type) -> ir.VectorType:
+    """A type with as many lanes as `vector` has, of another element."""
+    old = vector_type(vector)
+    kind = ScalableVectorType if isinstance(old, ScalableVectorType) else ir.VectorType
+    return kind(element, old.count)
+
+
 def row_type(element: ir.Type, tiles: int = 1) -> ScalableVectorType:
     """A 1-D vector as long as `tiles` tiles of `element` are wide."""
     return ScalableVectorType(element, tiles * lanes(element))

@@ -1,49 +1,129 @@
-"""Loops that cost as few instructions as a hand-written kernel's."""
+"""Loops that cost as few instructions as a hand-written kernel's.
 
-from collections.abc import Callable, Sequence
+Their state is a value, a `Size` or a `View`, or any nest of lists and named tuples of those.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar, cast
 
 from llvmlite import ir
 
-from dialectgen.kernels.addressing import ALL, Size, View, advance, tile_side
-from dialectgen.kernels.elements import I32, lanes
+from dialectgen.kernels.addressing import Size, View
 from dialectgen.rewrite import Rewriter
 
-State = Sequence[ir.Value]
+Vectors = Sequence[ir.Value]
 
-_MOST_SLICES = 4  # In one trip of a loop.
+_State = TypeVar("_State")
+
+
+def _values(state: object) -> list[ir.Value]:
+    match state:
+        case ir.Value():
+            return [state]
+        case Size():
+            return [state.value]
+        case View():
+            return [state.pointer]
+    assert isinstance(state, Sequence)
+    return [value for part in state for value in _values(part)]
+
+
+def _like(state: _State, values: Sequence[ir.Value]) -> _State:
+    """A state of the same shape, with other values."""
+    remaining = iter(values)
+
+    def rebuild(part: object) -> object:
+        match part:
+            case ir.Value():
+                return next(remaining)
+            case Size():
+                return Size(part.rw, next(remaining))
+            case View():
+                return part.at(next(remaining))
+        assert isinstance(part, list | tuple)
+        make = getattr(part, "_make", type(part))
+        return make([rebuild(each) for each in part])
+
+    return cast(_State, rebuild(state))
+
+
+def when(
+    rw: Rewriter, condition: ir.Value, state: _State, body: Callable[[_State], _State]
+) -> _State:
+    with rw.if_(condition, _values(state)) as branch:
+        branch.carry(*_values(body(state)))
+    return _like(state, branch.results)
+
+
+def either(
+    rw: Rewriter,
+    condition: ir.Value,
+    then: Callable[[], _State],
+    otherwise: Callable[[], _State],
+) -> _State:
+    """Emits only one arm if the condition is a constant."""
+    if isinstance(condition, ir.Constant):
+        return then() if condition.constant else otherwise()
+    with rw.if_(condition) as branch:
+        state = then()
+        branch.carry(*_values(state))
+        branch.otherwise()
+        branch.carry(*_values(otherwise()))
+    return _like(state, branch.results)
+
+
+def do_while(
+    rw: Rewriter,
+    state: _State,
+    test: Callable[[_State], ir.Value],
+    body: Callable[[_State], _State],
+    name: str,
+) -> _State:
+    with rw.do_while(_values(state), name) as loop:
+        following = body(_like(state, loop.carried))
+        loop.carry(*_values(following))
+        loop.repeat_if(test(following))
+    return _like(state, loop.results)
 
 
 def loop_while(
     rw: Rewriter,
-    state: State,
-    test: Callable[[State], ir.Value],
-    body: Callable[[State], State],
+    state: _State,
+    test: Callable[[_State], ir.Value],
+    body: Callable[[_State], _State],
     name: str,
-) -> State:
+) -> _State:
     """Repeats `body` while `test` holds, with the test at the bottom of the loop."""
-    with rw.if_(test(state), carried=state) as guard:
-        with rw.do_while(carried=state, name=name) as loop:
-            following = body(loop.carried)
-            loop.carry(*following)
-            loop.repeat_if(test(following))
-        guard.carry(*loop.results)
-    return guard.results
+    return when(rw, test(state), state, lambda s: do_while(rw, s, test, body, name))
 
 
 def repeat(
-    times: Size, state: State, body: Callable[[State], State], name: str
-) -> State:
+    times: Size, state: _State, body: Callable[[_State], _State], name: str
+) -> _State:
     """Counts down to zero, which takes one instruction and a branch."""
-    rw, zero = times.rw, Size(times.rw, 0).value
-    _, *results = loop_while(
-        rw,
-        [times.value, *state],
-        lambda now: rw.icmp_unsigned("!=", now[0], zero),
-        lambda now: [(Size(rw, now[0]) - 1).value, *body(now[1:])],
+    _, result = loop_while(
+        times.rw,
+        (times, state),
+        lambda now: now[0].differs_from(0),
+        lambda now: (now[0] - 1, body(now[1])),
         name,
     )
-    return results
+    return result
+
+
+def unrolled(
+    steps: Size,
+    unrolls: Sequence[int],
+    state: _State,
+    trip: Callable[[int, _State], _State],
+    name: str,
+) -> _State:
+    """Takes `steps` in loops whose trips take each of `unrolls`, falling powers of two."""
+    for unroll, trips in trip_counts(steps, unrolls):
+        state = repeat(trips, state, partial(trip, unroll), name)
+    return state
 
 
 def trip_counts(steps: Size, unrolls: Sequence[int]) -> list[tuple[int, Size]]:
@@ -54,46 +134,11 @@ def trip_counts(steps: Size, unrolls: Sequence[int]) -> list[tuple[int, Size]]:
     ]
 
 
-def slices_per_trip(element: ir.Type) -> int:
-    """A number that divides a tile's side at every vector length."""
-    return min(lanes(element), _MOST_SLICES)
-
-
-def slice_indices(rw: Rewriter, first: ir.Value, count: int) -> list[ir.Value]:
-    return [first, *(rw.add(first, I32(offset)) for offset in range(1, count))]
-
-
-# Takes an address, the offsets of some rows from it, their numbers, and tiles.
-RowStep = Callable[[ir.Value, Sequence[Size], State, State], State]
-
-
-class RowLoop:
-    """A loop over the rows in memory of a band of tiles, several rows a trip.
-
-    What it needs is computed where the rewriter stands when it is made.
-    """
-
-    def __init__(self, memory: View, rows: Size, tile_element: ir.Type) -> None:
-        self.element, unroll = memory.element, slices_per_trip(tile_element)
-        self.offsets = [memory.stride * row for row in range(unroll + 1)]
-        side = tile_side(rows.rw, tile_element)
-        if rows.constant == ALL:
-            self.loops = trip_counts(side, (unroll,))
-        else:
-            self.loops = trip_counts(rows.min(side).max(0), (unroll, 1))
-
-    def emit(self, start: ir.Value, tiles: State, step: RowStep) -> State:
-        state: State = [I32(0), start, *tiles]
-        for unroll, trips in self.loops:
-            state = repeat(trips, state, partial(self._trip, step, unroll), "rows")
-        return state[2:]
-
-    def _trip(self, step: RowStep, count: int, state: State) -> State:
-        index, address, *tiles = state
-        *indices, following = slice_indices(self.offsets[0].rw, index, count + 1)
-        changed = step(address, self.offsets[:count], indices, tiles)
-        return [
-            following,
-            advance(address, self.element, self.offsets[count]),
-            *changed,
-        ]
+@contextmanager
+def counting(
+    start: Size, stop: Size, name: str, step: Size | int = 1
+) -> Iterator[Size]:
+    rw = start.rw
+    stride = step.value if isinstance(step, Size) else step
+    with rw.for_range(start.value, stop.value, stride, name=name) as loop:
+        yield Size(rw, loop.index)

@@ -165,12 +165,12 @@ def test_the_hot_loop_rotates_four_tiles_and_keeps_them_in_za(compiled, rng, ker
     assert products == products[:4] * 16
 
 
-def test_the_example_is_small_and_needs_one_support_routine():
+def test_the_example_is_small_and_needs_no_library():
     text = (ROOT / "examples/matmul.ll").read_text()
     content = compile_module(text, target="sme", emit="obj")
     assert len(content) < 16 * 1024
     assert ObjectFile(content).defined() == ["matmul_f32"]
-    assert ObjectFile(content).undefined() == ["__arm_tpidr2_save"]
+    assert ObjectFile(content).undefined() == []
 
 
 def test_ger_prints_one():

@@ -7,7 +7,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.dialects.lgc_cooperative_matrix import Arithmetic
 from dialectgen.ir import BFloatType
-from dialectgen.passes.vectors import vector_type
+from dialectgen.kernels.elements import vector_type
 from dialectgen.rewrite import Rewriter
 
 

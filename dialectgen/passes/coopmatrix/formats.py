@@ -11,9 +11,9 @@ from llvmlite import ir
 
 from dialectgen.dialects.lgc_cooperative_matrix import ElementType, Layout
 from dialectgen.ir import BFloatType
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.coopmatrix.vectors import resize
 from dialectgen.passes.coopmatrix.wave import I32
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 SIDE = 16

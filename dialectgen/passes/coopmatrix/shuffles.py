@@ -9,10 +9,10 @@ from functools import cache
 from llvmlite import ir
 
 from dialectgen.dialects.lgc_cooperative_matrix import Layout
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.coopmatrix.formats import Format
 from dialectgen.passes.coopmatrix.vectors import elements, vector_of
 from dialectgen.passes.coopmatrix.wave import I32, Wave
-from dialectgen.passes.vectors import vector_type
 
 
 def transpose(wave: Wave, format_: Format, words: ir.Value) -> ir.Value:

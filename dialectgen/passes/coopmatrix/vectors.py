@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.ir import Poison
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.coopmatrix.wave import I32
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 
 

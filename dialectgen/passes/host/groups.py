@@ -10,6 +10,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_aarch64_sve as sve
 from dialectgen.ir import ScalableVectorType
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.host import arithmetic, operands
 from dialectgen.passes.host.lanes import (
     COUNTER,
@@ -28,7 +29,6 @@ from dialectgen.passes.host.lanes import (
 )
 from dialectgen.passes.host.za import require_lanes
 from dialectgen.passes.sme.facts import FACTS
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
 

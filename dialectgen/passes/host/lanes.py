@@ -18,8 +18,7 @@ from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType, TargetType, add_attributes
 from dialectgen.ir.core.mangling import mangle
 from dialectgen.ir.core.types import with_opaque_pointers
-from dialectgen.kernels.elements import BF16, F16, F32, F64, byte_width
-from dialectgen.passes.vectors import vector_type
+from dialectgen.kernels.elements import BF16, F16, F32, F64, byte_width, vector_type
 from dialectgen.rewrite import Rewriter
 
 I1, I8, I16, I32, I64 = map(ir.IntType, (1, 8, 16, 32, 64))

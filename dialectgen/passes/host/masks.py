@@ -4,6 +4,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.host import floats, operands
 from dialectgen.passes.host.groups import interleave, part
 from dialectgen.passes.host.lanes import (
@@ -15,7 +16,6 @@ from dialectgen.passes.host.lanes import (
     each_lane,
     write,
 )
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, OpSet, handles
 

@@ -8,6 +8,7 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_aarch64_layers as layers
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.ir import BFloatType
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.host import floats, operands
 from dialectgen.passes.host.floats import F32
 from dialectgen.passes.host.lanes import (
@@ -26,7 +27,6 @@ from dialectgen.passes.host.lanes import (
 )
 from dialectgen.passes.host.za import Za, side_of
 from dialectgen.passes.sme.facts import FACTS
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import Op, handles
 

@@ -14,6 +14,7 @@ from dialectgen.diagnostics import DiagnosticError
 from dialectgen.dialects import llvm_aarch64_sme as sme
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.ir import ScalableVectorType
+from dialectgen.kernels.elements import vector_type
 from dialectgen.passes.host import operands
 from dialectgen.passes.host.lanes import (
     I8,
@@ -28,7 +29,6 @@ from dialectgen.passes.host.lanes import (
 )
 from dialectgen.passes.linking import name_is_taken
 from dialectgen.passes.sme.facts import FACTS
-from dialectgen.passes.vectors import vector_type
 from dialectgen.rewrite import Rewriter
 from dialectgen.runtime import handles
 

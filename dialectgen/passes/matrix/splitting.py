@@ -4,7 +4,7 @@ Tiles that lie side by side in memory are read and written by one loop over thei
 which costs less than a loop for each.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from llvmlite import ir
@@ -13,7 +13,7 @@ from dialectgen.dialects import llvm_intrinsics, matrix
 from dialectgen.dialects.passes import SplitVectorsBase
 from dialectgen.kernels.addressing import Size, View, tile_side
 from dialectgen.kernels.elements import block_type, lanes, row_type, tile_grid
-from dialectgen.kernels.loops import RowLoop
+from dialectgen.kernels.sme.slices import RowLoop, SomeRows
 from dialectgen.passes.matrix.conversion import Parts, vector_type
 from dialectgen.rewrite import (
     Converter,
@@ -55,19 +55,18 @@ class _Band:
     def each_slice(self, tiles: Parts, move: _SliceMove) -> Parts:
         """Moves the rows of all the tiles in one loop."""
 
-        def step(
-            address: ir.Value, offsets: Sequence[Size], indices: Parts, now: Parts
-        ) -> Parts:
+        def step(rows: SomeRows, now: Parts) -> Parts:
             moved = []
             for tile, start, count in zip(now, self.starts, self.columns, strict=True):
-                base = self.memory.at(address).right(start)
-                for index, offset in zip(indices, offsets, strict=True):
-                    tile = move(tile, index, base.right(offset).pointer, count.value)
+                for index, address in zip(
+                    rows.indices, rows.addresses(start), strict=True
+                ):
+                    tile = move(tile, index, address, count.value)
                 moved.append(tile)
             return moved
 
-        loop = RowLoop(self.memory, self.rows, self.memory.element)
-        return loop.emit(self.memory.pointer, tiles, step)
+        loop = RowLoop(self.memory.stride, self.rows, self.memory.element)
+        return loop.emit(self.memory, tiles, step)
 
 
 def _tile_types(type_: ir.Type) -> list[ir.Type] | None:

@@ -1,17 +1,23 @@
-"""Turns the ops on whole matrices into loops over 2-D vectors."""
+"""Turns the ops on whole matrices into loops: over tiles for products, else over 2-D vectors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
 from dialectgen.dialects.passes import TileMatmulBase
-from dialectgen.ir import Poison
+from dialectgen.ir import Poison, add_attributes
 from dialectgen.kernels.addressing import Size, View, tile_side
 from dialectgen.kernels.elements import block_type
+from dialectgen.kernels.epilogue import erase_epilogues
+from dialectgen.kernels.problem import ProductOp, each_problem
+from dialectgen.kernels.sharing import SME_KERNEL, SharedProduct, similar_products
+from dialectgen.kernels.sme.machine import weight_layout
+from dialectgen.kernels.sme.paths import emit_product
+from dialectgen.kernels.weights import lower_weights
 from dialectgen.passes.linking import probe_stack
-from dialectgen.passes.matrix.matmul import MatmulSchedule
 from dialectgen.rewrite import (
     Rewriter,
     apply_patterns,
@@ -23,13 +29,39 @@ from dialectgen.rewrite import (
 @register_pass
 class TileMatmul(TileMatmulBase):
     def run(self, module: ir.Module) -> None:
-        def tile_matmul(op: matrix.MatmulOp, rw: Rewriter) -> None:
-            probe_stack(op.function)
-            MatmulSchedule(op, rw, multi_vector=self.multi_vector).emit()
-            rw.erase(op)
+        for group in similar_products(module):
+            self._lower(group[0] if len(group) == 1 else _share(group))
+        erase_epilogues(module)
 
-        apply_patterns(module, [tile_matmul, _tile_transpose, _tile_fill])
+        def lower_packing(
+            op: matrix.WeightsSizeOp | matrix.PackWeightsOp, rw: Rewriter
+        ) -> None:
+            lower_weights(op, rw, partial(weight_layout, sme2=self.multi_vector))
+
+        apply_patterns(module, [lower_packing, _tile_transpose, _tile_fill])
         remove_unused_declarations(module)
+
+    def _lower(self, op: ProductOp) -> None:
+        rw = Rewriter()
+        probe_stack(op.function)
+        rw.position_before(op)
+        with each_problem(op, rw) as problem:
+            emit_product(
+                problem, sme2=self.multi_vector, cache_bytes=self.cache_kib * 1024
+            )
+        rw.erase(op)
+
+
+def _share(group: list[ProductOp]) -> ProductOp:
+    """Replaces the products by calls of one kernel, and returns the product in that."""
+    shared, rw = SharedProduct(group), Rewriter()
+    product = shared.define("sme")
+    add_attributes(product.function, SME_KERNEL, "noinline")
+    for number, op in enumerate(group):
+        rw.position_before(op)
+        shared.call(rw, number, product.function)
+        rw.erase(op)
+    return product
 
 
 def _tile_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:

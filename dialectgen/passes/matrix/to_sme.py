@@ -1,17 +1,21 @@
 """Lowers 2-D vectors of one tile, rows and packing to the `sme` dialect."""
 
 from contextlib import AbstractContextManager
+from typing import get_args
 
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
-from dialectgen.kernels.addressing import Size, tile_side
-from dialectgen.kernels.elements import I32, I64, all_lanes, lanes, row_type, tile_grid
+from dialectgen.kernels.addressing import Size, View, tile_side
+from dialectgen.kernels.elements import I32, I64, lanes, row_type, tile_grid
+from dialectgen.kernels.problem import ProductOp
+from dialectgen.kernels.sme.machine import Machine
+from dialectgen.kernels.sme.microkernel import outer_product
+from dialectgen.kernels.sme.packing import BandPacker
+from dialectgen.kernels.sme.rows import RowReader, first_lanes
 from dialectgen.passes.matrix.conversion import Parts, vector_type
-from dialectgen.passes.matrix.packing import BandPacker
-from dialectgen.passes.matrix.rows import RowReader, first_lanes
 from dialectgen.rewrite import (
     Converter,
     GetElementPtr,
@@ -26,6 +30,7 @@ from dialectgen.rewrite import (
     remove_unused_declarations,
 )
 from dialectgen.runtime import Op, handles
+from dialectgen.runtime.ops.registry import op_name
 
 
 @register_pass
@@ -35,7 +40,9 @@ class MatrixToSme(MatrixToSmeBase):
         apply_conversion(module, _tile_type, _TILE_PATTERNS)
 
         def lower_pack(op: matrix.PackOp, rw: Rewriter) -> None:
-            BandPacker(op, rw, sme2=self.sme2).emit()
+            packer = BandPacker(Machine(rw, op.factor, sme2=self.sme2))
+            source = View(op.source, op.factor, Size(rw, op.stride))
+            packer.emit(source, Size(rw, op.rows), Size(rw, op.columns), op.destination)
             rw.erase(op)
 
         def lower_read_row(op: matrix.ReadRowOp, rw: Rewriter) -> None:
@@ -48,14 +55,15 @@ class MatrixToSme(MatrixToSmeBase):
 class _Preconditions(matrix.Visitor):
     """Refuses what an earlier pass should have lowered, before anything is changed."""
 
-    def visit_matmul(self, op: matrix.MatmulOp) -> None:
-        raise _too_early(op, "matrix.matmul", "tile-matmul")
-
-    def visit_transpose(self, op: matrix.TransposeOp) -> None:
-        raise _too_early(op, "matrix.transpose", "tile-matmul")
-
-    def visit_fill(self, op: matrix.FillOp) -> None:
-        raise _too_early(op, "matrix.fill", "tile-matmul")
+    @handles(
+        *get_args(ProductOp),
+        matrix.WeightsSizeOp,
+        matrix.PackWeightsOp,
+        matrix.TransposeOp,
+        matrix.FillOp,
+    )
+    def refuse(self, op: Op) -> None:
+        raise _too_early(op, op_name(op), "tile-matmul")
 
     @handles(
         matrix.SplatOp,
@@ -135,23 +143,8 @@ def _transposed(op: matrix.TransposedOp, rw: Converter) -> ir.Value:
 
 
 def _outer_product(op: matrix.OuterProductOp, rw: Converter) -> ir.Value:
-    assert isinstance(op.lhs.type, ir.VectorType)
-    ops, tile, factor = (
-        sme.Builder(rw),
-        rw.converted(op.accumulator),
-        op.lhs.type.element,
-    )
-    if factor == vector_type(op).element:
-        return ops.outerproduct(tile, op.lhs, op.rhs)
-    integer_products = {
-        matrix.Signedness.Signed: ops.smopa_4way,
-        matrix.Signedness.Unsigned: ops.umopa_4way,
-        matrix.Signedness.SignedUnsigned: ops.sumopa_4way,
-        matrix.Signedness.UnsignedSigned: ops.usmopa_4way,
-    }
-    is_integer, mask = isinstance(factor, ir.IntType), all_lanes(factor)
-    product = integer_products[op.signedness] if is_integer else ops.fmopa_2way
-    return product(tile, op.lhs, op.rhs, mask, mask)
+    tile = rw.converted(op.accumulator)
+    return outer_product(sme.Builder(rw), tile, op.lhs, op.rhs, op.signedness)
 
 
 _TILE_PATTERNS = (
@@ -183,7 +176,8 @@ def _lower_read_row(op: matrix.ReadRowOp, rw: Rewriter, *, sme2: bool) -> None:
     reader = RowReader(
         element, op.type.count // piece.count, Size(rw, op.count), sme2=sme2
     )
-    pieces = reader.read(*_base_and_offset(rw, op.source, element))
+    base, offset = _base_and_offset(rw, op.source, element)
+    pieces = reader.read(reader.bases(base), offset)
     if len(pieces) == 1:
         rw.replace(op, pieces[0])
         return

@@ -22,7 +22,7 @@ class LowerToSme(LowerToSmeBase):
     def passes(self) -> Iterable[Pass]:
         return [
             LowerMatrixPrint(),
-            TileMatmul(multi_vector=self.sme2),
+            TileMatmul(multi_vector=self.sme2, cache_kib=self.cache_kib),
             SplitVectors(),
             MatrixToSme(sme2=self.sme2),
             FuseOuterProducts(sme2=self.sme2),

@@ -26,8 +26,9 @@ from dialectgen.ir import (
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.llvm.workarounds import KEEP_LINK_REGISTER
+from dialectgen.kernels.sharing import SME_KERNEL
 from dialectgen.passes.sme import attributes
-from dialectgen.passes.sme.facts import needs
+from dialectgen.passes.sme.facts import Needs, needs
 from dialectgen.passes.sme.tiles import is_tile
 from dialectgen.rewrite import error_at, register_pass
 from dialectgen.runtime import OpSet
@@ -50,9 +51,13 @@ class EnableStreaming(EnableStreamingBase):
         functions = defined_functions(module)
         self._addresses_taken = cache(lambda: _addresses_taken(module))
         for function in functions:
+            if SME_KERNEL in function.attributes:
+                add_attributes(
+                    function, attributes.STREAMING_INTERFACE, attributes.INOUT_ZA
+                )
             if self.everywhere or _needs_streaming(function):
                 self._enable_streaming(function)
-            wants = set(map(needs, instructions_in(function)))
+            wants = set(map(_needs, instructions_in(function)))
             if self.everywhere or any(need.za for need in wants):
                 self._enable_za(function)
             if any(need.zt0 for need in wants) and not attributes.has_zt0(function):
@@ -70,7 +75,7 @@ class EnableStreaming(EnableStreamingBase):
         takes_vectors = any(map(_is_scalable, signature))
         if attributes.COMPATIBLE_INTERFACE in function.attributes:
             # Plain vector code is valid in either mode, as the attribute promises.
-            if any(needs(each).streaming for each in instructions_in(function)):
+            if any(_needs(each).streaming for each in instructions_in(function)):
                 add_attributes(function, attributes.STREAMING_BODY)
         elif takes_vectors or self.mode is StreamingMode.STREAMING:
             self._change_interface(function, attributes.STREAMING_INTERFACE)
@@ -82,7 +87,7 @@ class EnableStreaming(EnableStreamingBase):
     def _enable_za(self, function: ir.Function) -> None:
         promises = (attributes.PRESERVES_ZA, attributes.AGNOSTIC_ZA)
         broken = next((each for each in promises if each in function.attributes), None)
-        tile = next(filter(is_tile, instructions_in(function)), None)
+        tile = next(filter(_makes_tile, instructions_in(function)), None)
         if broken and tile:
             raise error_at(
                 tile,
@@ -108,10 +113,20 @@ class EnableStreaming(EnableStreamingBase):
         add_attributes(function, attribute)
 
 
+def _needs(instruction: ir.Instruction) -> Needs:
+    if attributes.call_has(instruction, SME_KERNEL):
+        return Needs(streaming=True, za=True)
+    return needs(instruction)
+
+
+def _makes_tile(instruction: ir.Instruction) -> bool:
+    return is_tile(instruction) or attributes.call_has(instruction, SME_KERNEL)
+
+
 def _needs_streaming(function: ir.Function) -> bool:
     """Scalable vectors count, because a CPU with SME may have them in no other mode."""
     return any(
-        needs(each).streaming
+        _needs(each).streaming
         or isinstance(each, llvm_intrinsics.VscaleOp)
         or any(map(_is_scalable, _types_in(each)))
         for each in instructions_in(function)

@@ -4,10 +4,10 @@
 ; Matmuls of one kind share a function, whose name avoids the module's own.
 ; CHECK: define void @twice
 ; CHECK: call i1 @neon.has_dot_products()
-; CHECK: call void @neon.matmul.i8.dot.1({{.*}}, i1 false)
-; CHECK: call void @neon.matmul.i8.smlal({{.*}}, i1 false)
-; CHECK: call void @neon.matmul.i8.dot.1({{.*}}, i1 true)
-; CHECK: call void @neon.matmul.i8.smlal({{.*}}, i1 true)
+; CHECK: call void @neon.matmul.i8.dot.1(i64 %n, ptr %a, ptr %b, ptr %c)
+; CHECK: call void @neon.matmul.i8.smlal(i64 %n, ptr %a, ptr %b, ptr %c)
+; CHECK: call void @neon.matmul.i8.dot.1(i64 %n, ptr %b, ptr %a, ptr %c)
+; CHECK: call void @neon.matmul.i8.smlal(i64 %n, ptr %b, ptr %a, ptr %c)
 ; CHECK: "target-features"="+dotprod"
 
 ; NEVER: define void @twice
@@ -16,7 +16,7 @@
 
 define void @twice(i64 %n, ptr %a, ptr %b, ptr %c) {
   call void @matrix.matmul.i8(i8 poison, i64 %n, i64 %n, i64 %n, ptr %a, i64 %n, ptr %b, i64 %n, ptr %c, i64 %n, i1 false, i32 0)
-  call void @matrix.matmul.i8(i8 poison, i64 %n, i64 %n, i64 %n, ptr %b, i64 %n, ptr %a, i64 %n, ptr %c, i64 %n, i1 true, i32 0)
+  call void @matrix.matmul.i8(i8 poison, i64 %n, i64 %n, i64 %n, ptr %b, i64 %n, ptr %a, i64 %n, ptr %c, i64 %n, i1 false, i32 0)
   ret void
 }
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 
 from llvmlite import ir
 
-from dialectgen.dialects import matrix
-from dialectgen.kernels.addressing import Size, View, advance
-from dialectgen.kernels.elements import bits, lanes
-from dialectgen.kernels.loops import State, repeat, trip_counts
-from dialectgen.passes.neon.vectors import Rows, Span
-from dialectgen.passes.vectors import vector_type
+from dialectgen.kernels.addressing import Size, View
+from dialectgen.kernels.elements import bits, lanes, vector_type
+from dialectgen.kernels.loops import counting, unrolled
+from dialectgen.kernels.neon.vectors import Rows, Span
 from dialectgen.rewrite import Rewriter
 
 # Enough rows to write whole cache lines, and few enough that the lines being read stay.
@@ -19,17 +16,17 @@ _BAND_ROWS = 64
 _FILL_REGISTERS = 4
 
 
-def lower_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:
-    element = ir.IntType(bits(op.element))
-    source = View(op.source, element, Size(rw, op.source_stride))
-    target = View(op.destination, element, Size(rw, op.destination_stride))
-    rows, columns = Size(rw, op.rows), Size(rw, op.columns)
+def transpose(source: View, target: View, rows: Size, columns: Size) -> None:
+    """`rows` and `columns` are the source's."""
+    rw, element = rows.rw, ir.IntType(bits(source.element))
+    source, target = (
+        View(each.pointer, element, each.stride) for each in (source, target)
+    )
     side = max(min(lanes(element), 8), 4)
     with rw.if_(rows.min(columns) < side) as thin:
         _transpose_elements(source, target, rows, columns)
         thin.otherwise()
         _transpose_tiles(source, target, rows, columns, side)
-    rw.erase(op)
 
 
 def _transpose_elements(source: View, target: View, rows: Size, columns: Size) -> None:
@@ -84,18 +81,31 @@ def _transposed(rw: Rewriter, tile: Sequence[ir.Value]) -> Sequence[ir.Value]:
     return tile
 
 
-def lower_fill(op: matrix.FillOp, rw: Rewriter) -> None:
-    element, columns = op.value.type, Size(rw, op.columns)
-    target = View(op.destination, element, Size(rw, op.stride))
-    loops = trip_counts(columns, (_FILL_REGISTERS * lanes(element), lanes(element), 1))
+def fill(target: View, value: ir.Value, rows: Size, columns: Size) -> None:
+    with rows.rw.if_(columns > 0), counting(Size(rows.rw, 0), rows, "row") as row:
+        fill_row(target.down(row), value, columns)
 
-    def store(count: int, state: State) -> State:
-        vector = rw.splat(op.value, ir.VectorType(element, count))
-        Span(rw, count).store(vector, state[0])
-        return [advance(state[0], element, Size(rw, count))]
 
-    with rw.if_(columns > 0), rw.for_range(0, op.rows, name="row") as rows:
-        state: State = [target.down(Size(rw, rows.index)).pointer]
-        for count, trips in loops:
-            state = repeat(trips, state, partial(store, count), "fill")
-    rw.erase(op)
+def fill_row(target: View, value: ir.Value, length: Size) -> None:
+    rw = length.rw
+
+    def store(count: int, place: View) -> View:
+        Span(rw, count).store(
+            rw.splat(value, ir.VectorType(value.type, count)), place.pointer
+        )
+        return place.right(Size(rw, count))
+
+    unrolled(length, _run_lengths(target), target, store, "fill")
+
+
+def copy_row(source: View, target: View, length: Size) -> None:
+    def move(count: int, places: list[View]) -> list[View]:
+        span, (old, new) = Span(length.rw, count), places
+        span.store(span.load(old.pointer, old.element), new.pointer)
+        return [each.right(Size(length.rw, count)) for each in places]
+
+    unrolled(length, _run_lengths(source), [source, target], move, "copy")
+
+
+def _run_lengths(memory: View) -> tuple[int, ...]:
+    return _FILL_REGISTERS * lanes(memory.element), lanes(memory.element), 1

@@ -6,11 +6,8 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.kernels.addressing import Size, View, advance
-from dialectgen.kernels.elements import I32, bits
-from dialectgen.passes.vectors import vector_type
+from dialectgen.kernels.elements import I8, I32, bits, vector_type
 from dialectgen.rewrite import Rewriter
-
-I8 = ir.IntType(8)
 
 
 def zeros(element: ir.Type, count: int) -> ir.Value:
@@ -49,6 +46,9 @@ class Span:
             numbers = ir.Constant(ir.VectorType(I32, count), list(range(count)))
             limits = rw.splat(rw.trunc(limit.value, I32), numbers.type)
             self._mask = rw.icmp_unsigned("<", numbers, limits)
+
+    def type_of(self, element: ir.Type) -> ir.VectorType:
+        return ir.VectorType(element, self.count)
 
     def load(self, pointer: ir.Value, element: ir.Type) -> ir.Value:
         """Lanes past the limit are zero."""

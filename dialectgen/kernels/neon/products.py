@@ -6,9 +6,17 @@ from collections.abc import Sequence
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, matrix, neon
-from dialectgen.kernels.elements import I32, bits, lanes, sum_type
-from dialectgen.passes.neon.vectors import I8, interleave, join, split
-from dialectgen.passes.vectors import vector_type
+from dialectgen.kernels.arithmetic import Arithmetic
+from dialectgen.kernels.elements import (
+    I8,
+    I32,
+    bits,
+    lanes,
+    lanes_like,
+    sum_type,
+    vector_type,
+)
+from dialectgen.kernels.neon.vectors import interleave, join, split
 from dialectgen.rewrite import Rewriter
 
 _SIGNED_A = (matrix.Signedness.Signed, matrix.Signedness.SignedUnsigned)
@@ -35,6 +43,27 @@ class Products(ABC):
     @property
     def steps_per_register(self) -> int:
         return lanes(self.packed) // self.ways
+
+    @property
+    def takes_rows_as_they_are(self) -> bool:
+        """Whether `pack_b` changes nothing."""
+        return self.ways == 1 and self.packed == self.factor
+
+    def widened(self, value: ir.Value, signed: bool) -> ir.Value:
+        """A factor or a vector of them, in the type of the sums."""
+        rw, is_vector = self.rw, isinstance(value.type, ir.VectorType)
+        wide = lanes_like(value, self.sum) if is_vector else self.sum
+        if not isinstance(self.sum, ir.IntType):
+            return rw.fpext(value, wide)
+        return (rw.sext if signed else rw.zext)(value, wide)
+
+    def add_lanes(self, sums: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
+        """Adds the product of each lane of two registers to some lane of a register of sums."""
+        rw, count = self.rw, lanes(self.sum)
+        a, b = self.widened(a, self.signed_a), self.widened(b, self.signed_b)
+        for pair in zip(split(rw, a, count), split(rw, b, count), strict=True):
+            sums = Arithmetic(rw).multiply_add(*pair, sums)
+        return sums
 
     @abstractmethod
     def prepare_a(self, vector: ir.Value) -> ir.Value:
@@ -71,7 +100,7 @@ class FloatProducts(Products):
         self.packed = self.sum
 
     def prepare_a(self, vector: ir.Value) -> ir.Value:
-        return self.rw.fpext(vector, _lanes_of(self.packed, vector))
+        return self.rw.fpext(vector, lanes_like(vector, self.packed))
 
     def pack_b(self, rows: Sequence[ir.Value]) -> ir.Value:
         return self.prepare_a(rows[0])
@@ -101,9 +130,21 @@ class WideningProducts(Products):
         rw, spread = self.rw, self._spread(a, step, b)
         return rw.add(sums, rw.mul(rw.sext(b, sums.type), rw.sext(spread, sums.type)))
 
+    def add_lanes(self, sums: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
+        """`smull` and `sadalp`. A product fits twice the width, with a sign if either has one."""
+        rw, count = self.rw, lanes(self.packed)
+        products = rw.mul(self._widen(a, self.signed_a), self._widen(b, self.signed_b))
+        for half in split(rw, products, count):
+            wide = self.widened(half, self.signed_a or self.signed_b)
+            even, odd = (
+                rw.shuffle_vector(wide, None, range(at, count, 2)) for at in (0, 1)
+            )
+            sums = rw.add(sums, rw.add(even, odd))
+        return sums
+
     def _widen(self, vector: ir.Value, signed: bool) -> ir.Value:
         extend = self.rw.sext if signed else self.rw.zext
-        return extend(vector, _lanes_of(self.packed, vector))
+        return extend(vector, lanes_like(vector, self.packed))
 
 
 class ByteDotProducts(Products):
@@ -136,12 +177,13 @@ class ByteDotProducts(Products):
     def correct(self, sums: ir.Value, excess: ir.Value) -> ir.Value:
         return self.rw.sub(sums, excess)
 
+    def add_lanes(self, sums: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
+        if self.signed_a == self.signed_b:
+            return self._dot(sums, a, b)
+        return super().add_lanes(sums, a, b)
+
     def _dot(self, sums: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
         rw, build = self.rw, neon.Builder(self.rw)
         dot = build.sdot if self.signed_b else build.udot
         pairs = zip(split(rw, sums, lanes(I32)), split(rw, b, lanes(I8)), strict=True)
         return join(rw, [dot(part, columns, a) for part, columns in pairs])
-
-
-def _lanes_of(element: ir.Type, like: ir.Value) -> ir.VectorType:
-    return ir.VectorType(element, vector_type(like).count)

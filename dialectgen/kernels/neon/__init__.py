@@ -1,0 +1,1 @@
+"""Products in fixed vectors, for NEON and for any other CPU."""

@@ -1,0 +1,1 @@
+"""Products in ZA: sources of factors, the microkernel, the sink, and the short paths."""

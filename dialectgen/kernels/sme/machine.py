@@ -1,0 +1,54 @@
+"""What every part of one SME kernel knows."""
+
+from llvmlite import ir
+
+from dialectgen.dialects import matrix, sme
+from dialectgen.kernels.addressing import Size, vscale
+from dialectgen.kernels.elements import GRANULE_BYTES, byte_width, lanes, sum_type, ways
+from dialectgen.kernels.weights import Layout
+from dialectgen.rewrite import Rewriter
+
+GROUP = 4
+"""The most vectors that one instruction moves, which is also a panel's width in tiles."""
+BANDS = 2
+"""The height of a strip, in tiles."""
+
+
+class Machine:
+    """A *step* is what one outer product takes of K, and a *word* has the size of a sum."""
+
+    def __init__(self, rw: Rewriter, factor: ir.Type, *, sme2: bool) -> None:
+        self.rw, self.sme, self.sme2 = rw, sme.Builder(rw), sme2
+        self.factor, self.sum, self.ways = factor, sum_type(factor), ways(factor)
+        self.word_bytes = self.tiles = byte_width(self.sum)
+        self.vscale = vscale(rw)
+        self.side = self.vscale * lanes(self.sum)
+        self.length = self.side * self.ways
+        """The factors in a vector."""
+
+    def size(self, number: int) -> Size:
+        return Size(self.rw, number)
+
+    def vectors_in(self, size: int) -> Size:
+        """How many vectors fit into `size` bytes."""
+        return self.size(size // GRANULE_BYTES) // self.vscale
+
+
+def weight_layout(
+    factor: ir.Type, n: Size, k: Size, form: matrix.WeightFormat, *, sme2: bool
+) -> Layout:
+    """It asks for the vector length in a way that needs no streaming mode.
+
+    SME2 looks nibbles up in their order. Without it, a byte holds a weight of each of two
+    tiles, which one shift or one mask leaves 16 times too large.
+    """
+    word = byte_width(sum_type(factor))
+    size = sme.TypeSize(word.bit_length() - 1)
+    side = Size(n.rw, sme.Builder(n.rw).streaming_vl(size))
+    # SME2's loads add a register to their address, and LLVM keeps an offset in one only if
+    # it cannot see its value. Those of one vector add a constant number of vectors.
+    width = (side * GROUP).only_if(n > side * 2, side * 2) if sme2 else side * GROUP
+    has_nibbles = form == matrix.WeightFormat.Nibbles
+    if has_nibbles and not sme2:
+        return Layout(factor, k, width, ways(factor), True, side * word, shift=4)
+    return Layout(factor, k, width, ways(factor), has_nibbles)

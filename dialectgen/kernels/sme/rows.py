@@ -1,0 +1,112 @@
+"""Reads and writes rows of one or more vectors."""
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_intrinsics, sme
+from dialectgen.ir import Poison, ScalableVectorType
+from dialectgen.kernels.addressing import Size, advance, tile_side
+from dialectgen.kernels.elements import (
+    I64,
+    MAX_VSCALE,
+    all_lanes,
+    byte_width,
+    group_type,
+    lanes,
+    mask_type,
+    row_type,
+)
+from dialectgen.kernels.loops import Vectors
+from dialectgen.rewrite import Rewriter
+
+
+def first_lanes(element: ir.Type, count: Size, skipped: Size | None = None) -> ir.Value:
+    """A mask for one vector, which starts `skipped` lanes into a row of `count`."""
+    if _covers(count, element, 1 if skipped is None else 4):
+        return all_lanes(element)
+    start = I64(0) if skipped is None else skipped.value
+    end = count.max(0) if skipped is None else count
+    intrinsics = llvm_intrinsics.Builder(count.rw)
+    return intrinsics.get_active_lane_mask(mask_type(element), start, end.value)
+
+
+def as_group(rw: Rewriter, vectors: Vectors) -> ir.Value:
+    group: ir.Value = Poison(ir.LiteralStructType([vector.type for vector in vectors]))
+    for index, vector in enumerate(vectors):
+        group = rw.insert_value(group, vector, index)
+    return group
+
+
+def members(rw: Rewriter, group: ir.Value) -> list[ir.Value]:
+    assert isinstance(group.type, ir.LiteralStructType)
+    return [rw.extract_value(group, index) for index in range(len(group.type.elements))]
+
+
+class MaskedLanes:
+    """Moves the active lanes of `mask`. Elements may be narrower or wider than its own."""
+
+    def __init__(self, rw: Rewriter, mask: ir.Value) -> None:
+        self._llvm, self._mask = llvm_intrinsics.Builder(rw), mask
+
+    def type_of(self, element: ir.Type) -> ir.VectorType:
+        assert isinstance(self._mask.type, ir.VectorType)
+        return ScalableVectorType(element, self._mask.type.count)
+
+    def load(self, pointer: ir.Value, element: ir.Type) -> ir.Value:
+        zeros = ir.Constant(self.type_of(element), None)
+        return self._llvm.masked_load(pointer, self._mask, zeros)
+
+    def store(self, vector: ir.Value, pointer: ir.Value) -> None:
+        self._llvm.masked_store(vector, pointer, self._mask)
+
+
+class RowReader:
+    """Reads the first `count` elements of rows that are `wide` vectors long.
+
+    The masks are made once, where the rewriter stands when the reader is.
+    """
+
+    def __init__(self, element: ir.Type, wide: int, count: Size, *, sme2: bool) -> None:
+        self.rw, self.element = count.rw, element
+        self.loads: list[tuple[Size, int, ir.Value]] = []  # Offset, vectors and mask.
+        length, done = tile_side(self.rw, element), 0
+        while done < wide:
+            size = next(n for n in ((4, 2, 1) if sme2 else (1,)) if n <= wide - done)
+            offset = length * done
+            self.loads.append((offset, size, self._mask(size, count.after(offset))))
+            done += size
+
+    def bases(self, row: ir.Value) -> list[ir.Value]:
+        """Where each load of a row starts."""
+        return [advance(row, self.element, start) for start, _, _ in self.loads]
+
+    def read(self, bases: Vectors, offset: Size) -> list[ir.Value]:
+        """The vectors of the row that is `offset` further on than the one with `bases`.
+
+        `offset` is added last, so that it folds into each load.
+        """
+        vectors = []
+        for base, (_, size, mask) in zip(bases, self.loads, strict=True):
+            vectors += self._load(advance(base, self.element, offset), size, mask)
+        return vectors
+
+    def _mask(self, size: int, count: Size) -> ir.Value:
+        if size == 1:
+            return first_lanes(self.element, count)
+        build, group = sme.Builder(self.rw), group_type(self.element, size)
+        if _covers(count, self.element, size):
+            return build.multi_all(group)
+        return build.multi_mask(group, I64(0), count.value)
+
+    def _load(self, address: ir.Value, size: int, mask: ir.Value) -> list[ir.Value]:
+        rw, element = self.rw, self.element
+        if size > 1:
+            group = group_type(element, size)
+            return members(rw, sme.Builder(rw).multi_load(group, address, mask))
+        if isinstance(mask, ir.Constant):
+            return [rw.load(address, typ=row_type(element), align=byte_width(element))]
+        return [MaskedLanes(rw, mask).load(address, element)]
+
+
+def _covers(count: Size, element: ir.Type, vectors: int) -> bool:
+    """Whether `count` is known to fill so many vectors, whatever their length."""
+    return (count.constant or 0) >= vectors * lanes(element) * MAX_VSCALE

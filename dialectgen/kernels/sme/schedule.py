@@ -1,0 +1,224 @@
+"""Puts a product together from its parts. From the outside in:
+
+1. Blocks, so that packed data fits a bounded buffer on the stack and B stays in the cache.
+2. Strips of two bands of rows, each one tile high.
+3. Grids of tiles along the strip. At the right edge they narrow, and the last strip may have
+   one band, so no tile is ever empty.
+4. Steps along K, each one outer product into every tile of the grid.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from math import isqrt
+from typing import NamedTuple
+
+from llvmlite import ir
+
+from dialectgen.dialects import llvm_intrinsics
+from dialectgen.kernels.addressing import ALL, Size, View, advance
+from dialectgen.kernels.blocking import Block, BlockSizes, Range, each_block, each_part
+from dialectgen.kernels.loops import loop_while, when
+from dialectgen.kernels.problem import Dense, Problem, Window
+from dialectgen.kernels.sme.left import Left, MatrixLeft, Plan, Sweep
+from dialectgen.kernels.sme.machine import BANDS, GROUP, Machine
+from dialectgen.kernels.sme.microkernel import Grid, Run, multiply
+from dialectgen.kernels.sme.sink import Patch, Sink
+from dialectgen.kernels.sme.sources import (
+    Staged,
+    dense_source,
+    right_source,
+)
+from dialectgen.kernels.sme.window import WindowLeft
+
+# With the 64 KiB in which a function may have to save ZA, this stays under 384 KiB.
+_BUFFER_BYTES = 312 * 1024
+_STRIP_BYTES = 256 * 1024  # The most for a strip of A, when B needs no buffer.
+_SHARED_STRIP_BYTES = 64 * 1024  # The same, when the rest of the buffer holds B.
+_BUFFERED_STEPS = (
+    256  # Deeper blocks would leave B too few columns to pay for packing A.
+)
+# Sums that cannot wait in C. These are whole strips and panels at every vector length.
+_SCRATCH_ROWS, _SCRATCH_ROW_BYTES = 128, 1024
+_CACHE_SHARE = 4  # A block of B takes a quarter, since A and C pass through as well.
+_CACHE_LINE = 64
+
+_MAIN_UNROLLS = (16, 4, 1)
+_EDGE_UNROLLS = (8, 1)
+
+
+class _Strip(NamedTuple):
+    block: Block
+    right: Staged
+    rows: Range
+    """From the block's first row."""
+    sweep: Sweep
+
+
+class Schedule:
+    """Emits the loops of one product, which has rows and columns, where the rewriter stands."""
+
+    def __init__(self, machine: Machine, problem: Problem, cache_bytes: int) -> None:
+        self.machine, self.rw, self.problem = machine, machine.rw, problem
+        self.cache_words = max(cache_bytes // _CACHE_SHARE // machine.word_bytes, 1)
+        left = problem.left
+        self.left: Left = (
+            WindowLeft(machine, left)
+            if isinstance(left, Window)
+            else MatrixLeft(machine, dense_source(machine, left), problem.k)
+        )
+        self.right = right_source(machine, problem)
+        self.sink = Sink(machine, problem, self.right)
+
+    def emit(self) -> None:
+        machine, problem, llvm = (
+            self.machine,
+            self.problem,
+            llvm_intrinsics.Builder(self.rw),
+        )
+        plan = self.left.plan(self._most_steps())
+        sizes, scratch_room = self._block_sizes(plan)
+        assert sizes.columns is not None
+        right_room = self.right.room(problem.n.min(sizes.columns), plan.steps)
+        mark = llvm.stacksave(ir.PointerType())
+        left_buffer = self._allocate(plan.room + right_room + scratch_room)
+        right_buffer = advance(left_buffer, machine.sum, plan.room)
+        scratch = None
+        if problem.needs_scratch:
+            first = advance(right_buffer, machine.sum, right_room)
+            scratch = View(first, machine.sum, sizes.columns)
+        with each_block(problem, plan.depth, sizes, scratch) as block:
+            right = self.right.stage(
+                block.columns, self.left.right_depth(block), right_buffer
+            )
+            strips = self.left.stage(block, left_buffer)
+            with each_part(block.rows.length, machine.side * BANDS, "strip") as rows:
+                sweep = strips(Range(block.rows.start + rows.start, rows.length))
+                self._strip(_Strip(block, right, rows, sweep))
+        llvm.stackrestore(mark)
+
+    def _most_steps(self) -> Size:
+        """The steps in a block of K, which is a whole number of tiles."""
+        machine, problem = self.machine, self.problem
+        is_interleaved = (
+            isinstance(problem.left, Dense) and not problem.left.k_along_rows
+        )
+        vectors = max(BANDS, machine.ways if is_interleaved else 0)  # Of A, in a step.
+        if self.right.is_buffered:
+            most = machine.vectors_in(_SHARED_STRIP_BYTES // vectors).min(
+                _BUFFERED_STEPS
+            )
+        else:
+            most = machine.vectors_in(_STRIP_BYTES // vectors)
+        steps = problem.k.ceil_div(machine.ways)
+        if problem.needs_scratch:
+            row = _SCRATCH_ROW_BYTES // machine.word_bytes
+            words = _BUFFER_BYTES // machine.word_bytes - _SCRATCH_ROWS * row
+            per_step = machine.side * vectors + (row if self.right.is_buffered else 0)
+            fewer = (machine.size(words) // per_step).round_down(machine.side).min(most)
+            return fewer.only_if(steps > most, most)
+        if isinstance(problem.right, Dense) and not self.right.is_buffered:
+            # Rows whose stride is a power of two share few of the cache's sets.
+            shallow = (
+                machine.size(isqrt(self.cache_words) // 2)
+                .round_up(machine.side)
+                .max(machine.side)
+            )
+            is_large = steps.min(most) * problem.n > self.cache_words
+            return shallow.min(most).only_if(is_large, most)
+        return most
+
+    def _block_sizes(self, plan: Plan) -> tuple[BlockSizes, Size]:
+        """Also the words of scratch."""
+        machine, panel, steps = (
+            self.machine,
+            self.machine.side * GROUP,
+            plan.steps.max(1),
+        )
+        if self.right.is_buffered:
+            room = machine.size(_BUFFER_BYTES // machine.word_bytes) - plan.room
+            columns = (room // self.right.room(panel, steps)) * panel
+        else:
+            columns = (
+                (machine.size(self.cache_words) // steps).round_down(panel).max(panel)
+            )
+        if not self.problem.needs_scratch:
+            return BlockSizes(plan.most_rows, columns, plan.most_depth), machine.size(0)
+        is_deep, row = (
+            plan.depth > plan.most_depth,
+            _SCRATCH_ROW_BYTES // machine.word_bytes,
+        )
+        rows = plan.most_rows or self.problem.m
+        sizes = BlockSizes(
+            rows.min(_SCRATCH_ROWS).only_if(is_deep, rows),
+            machine.size(row).only_if(is_deep, columns),
+            plan.most_depth,
+        )
+        return sizes, machine.size(_SCRATCH_ROWS * row).only_if(is_deep, 0)
+
+    def _allocate(self, words: Size) -> ir.Value:
+        """It is sized at run time, so that a small product needs little stack."""
+        space = self.rw.alloca(self.machine.sum, words.value, "buffer")
+        space.type, space.align = ir.PointerType(), _CACHE_LINE
+        return space
+
+    def _strip(self, strip: _Strip) -> None:
+        machine, rw, side = self.machine, self.rw, self.machine.side
+        rows, columns = strip.rows, strip.block.columns.length
+        has_two_bands = rows.length > side
+        # One band by four tiles takes the fewest loads, if a load can take four vectors.
+        prefers_rows = machine.sme2 and machine.tiles == GROUP
+        column = (columns + side - 1).round_down(side * GROUP)
+        if not prefers_rows:
+            column = machine.size(0).only_if(has_two_bands, column)
+        with (
+            rw.if_(column > 0),
+            each_part(column, side * GROUP, "tiles") as panel,
+            each_part(rows.length, side if prefers_rows else None, "band") as band,
+        ):
+            unrolls = _MAIN_UNROLLS if prefers_rows else _EDGE_UNROLLS
+            self._grid(strip, band.start, [band.length], GROUP, unrolls, panel.start)
+        with rw.if_(has_two_bands) as branch:
+            widest, bands = (
+                machine.tiles // BANDS,
+                [machine.size(ALL), rows.length - side],
+            )
+            grid = partial(
+                self._grid, strip, machine.size(0), bands, widest, _MAIN_UNROLLS
+            )
+            rest = loop_while(
+                rw, column, partial(self._fills, strip, widest), grid, "tiles"
+            )
+            self._edge(strip, bands, widest, rest)
+            branch.otherwise()
+            self._edge(strip, [rows.length], GROUP, column)
+
+    def _edge(
+        self, strip: _Strip, bands: Sequence[Size], widest: int, column: Size
+    ) -> None:
+        for wide in (each for each in (2, 1) if each < widest):
+            grid = partial(
+                self._grid, strip, self.machine.size(0), bands, wide, _EDGE_UNROLLS
+            )
+            column = when(self.rw, self._fills(strip, wide, column), column, grid)
+
+    def _fills(self, strip: _Strip, wide: int, column: Size) -> ir.Value:
+        return column < strip.block.columns.length - self.machine.side * (wide - 1)
+
+    def _grid(
+        self,
+        strip: _Strip,
+        row: Size,
+        band_rows: Sequence[Size],
+        wide: int,
+        unrolls: Sequence[int],
+        column: Size,
+    ) -> Size:
+        """Sums one grid, `row` rows into the strip. Returns the column after it."""
+
+        def add(grid: Grid, run: Run) -> Grid:
+            right = strip.right(column, wide, run.first_step)
+            return multiply(grid, run, right, self.problem.signedness, unrolls)
+
+        patch = Patch(strip.block, strip.rows.start + row, band_rows, column, wide)
+        self.sink.finish(patch, strip.sweep(row, self.sink.start(patch), add))
+        return column + self.machine.side * wide
