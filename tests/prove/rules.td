@@ -23,6 +23,21 @@ def LyingOp : Binary<"lying", [Commutative]>;
 def : Meaning<(LyingOp $a, $b), (SubInst $a, $b)>;
 def RefutedWhenSwapped : Pat<(LyingOp $x, 0), (replace $x)>;
 
+def OddOp : Binary<"odd">;
+def : Meaning<(OddOp (IntegerType 24):$a, $b), (replace $b)>;
+def : Meaning<(OddOp $a, $b), (replace $a)>;
+def RefutedWhereItsMeaningDiffers : Pat<(OddOp $x, $y), (replace $x)>;
+
+def WideOp : Binary<"wide">;
+def : Meaning<(WideOp (FixedVectorType I64, 16):$a, $b), (replace $b)>;
+def : Meaning<(WideOp $a, $b), (replace $a)>;
+def OuterOp : Binary<"outer">;
+def : Meaning<(OuterOp $a, $b), (WideOp $a, $b)>;
+def RefutedWhereAnInnerMeaningDiffers : Pat<(OuterOp $x, $y), (replace $x)>;
+def RefutedAtANamedVector
+    : Pat<(LShrInst (or I8, (FixedVectorType I8, 2), (FixedVectorType I64, 2)):$x, 32),
+          (replace 0)>;
+
 def OpaqueOp : Binary<"opaque">;
 def UnknownWithoutMeaning : Pat<(OpaqueOp $x, $y), (OpaqueOp $x, $y)>;
 
@@ -43,7 +58,8 @@ def ScaleOp : LabOp<"scale", (ins IntegerType:$x, (AttrI32 (lt (BitWidthOf $x)))
                     (outs (eq $x):$result)>;
 def : Meaning<(ScaleOp $x, $by, 0), (ShlInst $x, $by)>;
 def : Meaning<(ScaleOp $x, $by, 1), (AShrInst $x, $by)>;
-def ProvedMerge : Pat<(ScaleOp (ScaleOp I8:$x, $a, $way), $b, $way), (ScaleOp $x, (add $a, $b), $way)>;
+def ProvedMerge
+    : Pat<(ScaleOp (ScaleOp I8:$x, $a, $way), $b, $way), (ScaleOp $x, (add $a, $b), $way)>;
 def RefutedMixed : Pat<(ScaleOp (ScaleOp $x, $a, any), $b, $way), (ScaleOp $x, (add $a, $b), $way)>;
 
 def AddOp : LabOp<"add", (ins I64:$x, AttrI32:$n), (outs I64:$result)>;
@@ -61,6 +77,17 @@ def : Meaning<(LowOp $x, $bits), (ZExtInst (TruncInst (IntegerType $bits), $x))>
 def ProvedThroughTypes : Pat<(LowOp $x, $n), (AndInst $x, (LowBitsOf -1, $n))>;
 def RefutedThroughTypes : Pat<(LowOp $x, (ge 30):$n), (AndInst $x, 0x3FFFFFFF)>;
 
+def Up : EnumCase<"Up", 1>;
+def Down : EnumCase<"Down", 4>;
+def Way : Enum<[Up, Down]>;
+def Bit0 : EnumCase<"Bit0", 1>;
+def Bit2 : EnumCase<"Bit2", 4>;
+def Ways : FlagEnum<[Bit0, Bit2]>;
+def StepOp : LabOp<"step", (ins I8:$x, Way:$way, Ways:$ways, AttrF32:$hint), (outs I8:$result)>;
+def : Meaning<(StepOp $x, $way, $ways, any), (AndInst $x, (BitsOr $way, $ways))>;
+def ProvedForEveryCase : Pat<(AndInst (StepOp $x, any, any, any), 2), (replace 0)>;
+def RefutedForOneCase : Pat<(AndInst (StepOp $x, $way, Bit0, "0.5"), 4), (replace 0)>;
+
 // Types of a dialect.
 
 def Fixed : DialectType<Lab, "fixed"> { let typeArguments = (args AttrI32:$bits, AttrI32:$point); }
@@ -73,6 +100,14 @@ def : Meaning<(FloorOp (Fixed any, $point):$x), (AShrInst $x, $point)>;
 def ProvedRoundTrip : Pat<(FloorOp (FixOp $x, any)), (replace $x)>;
 def RefutedRoundTrip : Pat<(FixOp (FloorOp $x), any), (replace $x)>;
 
+def Pair : DialectType<Lab, "pair"> { let typeArguments = (args); }
+def : Representation<(Pair), (StructType I8, I8)>;
+def PackOp : LabOp<"pack", (ins I8:$a, I8:$b), (outs Pair:$result)>;
+def SecondOp : LabOp<"second", (ins Pair:$pair), (outs I8:$result)>;
+def : Meaning<(PackOp $a, $b), (InsertValueInst (InsertValueInst poison, $a, 0), $b, 1)>;
+def : Meaning<(SecondOp $pair), (ExtractValueInst $pair, 1)>;
+def ProvedSecond : Pat<(SecondOp (PackOp any, $b)), (replace $b)>;
+
 // Python.
 
 def IsNice : PythonPredicate<(args AttrI64:$self), "never_imported.is_nice">;
@@ -81,14 +116,18 @@ def ProvedDespitePython : Pat<(AddInst $x, (splat any, 0:$c)), (replace $x), [(I
 
 // Widths and lanes.
 
-def ProvedSmaller : Pat<(SelectInst (ICmpInst "ult", $x, $y), $x, $y), (IntrinsicInst<"llvm.umin"> $x, $y)>;
-def ProvedNegate : Pat<(WithFlags<AddInst, ["nsw"]> (XorInst $x, -1), 1), (WithFlags<SubInst, ["nsw"]> 0, $x)>;
+def ProvedSmaller
+    : Pat<(SelectInst (ICmpInst "ult", $x, $y), $x, $y), (IntrinsicInst<"llvm.umin"> $x, $y)>;
+def ProvedNegate
+    : Pat<(WithFlags<AddInst, ["nsw"]> (XorInst $x, -1), 1), (WithFlags<SubInst, ["nsw"]> 0, $x)>;
 def ProvedDouble : Pat<(AddInst $x, $x), (ShlInst $x, 1)>;
 def RefutedAtI1 : Pat<(IntrinsicInst<"llvm.smax"> (AndInst $x, 1), 0), (AndInst $x, 1)>;
 def RefutedAtI64 : Pat<(LShrInst $x, 32), (replace 0)>;
 def RefutedAtI128 : Pat<(LShrInst $x, 64), (replace 0)>;
-def RefutedAtOddWidths : Pat<(URemInst $x, (splat any, $c)), (AndInst $x, (sub $c, 1)), [(eq $c, (LaneWidthOf $x))]>;
-def RefutedAtThreeLanes : Pat<(ExtractElementInst (ShuffleVectorInst $v, $w, [2, 0]), 0), (ExtractElementInst $w, 0)>;
+def RefutedAtOddWidths
+    : Pat<(URemInst $x, (splat any, $c)), (AndInst $x, (sub $c, 1)), [(eq $c, (LaneWidthOf $x))]>;
+def RefutedAtThreeLanes
+    : Pat<(ExtractElementInst (ShuffleVectorInst $v, $w, [2, 0]), 0), (ExtractElementInst $w, 0)>;
 def ProvedAtI24 : Pat<(SubInst (IntegerType 24):$x, $x), (replace 0)>;
 def ProvedWhenWide : Pat<(SubInst (IntegerType (gt 200)):$x, $x), (replace 0)>;
 def ProvedExtensions : Pat<(SExtInst (ZExtInst $x)), (ZExtInst $x)>;
@@ -98,24 +137,32 @@ def UnknownAtOneOfTwo : Pat<(FMulInst (or F32, BF16):$x, "1.0"), (replace $x)>;
 
 // Constants.
 
-def ProvedShift : Pat<(MulInst I8:$x, (splat any, $c)), (ShlInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
-def RefutedShift : Pat<(SDivInst $x, (splat any, $c)), (AShrInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
-def ProvedSum : Pat<(AddInst (AddInst $x, (splat any, $a)), (splat any, $b)), (AddInst $x, (add $a, $b))>;
+def ProvedShift
+    : Pat<(MulInst I8:$x, (splat any, $c)), (ShlInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
+def RefutedShift
+    : Pat<(SDivInst $x, (splat any, $c)), (AShrInst $x, (Log2Of $c)), [(PowerOfTwo $c)]>;
+def ProvedSum
+    : Pat<(AddInst (AddInst $x, (splat any, $a)), (splat any, $b)), (AddInst $x, (add $a, $b))>;
 def ProvedPower : Pat<(UDivInst (ShlInst I16:$x, (splat any, $n)), (splat any, $c)),
                       (AndInst $x, (LowBitsOf -1, (sub 16, $n))), [(eq $c, (TwoToThe $n))]>;
 def ProvedAnyPredicate : Pat<(ICmpInst $how, (AddInst $x, 0), $y), (ICmpInst $how, $x, $y)>;
-def RefutedAtOnePredicate : Pat<(ICmpInst $how, (XorInst I8:$x, 128), (XorInst $y, 128)), (ICmpInst $how, $x, $y)>;
+def RefutedAtOnePredicate
+    : Pat<(ICmpInst $how, (XorInst I8:$x, 128), (XorInst $y, 128)), (ICmpInst $how, $x, $y)>;
 
 // Flags, freezes and floats.
 
-def RefutedByHiddenFlags : Pat<(SelectInst $c, (AddInst:$sum $x, $y), (AddInst $x, $y)), (replace $sum)>;
-def ProvedWithoutFlags : Pat<(SelectInst $c, (XorInst:$sum I8:$x, $y), (XorInst $x, $y)), (replace $sum)>;
+def RefutedByHiddenFlags
+    : Pat<(SelectInst $c, (AddInst:$sum $x, $y), (AddInst $x, $y)), (replace $sum)>;
+def ProvedWithoutFlags
+    : Pat<(SelectInst $c, (XorInst:$sum I8:$x, $y), (XorInst $x, $y)), (replace $sum)>;
 def ProvedFreezeTwice : Pat<(FreezeInst (FreezeInst I8:$x)), (FreezeInst $x)>;
 def RefutedThaw : Pat<(FreezeInst $x), (replace $x)>;
 def RefutedNewFreeze : Pat<(SubInst (FreezeInst:$f I8:$x), $f), (SubInst $f, (FreezeInst $x))>;
-def UnknownIfOneFreeze : Pat<(SubInst (FreezeInst I8:$x), (FreezeInst $x)), (SubInst (FreezeInst $x), (FreezeInst $x))>;
+def UnknownIfOneFreeze : Pat<(SubInst (FreezeInst I8:$x), (FreezeInst $x)),
+                             (SubInst (FreezeInst $x), (FreezeInst $x))>;
 def ProvedMinusZero : Pat<(FAddInst $x, "-0.0"), (replace $x)>;
 def RefutedPlusZero : Pat<(FAddInst $x, "0.0"), (replace $x)>;
 def ProvedNegations : Pat<(FNegInst (FNegInst $x)), (replace $x)>;
 def RefutedAssociation : Pat<(FAddInst (FAddInst $x, $y), $z), (FAddInst $x, (FAddInst $y, $z))>;
-def UnknownSine : Pat<(IntrinsicInst<"llvm.sin"> (FNegInst $x)), (FNegInst (IntrinsicInst<"llvm.sin"> $x))>;
+def UnknownSine
+    : Pat<(IntrinsicInst<"llvm.sin"> (FNegInst $x)), (FNegInst (IntrinsicInst<"llvm.sin"> $x))>;

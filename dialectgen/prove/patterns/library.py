@@ -38,6 +38,16 @@ class Library:
             }
             self.types |= {each.name: each for each in dialect.types}
 
+    def behind(self, names: Iterable[str]) -> list[list[Pattern]]:
+        """The meanings of each of the ops, and of each op in those."""
+        found: dict[str, list[Pattern]] = {}
+        pending = list(names)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found[name] = self.meanings.get(name, [])
+                pending += (use.op.name for each in found[name] for use in each.uses)
+        return list(found.values())
+
     def knows(self, op: Op) -> bool:
         """Whether it can have a meaning here. That of an intrinsic is LLVM's."""
         is_llvms = op.name.startswith("llvm.") and is_modelled(op.name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from dialectgen.model.constraints import terms
+from dialectgen.model.constraints.formulas import TRUE, Formula
 from dialectgen.model.dialect import Model, Role
 from dialectgen.model.patterns import nodes
 from dialectgen.prove.patterns import typings
@@ -62,25 +63,35 @@ class _Proof:
         self._tried: set[tuple[terms.Term, ...]] = set()
         self._outlines: set[object] = set()
         self._has_scalars = False
+        self._special = typings.special_cases(pattern, libraries)
+        self._named = {*self._special, *typings.named_in([pattern])}
         self.reason = ""
         self.proved: list[Typing] = []
         self.left_out: list[Typing] = []
         self.numbers: dict[str, None] = {}
 
     def counterexample(self) -> Counterexample | None:
-        for typing in self._typings(
-            typings.USUAL, self._deadline.half(), is_needed=True
-        ):
+        special = typings.with_one_of(self._pattern, self._special)
+        usual = (
+            typing
+            for also in (TRUE, special)
+            for typing in self._typings(
+                also, typings.USUAL, self._deadline.half(), is_needed=True
+            )
+        )
+        for typing in usual:
             # Only the generality of an instruction brings pointers in beside numbers.
             is_needed = not (self.proved and typings.has(typing, terms.POINTER))
             if found := self._try(typing, self._deadline.half(), is_needed=is_needed):
                 return found
         is_needed = not (self.proved or self.reason)
-        pools = typings.unusual(self._pattern, has_scalars=self._has_scalars)
+        pools = typings.unusual(
+            self._pattern, self._special, has_scalars=self._has_scalars
+        )
         deadline = (
             self._deadline if is_needed else Deadline(self._seconds * _UNUSUAL_ALL)
         )
-        for typing in self._typings(pools, deadline.half(), is_needed=is_needed):
+        for typing in self._typings(TRUE, pools, deadline.half(), is_needed=is_needed):
             if deadline.has_passed() and not is_needed:
                 break
             each = (
@@ -93,14 +104,19 @@ class _Proof:
         return None
 
     def _typings(
-        self, pools: typings.Pools, deadline: Deadline, *, is_needed: bool
+        self,
+        also: Formula,
+        pools: typings.Pools,
+        deadline: Deadline,
+        *,
+        is_needed: bool,
     ) -> Iterator[Typing]:
-        search = Typings(self._pattern, self._libraries[0], pools, deadline)
+        search = Typings(self._pattern, also, self._libraries[0], pools, deadline)
         found = sorted(
             search, key=lambda t: (typings.has(t, terms.POINTER), typings.effort(t))
         )
         if search.is_cut_short and is_needed:
-            self.reason = "it has too many combinations of types"
+            self.reason = "its combinations of types were not all found in time"
         for typing in found:
             key = tuple(typing.values())
             # Beside scalars, one vector of each length stands for all widths.
@@ -108,6 +124,10 @@ class _Proof:
                 self._has_scalars
                 and typings.has(typing, terms.VECTOR)
                 and typings.outline(typing) in self._outlines
+                and not any(
+                    typings.has({v: t}, terms.VECTOR) and t in self._named
+                    for v, t in typing.items()
+                )
             )
             if key not in self._tried and not is_alike:
                 self._tried.add(key)

@@ -1,6 +1,6 @@
 """The types at which a generic pattern is tried."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dialectgen.model.constraints import terms
@@ -9,6 +9,7 @@ from dialectgen.model.constraints.formulas import (
     Formula,
     OfFamily,
     all_of,
+    any_of,
     atoms,
     terms_of,
     variables_in,
@@ -31,6 +32,7 @@ Typing = Mapping[Var, Term]
 """A type for each matched value. A parameter that changes no bits is left as a variable."""
 
 _BUDGET = 30_000
+_MOST_LANES_NEAR = 17
 _FLOATS = tuple(map(terms.keyword_type, ("half", "float", "double")))
 _BYTE = terms.integer(8)
 _AGGREGATES = (
@@ -50,30 +52,67 @@ class Pools(NamedTuple):
 USUAL = Pools((8, 16, 32, 64, 1), (2,), is_wide=False)
 
 
-def unusual(pattern: Pattern, *, has_scalars: bool) -> Pools:
-    """Where a rule that holds at the usual types is most likely to fail."""
-    literals = (
-        n.value for n in matched_nodes(pattern.source) if isinstance(n, MatchedLiteral)
+def special_cases(pattern: Pattern, libraries: Sequence[Library]) -> list[Term]:
+    """The types and numbers by which its ops, and the ops in those, choose among meanings."""
+    found: dict[Term, None] = {}
+    for library in libraries:
+        for meanings in library.behind(use.op.name for use in pattern.uses):
+            found |= dict.fromkeys(named_in(meanings) if len(meanings) > 1 else ())
+    return list(found)
+
+
+def named_in(patterns: Iterable[Pattern]) -> Iterator[Term]:
+    tests = (
+        atom for p in patterns for each in p.clauses for atom in atoms(each.formula)
     )
+    return (
+        each for atom in tests for t in terms_of(atom) for each in terms.subterms(t)
+    )
+
+
+def unusual(pattern: Pattern, special: Sequence[Term], *, has_scalars: bool) -> Pools:
+    """Where a rule that holds at the usual types is most likely to fail."""
+    nodes = matched_nodes(pattern.source)
+    literals = (each.value for each in nodes if isinstance(each, MatchedLiteral))
     past = [n + 1 for n in literals if isinstance(n, int) and 128 <= n < MOST_BITS]
+    numbers = (n for n in special if isinstance(n, int) and 1 < n < MOST_BITS)
+    near = [n + step for n in numbers for step in (0, 1)]
+    counts = (2, 3) if has_scalars else (2, 1, 3, 4, 8)
     return Pools(
-        (*USUAL.widths, 5, 128, *past),
-        (2, 3) if has_scalars else (2, 1, 3, 4, 8),
+        tuple(dict.fromkeys((*USUAL.widths, 5, 128, *past, *near))),
+        tuple(dict.fromkeys((*counts, *(n for n in near if n <= _MOST_LANES_NEAR)))),
         is_wide=True,
     )
+
+
+def with_one_of(pattern: Pattern, types: Iterable[Term]) -> Formula:
+    """Some matched value has one of the types, whose variables are its own."""
+    shapes = (each for each in types if isinstance(each, Shape))
+    apart = [terms.substitute(s, lambda v: Var(f"%special.{v.name}")) for s in shapes]
+    return any_of(Equal(value, type_) for type_ in apart for value in _typed(pattern))
+
+
+def _typed(pattern: Pattern) -> list[Var]:
+    return [
+        v for v, o in pattern.variables.items() if o.role in (Role.VALUE, Role.TYPE)
+    ]
 
 
 class Typings(Search):
     """Settles only what decides types. All else is left to the SMT solver."""
 
     def __init__(
-        self, pattern: Pattern, library: Library, pools: Pools, deadline: Deadline
+        self,
+        pattern: Pattern,
+        also: Formula,
+        library: Library,
+        pools: Pools,
+        deadline: Deadline,
     ) -> None:
-        typed = (
-            v for v, o in pattern.variables.items() if o.role in (Role.VALUE, Role.TYPE)
+        formula = all_of((also, pattern.matches, passes(pattern.steps)))
+        super().__init__(
+            formula, dict.fromkeys(_typed(pattern), Sort.TYPE), budget=_BUDGET
         )
-        formula = all_of((pattern.matches, passes(pattern.steps)))
-        super().__init__(formula, dict.fromkeys(typed, Sort.TYPE), budget=_BUDGET)
         self._library = library
         self._pools = pools
         self._deadline = deadline
@@ -85,6 +124,8 @@ class Typings(Search):
     def _options(self, state: State, *, sample: bool) -> Iterable[Formula] | None:
         if self._deadline.has_passed():
             self._budget = -1
+            return ()
+        if any(not choice.members for choice in state.choices):
             return ()
         free = {
             variable: pool
