@@ -296,6 +296,9 @@ def _wrong(case, function, rows):
         if flag.lane.bits.known and not flag.lane.poison.known:
             expected = poison_value(expected.type)
         lenient = _has_poison(operands) and _is_lenient(case)
+        # It also inserts a zero among zeros without a look at the index.
+        is_zero = not any(n.bits.known for each in operands[:2] for n in each.lanes)
+        lenient |= is_zero and "insertelement" in case.body
         for given in (operands, [*map(_hidden, operands)])[: 2 - ("frem" in case.body)]:
             run = Run(_as_llvm_chose(case, expected))
             got = Evaluator(run).call(function, given)

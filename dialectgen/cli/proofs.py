@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable
 from importlib import import_module
@@ -23,9 +24,17 @@ if TYPE_CHECKING:
     from dialectgen.model.dialect import Model, Op
     from dialectgen.prove import Result
 
+
+def _seconds(_: click.Context, __: click.Parameter, given: float) -> float:
+    if not 0 < given < math.inf:
+        raise click.BadParameter("it must be a positive number")
+    return given
+
+
 time_limit_option = click.option(
     "--time-limit",
-    type=click.FloatRange(0, 86_400, min_open=True),
+    type=float,
+    callback=_seconds,
     default=10.0,
     metavar="SECONDS",
     help="The solver's processor time for each proof; by default 10.",

@@ -13,9 +13,11 @@ from llvmlite import ir
 from dialectgen.ir import add_attributes, copy_location, string_attribute
 from dialectgen.ir.core.calls import has_bundles
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
+from dialectgen.ir.edit.building import same_type
 from dialectgen.passes.cleanup.meanings import plain_type
 from dialectgen.prove.semantics.attributes import MEANING_OF, NO_MEANING, words_of
 from dialectgen.rewrite import (
+    BitCast,
     Pattern,
     Rewriter,
     apply_patterns,
@@ -45,7 +47,17 @@ def plain_copy(module: ir.Module | str) -> ir.Module:
     remove_unused_declarations(copy)
     if representation.active():
         Rewriter().convert_types(copy, plain_type)
+        _drop_identity_casts(copy)
     return private_copy(copy)
+
+
+def _drop_identity_casts(module: ir.Module) -> None:
+    """Those that led to and from a representation. LLVM refuses them on a struct."""
+    for each in [
+        i for body in defined_functions(module) for i in instructions_in(body)
+    ]:
+        if isinstance(each, BitCast) and same_type(each.type, each.value.type):
+            Rewriter().replace(each, each.value)
 
 
 def _ops_in(function: ir.Function) -> list[Op]:

@@ -7,7 +7,7 @@ from functools import partial
 from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError, Span
-from dialectgen.ir import DataLayout, source_span, string_attribute_value
+from dialectgen.ir import DataLayout, source_span, string_attribute_value, verify_llvm
 from dialectgen.prove.lowering import plain_copy
 from dialectgen.prove.refinement import Claim, Inputs, Side, refute
 from dialectgen.prove.sampling import parameter_names, sample
@@ -17,8 +17,10 @@ from dialectgen.prove.semantics.runs import Run
 from dialectgen.prove.semantics.values import UndecidedError, Value, unknown_value
 from dialectgen.prove.terms.queries import Deadline, OutOfTimeError
 from dialectgen.prove.verdicts import SECONDS, Result, Verdict, out_of_time
+from dialectgen.rewrite.passes.manager import verify_ops
 
 _SECONDS_TO_SAMPLE = 3.0
+_LOCAL = ("private", "internal")
 
 
 def prove_functions(
@@ -48,7 +50,8 @@ def assert_refines(
 def results(before: ir.Module, after: ir.Module, seconds: float) -> Iterator[Result]:
     """Both modules come from `plain_copy`."""
     for function in before.functions:
-        if _is_written(function):
+        is_dropped = function.linkage in _LOCAL and function.name not in after.globals
+        if _is_written(function) and not is_dropped:
             yield compare(function, after, seconds)
 
 
@@ -101,7 +104,7 @@ def _spelled_out(type_: ir.Type) -> object:
 
 def _has_known_callers(function: ir.Function) -> bool:
     """A pass may fit such a function to its calls."""
-    return function.linkage in ("private", "internal") and any(
+    return function.linkage in _LOCAL and any(
         isinstance(each, ir.CallInstr) and each.callee is function
         for caller in function.module.functions
         if caller is not function
@@ -148,9 +151,11 @@ class Changes:
     def since_last(self) -> list[Result]:
         """A result for each function that has changed since the last call."""
         try:
-            now = plain_copy(self._module)
+            verify_ops(self._module)
+            verify_llvm(self._module)
         except DiagnosticError:
             return []  # Invalid IR is for the verifier to report.
+        now = plain_copy(self._module)
         last, self._last = self._last, now
         changed = _changed(last, now)
         return [

@@ -122,6 +122,7 @@ def test_attributes_count(heading, expected):
         ("call i8 @g(i8 %x)", "declare i8 @g(i8)", "the call to @g"),
         ("call i8 @f(i8 %x, i8 %y, i1 %c)", "", "recursion"),
         ('call void @llvm.assume(i1 1) ["cold"()]; %x', "", "operand bundle"),
+        ("call void @llvm.trap(); %x", "", "llvm.trap"),
         ("ptrtoint ptr @f to i8", "", "ptrtoint"),
         ("call i8 @llvm.smul.fix(i8 %x, i8 %y, i32 1)", "", "llvm.smul.fix"),
         ("extractelement <vscale x 1 x i8> splat (i8 1), i8 0", "", "vscale"),

@@ -77,11 +77,14 @@ def test_no_shipped_pattern_is_refuted_and_only_ops_without_meanings_stop_a_proo
 
 
 FIXED = 'target("prove_lab.fixed", 8, 2)'
+PAIR = 'target("prove_lab.pair")'
 DECLARATIONS = f"""
 declare i8 @prove_lab.mean.i8(i8, i8)
 declare i8 @prove_lab.opaque.i8(i8, i8)
 declare i8 @prove_lab.strict(i8 noundef)
 declare {{i8, i8}} @prove_lab.divide(i8, i8)
+declare {PAIR} @prove_lab.pack(i8, i8)
+declare i8 @prove_lab.second({PAIR})
 declare {FIXED} @prove_lab.fix.i8(i8, i32)
 declare i8 @prove_lab.floor.tprove_lab.fixed_8_2t({FIXED})
 """
@@ -102,6 +105,12 @@ PAIRS = {
         MEAN.replace("mean", "opaque"),
         MEAN.replace("mean", "opaque"),
         "unknown",
+    ),
+    "struct": (
+        f"""%p = call {PAIR} @prove_lab.pack(i8 %y, i8 %x)
+        %r = call i8 @prove_lab.second({PAIR} %p)""",
+        SAME,
+        "proved",
     ),
     "represented": (
         f"""%f = call {FIXED} @prove_lab.fix.i8(i8 %x, i32 2)

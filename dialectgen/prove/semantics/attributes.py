@@ -85,7 +85,8 @@ def passed(run: Run, value: Value, attributes: Iterable[str]) -> Value:
         elif each.startswith("nofpclass("):
             value = _outside(value, each.removeprefix("nofpclass(")[:-1].split())
         elif each not in (*PASSING, "noundef", "immarg"):
-            raise NotModelledError(f"the attribute {each}")
+            use = "memory, or the" if isinstance(value.type, ir.PointerType) else "the"
+            raise NotModelledError(f"{use} attribute {each}")
     if "noundef" in attributes:
         run.undefined_if(any_of(lane.poison for lane in value.lanes))
     return value

@@ -105,15 +105,19 @@ class Evaluator:
         head = phis(block)
         frame.update([(phi, self._phi(phi, edges, frame)) for phi in head])
         instructions = list(block.instructions)
-        self.budget -= len(instructions)
-        if self.budget < 0:
-            raise self.exhausted()
+        self._spend(len(head) + 1)
         for each in instructions:
             attributes.check_metadata(each.metadata)
         for each in instructions[len(head) : -1]:
             if not getattr(each, "is_debug_record", False):
                 frame[each] = self.instruction(each, frame)
+                self._spend(1 + len(frame[each].lanes) // 4)
         return instructions[-1]
+
+    def _spend(self, steps: int) -> None:
+        self.budget -= steps
+        if self.budget < 0:
+            raise self.exhausted()
 
     def exhausted(self) -> Exception:
         return NotModelledError(f"running over {_MOST_INSTRUCTIONS:,} instructions")

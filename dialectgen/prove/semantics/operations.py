@@ -11,6 +11,7 @@ from dialectgen.prove.semantics.values import (
     FORMATS,
     Lane,
     NotModelledError,
+    UndecidedError,
     Value,
     element_of,
     format_of,
@@ -32,9 +33,14 @@ POISON_FLAGS: dict[str, tuple[str, ...]] = {
     "icmp": ("samesign",),
 }
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
+_COSTLY = frozenset({*_DIVISIONS, "mul", "fmul", "fdiv", "llvm.fma", "llvm.sqrt"})
+# The solver cannot be stopped while it builds its circuit.
+_MOST_GATES = 1 << 20
 
 
 def apply(run: Run, op: Operation, operands: Sequence[Value]) -> Value:
+    if not is_modelled(op.name):
+        raise NotModelledError(op.name)
     op = _with_checked_flags(op)
     if op.name in _WHOLE:
         lanes = list(_WHOLE[op.name](run, op, *operands))
@@ -75,12 +81,14 @@ def is_modelled(name: str) -> bool:
 
 
 def _lane(run: Run, op: Operation, first: ir.Type, row: Sequence[Lane]) -> Lane:
-    if not is_modelled(op.name):
-        raise NotModelledError(op.name)
     if is_opaque(element_of(first)):
         raise NotModelledError(f"{op.name} on {first}")
     bits = [each.bits for each in row]
     poison = any_of(each.poison for each in row)
+    if op.name in _COSTLY and any(each.known is None for each in bits):
+        run.gates += bits[0].width ** 2
+        if run.gates > _MOST_GATES:
+            raise UndecidedError("it is too large for the solver")
     if op.name in _DIVISIONS:
         run.undefined_if(integers.division_is_undefined(op.name, *row))
     if op.name in floats.RULES:

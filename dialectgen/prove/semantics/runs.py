@@ -40,6 +40,8 @@ class Run:
     reached: Bits = TRUE
     """Whether control gets to the present instruction."""
     lane: int = 0
+    gates: int = 0
+    """Roughly the size of the multipliers and dividers so far."""
     choices: list[tuple[Choice, Bits]] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
