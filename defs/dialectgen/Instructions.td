@@ -262,8 +262,20 @@ def SaturatingCastIntrinsics
 def UnaryFloatIntrinsics
     : FloatIntrinsics<["fabs", "sqrt", "floor", "ceil", "trunc", "rint", "nearbyint", "round",
                        "roundeven", "canonicalize", "sin", "cos", "tan", "tanh", "exp", "exp2",
-                       "exp10", "log", "log2", "log10"]>;
-def BinaryFloatIntrinsics : FloatIntrinsics<["copysign", "pow"], (ins (eq $x):$y)>;
+                       "exp10", "log", "log2", "log10", "asin", "acos", "atan", "sinh", "cosh"]>;
+def BinaryFloatIntrinsics : FloatIntrinsics<["copysign", "pow", "atan2"], (ins (eq $x):$y)>;
+def IntegerPowerIntrinsics
+    : IntrinsicSignatures<["powi"], (ins FloatLanes:$x, I32:$n), (outs (eq $x):$result),
+                          FastMathFlagNames, ["result", "n"]>;
+def ExponentIntrinsics
+    : IntrinsicSignatures<["ldexp"], (ins FloatLanes:$x, (LanesLike $x, I32):$n),
+                          (outs (eq $x):$result), FastMathFlagNames, ["result", "n"]>;
+def ClassifyingIntrinsics
+    : IntrinsicSignatures<["is.fpclass"], (ins FloatLanes:$x, (AttrI32 (lt 1024)):$classes),
+                          (outs (LanesLike $x, I1):$result), [], ["x"]>;
+def ReversingIntrinsics
+    : IntrinsicSignatures<["vector.reverse"], (ins (VectorType any, any, any):$x),
+                          (outs (eq $x):$result)>;
 def IntegerReductionIntrinsics
     : ReducingIntrinsics<["add", "mul", "and", "or", "xor", "umin", "umax", "smin", "smax"],
                          IntegerType>;

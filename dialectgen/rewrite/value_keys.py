@@ -1,5 +1,6 @@
 """Comparing values, and constants by what they hold."""
 
+import math
 from collections.abc import Hashable
 
 from llvmlite import ir
@@ -8,6 +9,7 @@ from dialectgen.ir.core.constants import ExactConstant, Poison
 from dialectgen.ir.core.types import ScalableVectorType, with_opaque_pointers
 
 ZERO, UNDEF, POISON = "zeroinitializer", "undef", "poison"
+_PLAIN_NANS = ("0xH7E00", "0xR7FC0", "0x7FF8000000000000")
 
 
 def same_value(first: ir.Value, second: ir.Value) -> bool:
@@ -43,6 +45,8 @@ def contents(value: ir.Value) -> Hashable:
         return UNDEF
     if isinstance(held, str) or isinstance(value, ExactConstant):
         text = value.get_reference()
+        if text in _PLAIN_NANS:
+            return _float_bits(type_, math.nan)
         return {"null": ZERO, "false": ZERO, "true": 1}.get(text, text)
     if isinstance(type_, ir.IntType) and isinstance(held, int):
         return held % (1 << type_.width) or ZERO

@@ -27,6 +27,14 @@ def : Meaning<(DivideOp $a, $b), (replace (UDivInst $a, $b), (URemInst $a, $b))>
 def HalveOp : BitsOp<"halve", (ins FloatLanes:$x), (outs (eq $x):$result)>;
 def : Meaning<(HalveOp $x), (FMulInst $x, "0.5")>;
 
+def GainOp : BitsOp<"gain", (ins FloatLanes:$x, AttrF32:$by, AttrSI32:$offset, AttrI1:$mute),
+                    (outs (eq $x):$result)>;
+def : Meaning<(GainOp $x, $by, $offset, $mute),
+              (SelectInst $mute, 0, (FAddInst (FMulInst $x, $by), (SIToFPInst $offset)))>;
+
+def HashOp : BitsOp<"hash", (ins I32:$x), (outs I32:$result)>;
+def : Meaning<(HashOp $x), (XorInst (XorInst:$once $x, (ShlInst $x, 13)), (LShrInst $once, 17))>;
+
 def Fixed : DialectType<Bits, "fixed"> { let typeArguments = (args AttrI32:$bits, AttrI32:$point); }
 def : Representation<(Fixed $bits, any), (IntegerType $bits)>;
 
@@ -64,4 +72,11 @@ def Lane : Pat<(ExtractElementInst (InsertElementInst any, $x, $i), $i), (replac
 def Swapped : Pat<(ExtractElementInst (ShuffleVectorInst $v, poison, [1, 0]), 0), (ExtractElementInst $v, 1)>;
 def Members : Pat<(FreezeInst (ExtractValueInst $s, 0)),
                   (ZExtInst (AddInst (ExtractValueInst $s, 1), (ExtractValueInst $s, [2, 0])))>;
+def Hoist : Pat<(SubInst (ShuffleVectorInst $a, poison, $mask), (ShuffleVectorInst $b, poison, $mask)),
+                (ShuffleVectorInst (SubInst $a, $b), poison, $mask)>;
+def Sink : Pat<(ExtractValueInst (SelectInst $c, $a, $b), $at),
+               (SelectInst $c, (ExtractValueInst $a, $at), (ExtractValueInst $b, $at))>;
+def Digits : Pat<(AddInst (UDivInst $a, $b), (URemInst $a, $b)),
+                 (AddInst (ExtractValueInst (DivideOp:$both $a, $b), 0), (ExtractValueInst $both, 1))>;
+def Missing : Pat<(IntrinsicInst<"llvm.minnum"> $x, "nan"), (replace $x)>;
 def Thirds : Pat<(UDivInst (AddInst (AddInst $x, 1), 2), 3), (AddInst (UDivInst $x, 3), 1)>;

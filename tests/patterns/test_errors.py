@@ -38,7 +38,7 @@ CASES = """
 (LogOp ^3, $values), (replace)                        | a string, which cannot be 3
 (SumOp $values), (NegOp ^$values)                     | '$values' is any number of values
 (NegOp:$n $x), (NegOp ^$n)                            | '$n' is the op that is replaced
-(NegOp $x), ^(NegOp:$n $x)                            | a new op cannot have a name
+(NegOp $x), ^(NegOp:$n $x)                            | nothing uses the name '$n'
 (NegOp $x), (replace ^I32:$x)                         | takes no constraint
 (NegOp $x), (ShiftOp $x, ^(lt 4))                     | which one type or number
 (NegOp $x), (replace ^(constant I32))                 | write `(constant type, number)`

@@ -61,6 +61,8 @@ def result(function):
 
 
 SAME = None
+SHUFFLES = """shufflevector T %x, T poison, <1 x i32> <i32 {}>;
+    shufflevector T %y, T poison, <1 x i32> <i32 {}>; sub <1 x i8> %v0, %v1"""
 CASES = [
     ("i8", "call i8 @bits.mean.i8(i8 0, i8 %x)", "lshr(x, 1)"),
     ("i8", "call i8 @bits.mean.i8(i8 %x, i8 0)", "lshr(x, 1)"),
@@ -108,6 +110,26 @@ CASES = [
     ),
     ("{ i16, i8, [2 x i4] }", "extractvalue T %x, 0; freeze i16 %v0", SAME),
     ("{ i16, i8 }", "extractvalue T %x, 0; freeze i16 %v0", SAME),
+    (
+        "<2 x i8>",
+        SHUFFLES.format(1, 1),
+        "shufflevector(sub(x, y), poison, <i32 1>)",
+    ),
+    ("<2 x i8>", SHUFFLES.format(1, 0), SAME),
+    (
+        "{ i8, [2 x i4] }",
+        "select i1 true, T %x, T %y; extractvalue T %v0, 1, 0",
+        "select(true, extractvalue(x), extractvalue(y))",
+    ),
+    (
+        "i32",
+        "udiv T %x, %y; urem T %x, %y; add T %v1, %v0",
+        "add(udiv(x, y), extractvalue(bits.divide(x, y)))",
+    ),
+    ("half", "call T @llvm.minnum.f16(T %x, T 0xH7E00)", "x"),
+    ("bfloat", "call T @llvm.minnum.bf16(T 0xR7FC0, T %x)", "x"),
+    ("float", "call T @llvm.minnum.f32(T %x, T 0x7FF8000000000000)", "x"),
+    ("float", "call T @llvm.minnum.f32(T %x, T 0x7FF4000000000000)", SAME),
     ("half", "fadd T -0.0, %x", "x"),
     ("float", "fadd T %x, 0.0", SAME),
     ("fp128", "fadd T %x, 0xL00000000000000008000000000000000", "x"),
@@ -229,7 +251,7 @@ def _signatures():
 def test_all_that_is_built_is_valid_and_matches_again():
     """LLVM's verifier judges the signatures, at every choice of types that they allow."""
     written = {"predicate": '"ule"', "mask": "[0, 0]", "indices": "1"}
-    written |= {"scale": "3", "is_poison": "1"}
+    written |= {"scale": "3", "is_poison": "1", "classes": "3"}
     rules = []
     for number, (operator, record) in enumerate(_signatures()):
         names, free = record.dag("arguments").names, iter(["$a", "$b", "$c"])
@@ -266,6 +288,7 @@ def test_all_that_is_built_is_valid_and_matches_again():
         (bit, values[4], values[4]),
         (lanes, short, short),
         (values[7], bit, bit),
+        (values[4], values[2], bit),
     ]
     rw.position_before(end)
     ops = [mine.Builder(rw).any(to.type, *given) for to in values for given in inputs]
@@ -307,7 +330,14 @@ REFUSALS = """
 ^(IntrinsicInst<"llvm.umn"> $x, $y), (replace $x)            | did you mean 'llvm.umin'
 ^(IntrinsicInst<"llvm.abs"> $x), (replace $x)                | 'llvm.abs' takes 2 operands
 (AddInst $x, ^AddInst), (replace $x)                         | an op needs its operands
-(ExtractValueInst $x, $i), (ExtractValueInst $x, ^$i)        | must be written out
+^(FAddInst I32:$x, $y), (replace $x)                         | no valid 'FAddInst' has these
+^(AddInst (FAddInst $x, $y), $z), (replace $z)               | no valid 'AddInst' has these
+(FreezeInst ^(AddInst I8:$x, I16:$y)), (replace $x)          | no valid 'AddInst' has these
+^(AddInst I8:$x, 256), (replace $x)                          | no valid 'AddInst' has these
+^(ZExtInst I8, I32:$x), (replace 0)                          | no valid 'ZExtInst' has these
+(MulInst $x, 4), (AddInst ^$d, (AddInst:$d $x, $x))          | has no '$d'
+(MulInst $x, 4), (AddInst ^(AddInst:$x $x, $x), $x)          | already names something else
+(MulInst $x, 4), (AddInst (FreezeInst:$d $x), (Log2Of ^$d))  | only be used as a value
 (AddInst I8:$x, $y), ^(ExtractValueInst $x, 0)               | never accepts these operands
 (FreezeInst (FixedVectorType I8, 2):$x), ^(ShuffleVectorInst $x, $x, [4, 0]) | never accepts
 """
@@ -322,6 +352,14 @@ def test_refusal(case):
     (found,) = raised.value.diagnostics
     assert message in str(found)
     assert found.span.column == line.index("^") + 1
+
+
+def test_an_ops_array_is_no_mask():
+    with pytest.raises(DiagnosticError, match="or be that of a matched instruction"):
+        model_of(f"""{HEAD} def A : Op<Mine, "a", []> {{
+            let arguments = (ins value:$v, ArrayAttr<AttrSI32>:$mask);
+            let results = (outs (eq $v):$result); }}
+            def : Pat<(A $v, $mask), (ShuffleVectorInst $v, $v, $mask)>;""")
 
 
 def test_a_commutative_op_needs_two_alike():

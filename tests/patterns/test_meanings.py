@@ -20,6 +20,8 @@ declare <2 x i8> @bits.mean.v2i8(<2 x i8>, <2 x i8>)
 declare i32 @bits.middle(i32, i32, i32)
 declare i32 @bits.scale.i32(i32, i32, i1)
 declare { i32, i32 } @bits.divide(i32, i32)
+declare double @bits.gain.f64(double, float, i32, i1)
+declare i32 @bits.hash(i32)
 declare float @bits.halve.f32(float)
 declare %fixed @bits.fix.tbits.fixed_16_4t(i16, i32)
 declare i16 @bits.raw.i16.tbits.fixed_16_4t(%fixed)
@@ -55,6 +57,22 @@ def folded(body, result="i32"):
     module = module_of(body, result)
     Canonicalize().run(module)
     return module.get_global("f").blocks[0].terminator.return_value
+
+
+@pytest.mark.parametrize(("mute", "expected"), [("false", 4.5), ("true", 0.0)])
+def test_attributes_are_constants(bits, mute, expected):
+    call = f"call double @bits.gain.f64(double 3.0, float 2.5, i32 -3, i1 {mute})"
+    assert folded(f"%r = {call}\nret double %r", "double").constant == expected
+
+
+def test_a_named_op_is_built_once(bits):
+    module = module_of("%r = call i32 @bits.hash(i32 %a)\nret i32 %r")
+    LowerMeanings().run(module)
+    built = module.get_global("f").blocks[0].instructions
+    assert [each.opname for each in built] == ["shl", "xor", "lshr", "xor", "ret"]
+    once = 99 ^ 99 << 13
+    hashed = folded("%r = call i32 @bits.hash(i32 99)\nret i32 %r")
+    assert hashed.constant == once ^ once >> 17
 
 
 def test_lowering_and_folding_give_what_python_does(bits):

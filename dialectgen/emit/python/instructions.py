@@ -49,6 +49,11 @@ def _unflagged(
         case "shufflevector":
             return call("rt.shuffle", "rw", *arguments)
         case "extractvalue" | "insertvalue" | "extractelement" | "insertelement":
+            if node.listed_by:
+                arguments = [
+                    *arguments[:-1],
+                    Bracket("[", (prefixed("*", arguments[-1]),), "]"),
+                ]
             return call(f"rw.{names.snake_case(op.definition.python_name)}", *arguments)
     if op.explicit_result:
         return call("rt.cast", "rw", literal(op.opcode), term(node.type), *arguments)

@@ -34,18 +34,21 @@ from dialectgen.model.patterns.nodes import (
     MatchedLiteral,
     MatchedOp,
     NewConstant,
+    NewFloat,
     NewLiteral,
     NewOp,
     OpUse,
     Pattern,
     Reinterpreted,
     Representation,
+    Reused,
     Text,
+    built_nodes,
     matched_nodes,
 )
 
 # Linters refuse `l`, which looks like a digit.
-_NOT_FOR_LOCALS = frozenset({"all", "l", "len", "map", "op", "rewrite", "rw"})
+_NOT_FOR_LOCALS = frozenset({"all", "l", "len", "map", "op", "repr", "rewrite", "rw"})
 _LONGEST_REASON = 64
 
 
@@ -147,6 +150,8 @@ class PatternWriter:
         self._names = _Locals(self._operands(), pattern.source.variable, taken)
         self._literals: dict[Var, AttributeValue] = {}
         self._commuting: dict[str, str] = {}
+        self._built: dict[int | str, str] = {}
+        """The locals that hold new ops, by the node's `id` and by its name."""
         self._matched = [
             node
             for node in matched_nodes(pattern.source)
@@ -310,14 +315,15 @@ class PatternWriter:
 
     def _rewrite(self) -> Iterator[steps.Step]:
         pattern = self._pattern
-        values = [self._value(each, trying=False) for each in pattern.replacement]
         inner = pattern.instead and self._names.local(pattern.instead)
+        if inner:
+            yield steps.Do(call("rw.position_before", inner))
+        yield from self._named_ops()
+        values = [self._value(each, trying=False) for each in pattern.replacement]
         has_results = bool(pattern.source.use.op.results)
         if has_results and len(values) == 1 and not inner:
             yield steps.Return(values[0])
             return
-        if inner:
-            yield steps.Do(call("rw.position_before", inner))
         if has_results:
             yield steps.Do(call("rw.replace", "op", *values))
         else:
@@ -327,10 +333,29 @@ class PatternWriter:
         if any(node.commutes for node in self._matched):
             yield steps.Return("None")
 
+    def _named_ops(self) -> Iterator[steps.Step]:
+        """Builds those ahead, and in order with them the dialects' ops, which may have effects."""
+        nodes = (n for each in self._pattern.replacement for n in built_nodes(each))
+        ops = [node for node in nodes if isinstance(node, NewOp)]
+        while ops and not ops[-1].name:
+            ops.pop()
+        for node in ops:
+            if node.name or not node.use.op.opcode:
+                name = self._names.unique(node.name or node.use.op.method)
+                yield steps.Assign(name, self._value(node, trying=False))
+                self._built[id(node)] = self._built[node.name] = name
+
     def _value(self, node: Built, *, trying: bool) -> Node:
         """A value, varargs or a matched opaque attribute."""
         term = self._names.value
         match node:
+            case NewOp() if id(node) in self._built:
+                return self._built[id(node)]
+            case Reused(name):
+                return self._built[name]
+            case NewFloat(type_, attribute):
+                text = call("repr", self._names.local(attribute))
+                return call("rt.splat", term(type_), text)
             case NewOp(use) if use.op.opcode:
                 arguments = self._arguments(node, trying=False)
                 return instruction_call(node, arguments, term)

@@ -47,9 +47,11 @@ from dialectgen.model.patterns.nodes import (
     Known,
     MatchedOp,
     NewConstant,
+    NewFloat,
     NewLiteral,
     NewOp,
     Reinterpreted,
+    Reused,
     Text,
     built_nodes,
 )
@@ -67,7 +69,7 @@ _BUDGET = 200
 def needs_types(built: Iterable[Built]) -> bool:
     """False if the builders of dialects can tell whether the replacement is valid."""
     return any(
-        isinstance(node, NewLiteral | Reinterpreted)
+        isinstance(node, NewLiteral | NewFloat | Reinterpreted | Reused)
         or (isinstance(node, NewConstant) and node.is_splat)
         or (isinstance(node, NewOp) and node.use.op.opcode)
         for each in built
@@ -85,6 +87,7 @@ class Typing:
         self.clauses: list[Clause] = []
         self.sorts: dict[Var, Sort] = {}
         self._numbers = count()
+        self._named: dict[str, Term] = {}
         typed = [self._typed(each) for each in built]
         self.replacement = tuple(node for node, _ in typed)
         types = [type_ for _, type_ in typed]
@@ -103,7 +106,9 @@ class Typing:
                 return node, term
             case Text():
                 return node, text_term(node)
-            case NewConstant() | NewLiteral():
+            case Reused(name):
+                return node, self._named[name]
+            case NewConstant() | NewLiteral() | NewFloat():
                 words = "a new constant would have a type that cannot hold it"
                 self._require(holds_constant(node), node.span, words, node.type)
                 return node, node.type
@@ -152,6 +157,7 @@ class Typing:
             for variable, sort in step.outputs if isinstance(step, Branch) else ():
                 self.sorts |= dict.fromkeys(variables(renamed(variable)), sort)
         built = tuple(each for each, _ in operands)
+        self._named[node.name] = type_
         return node._replace(operands=built, rest=rest, type=type_), type_
 
 

@@ -1,6 +1,6 @@
 """LLVM's instructions and intrinsics as ops, read from dialectgen/Instructions.td."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from dialectgen.diagnostics import Span
@@ -30,7 +30,7 @@ from dialectgen.model.constraints.operations import (
 from dialectgen.model.constraints.terms import INTEGER, VECTOR, Head, Term, part_of
 from dialectgen.model.dialect import Callee, Definition, Op, Operand, Role, Traits
 from dialectgen.model.findings import Findings
-from dialectgen.model.patterns.nodes import Literal, OpUse
+from dialectgen.model.patterns.nodes import Literal, MatchedOp, OpUse
 from dialectgen.model.read.catalog import Catalog
 from dialectgen.model.read.constraints import ConstraintReader
 from dialectgen.model.read.dags import list_entries, text_field
@@ -177,6 +177,27 @@ def written_facts(
         member = inputs.get("value", result)
         return all_of(_is_member(member, inputs["aggregate"], numbers))
     return all_of(())
+
+
+def borrowed_facts(lister: MatchedOp, inputs: Sequence[Term], result: Term) -> Formula:
+    """A matched mask or indices are valid again for operands like the matched ones."""
+    old = [each.variable for each in lister.operands]
+    if lister.use.op.opcode == "shufflevector":
+        return Equal(LANE_COUNT(inputs[0]), LANE_COUNT(old[0]))
+    # Of the two instructions with indices, `insertvalue` has the member as an operand.
+    member = inputs[1] if len(inputs) == 3 else result
+    matched = old[1] if len(old) == 3 else lister.variable
+    return all_of((Equal(inputs[0], old[0]), Equal(member, matched)))
+
+
+def fits_literal(type_: Term, value: Literal) -> Formula:
+    """An integer matches only lanes that hold it, as signed or as unsigned."""
+    if not isinstance(value, int):
+        return all_of(())
+    bits = (~value).bit_length() + 1 if value < 0 else value.bit_length()
+    if bits <= 1:
+        return all_of(())
+    return any_of((Compare(">=", LANE_WIDTH(type_), bits), lanes_of(type_, "float")))
 
 
 def _mask_fits(mask: list[int], vector: Term) -> Formula:

@@ -38,6 +38,7 @@ from dialectgen.model.patterns.nodes import (
     Pattern,
     Reinterpreted,
     Representation,
+    Reused,
 )
 from dialectgen.model.patterns.source import title
 from dialectgen.model.read.catalog import Catalog
@@ -175,7 +176,7 @@ class Reinterpreter:
     def _held_by(self, node: Built) -> Representation | None:
         if isinstance(node, Known):
             return self._of(self._matches, node.term)
-        if isinstance(node, NewOp) and not node.use.op.opcode:
+        if isinstance(node, NewOp | Reused) and not node.use.op.opcode:
             plan = node.use.op.plan
             return self._of(passes(plan.steps), plan.result)
         return None
@@ -186,7 +187,7 @@ class Reinterpreter:
         if held and not _never(known, OfFamily(type_, held.head)):
             return self._within(node)
         may_be_dialects = (
-            not held and isinstance(node, NewOp) and not node.use.op.opcode
+            not held and isinstance(node, NewOp | Reused) and not node.use.op.opcode
         )
         wanted = self._of(known, type_)
         if wanted is None or (may_be_dialects and not _never_gives(node, wanted)):
@@ -221,6 +222,6 @@ def _never(known: Formula, formula: Formula) -> bool:
 
 
 def _never_gives(node: Built, representation: Representation) -> bool:
-    assert isinstance(node, NewOp)
+    assert isinstance(node, NewOp | Reused)
     plan = node.use.op.plan
     return _never(passes(plan.steps), OfFamily(plan.result, representation.head))

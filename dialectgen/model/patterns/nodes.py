@@ -111,6 +111,24 @@ class NewLiteral(NamedTuple):
     span: Span
 
 
+class NewFloat(NamedTuple):
+    """A floating-point attribute as a constant or a splat, rounded to `type`."""
+
+    type: Term
+    attribute: Var
+    span: Span
+    held_as: str
+    """The attribute's own type."""
+
+
+class Reused(NamedTuple):
+    """What the `NewOp` of this name gave. `built_nodes` yields that one first."""
+
+    name: str
+    use: OpUse
+    span: Span
+
+
 class Reinterpreted(NamedTuple):
     """In a meaning, the same bits as a value of the representing type, or of the dialect's."""
 
@@ -133,13 +151,17 @@ class NewOp(NamedTuple):
     rest: tuple[Built, ...]
     type: Term | None = None
     """What it gives, if the pattern `is_typed`."""
+    name: str = ""
+    listed_by: MatchedOp | None = None
+    """The instruction whose mask or indices this one takes."""
 
     @property
     def span(self) -> Span:
         return self.use.span
 
 
-Built: TypeAlias = Known | Text | NewConstant | NewLiteral | Reinterpreted | NewOp
+NewNumber: TypeAlias = NewConstant | NewLiteral | NewFloat
+Built: TypeAlias = Known | Text | NewNumber | Reinterpreted | NewOp | Reused
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,17 +231,16 @@ def mapped(node: Built, term: Callable[[Term], Term]) -> Built:
             return node._replace(term=term(node.term))
         case NewConstant():
             return node._replace(type=term(node.type), number=term(node.number))
-        case NewLiteral():
+        case NewLiteral() | NewFloat():
             return node._replace(type=term(node.type))
         case Reinterpreted():
             return node._replace(value=mapped(node.value, term), type=term(node.type))
-        case NewOp(use, result_type, operands, rest, type_):
-            return NewOp(
-                use,
-                None if result_type is None else term(result_type),
-                tuple(mapped(each, term) for each in operands),
-                tuple(mapped(each, term) for each in rest),
-                None if type_ is None else term(type_),
+        case NewOp(_, result_type, operands, rest, type_):
+            return node._replace(
+                result_type=None if result_type is None else term(result_type),
+                operands=tuple(mapped(each, term) for each in operands),
+                rest=tuple(mapped(each, term) for each in rest),
+                type=None if type_ is None else term(type_),
             )
     return node
 

@@ -1,21 +1,25 @@
 """Reads what a pattern builds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dialectgen.diagnostics import Note
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
-from dialectgen.model.attributes import AttributeValue
+from dialectgen.model.attributes import AttributeValue, FloatAttribute
 from dialectgen.model.constraints.plans import NOWHERE, Clause
-from dialectgen.model.constraints.terms import Sort, Var, integer
+from dialectgen.model.constraints.terms import Sort, Term, Var, integer, llvm_text
 from dialectgen.model.dialect import Op, Operand, Role
 from dialectgen.model.patterns.nodes import (
     Built,
     Known,
     MatchedOp,
     NewConstant,
+    NewFloat,
     NewLiteral,
+    NewNumber,
     NewOp,
+    OpUse,
+    Reused,
     Text,
     built_nodes,
     matched_nodes,
@@ -31,6 +35,7 @@ from dialectgen.model.patterns.source import (
     is_op,
     kind_of,
     literal_of,
+    name_of_op,
     opaque_value,
     takes_type_first,
     title,
@@ -57,8 +62,19 @@ class ResultReader:
         self._scope = source.scope
         self._root = root
         self._names = {*source.scope.declared, *source.scope.captures}
+        self._new: dict[str, OpUse] = {}
+        """The new ops that have a name."""
 
     def read(self, record: Record) -> tuple[Built, ...]:
+        built = self._read(record)
+        nodes = (node for each in built for node in built_nodes(each))
+        used = {node.name for node in nodes if isinstance(node, Reused)}
+        for name, use in self._new.items():
+            if name not in used:
+                raise error(f"nothing uses the name '${name}' of this new op", use.span)
+        return built
+
+    def _read(self, record: Record) -> tuple[Built, ...]:
         dag = record.dag("result")
         entry = Entry(dag, None, dag.span or record.span)
         if not is_form(dag, "instead"):
@@ -120,10 +136,9 @@ class ResultReader:
         )
 
     def _op(self, entry: Entry, depth: int) -> NewOp:
-        dag, name, span = entry
+        dag, _, span = entry
         assert isinstance(dag, Dag) and isinstance(dag.operator, Record)
-        if name or dag.operator_name:
-            raise error("a new op cannot have a name", span)
+        name = name_of_op(entry)
         use, written = self._source.find_op(dag.operator, span), entries(dag, span)
         op, wanted = use.op, list(use.op.fixed_operands)
         has_type = op.explicit_result
@@ -145,14 +160,38 @@ class ResultReader:
         pairs = zip(given, wanted, strict=True)
         operands = [self._argument(each, operand, op, depth) for each, operand in pairs]
         result_type = self._scope.fresh(Sort.TYPE) if op.explicit_result else None
-        return NewOp(
+        built = NewOp(
             use,
             first.term
             if has_type and isinstance(first := operands.pop(0), Known)
             else result_type,
             tuple(operands),
             tuple(self._vararg(each, op, depth) for each in rest),
+            name=name or "",
+            listed_by=self._lister(op, operands),
         )
+        if name in self._names or name in self._new:
+            raise error(f"'${name}' already names something else", span)
+        if name:
+            self._new[name] = use
+        return built
+
+    def _lister(self, op: Op, operands: Sequence[Built]) -> MatchedOp | None:
+        """The matched instruction whose mask or indices a new one takes."""
+        if not (op.opcode and op.operands[-1].sort is Sort.ARRAY):
+            return None
+        if not isinstance(listed := operands[-1], Known):
+            return None
+        for node in matched_nodes(self._root):
+            if isinstance(node, MatchedOp) and node.use.op.opcode:
+                is_alike = node.use.op.operands[-1].name == op.operands[-1].name
+                if is_alike and node.operands[-1].variable == listed.term:
+                    return node
+        message = (
+            f"the '${op.operands[-1].name}' of a new '{title(op)}' must be written out, "
+            "or be that of a matched instruction"
+        )
+        raise error(message, listed.span)
 
     def _vararg(self, entry: Entry, op: Op, depth: int) -> Built:
         named, operand = self._scope.declared.get(entry.name or ""), op.operands[-1]
@@ -171,6 +210,10 @@ class ResultReader:
             return built
         if name is not None and value is not None:
             raise error(f"'${name}' is a use, so it takes no constraint", span)
+        if name in self._new and operand.role is Role.VALUE:
+            reused = self._new[name]._replace(span=span)
+            check_operand_is_value(reused, operand, user)
+            return Reused(name, reused, span)
         self._check_names(entry)
         if operand.role is Role.VALUE and (new := self._constant(entry, operand, user)):
             return new
@@ -184,14 +227,18 @@ class ResultReader:
 
     def _constant(
         self, entry: Entry, operand: Operand, user: Op | None
-    ) -> NewConstant | NewLiteral | None:
-        value, _, span = entry
+    ) -> NewNumber | None:
+        value, name, span = entry
         if is_constant_form(value):
             written, number = constant_parts(entry)
             parts = self._computed(written, _TYPE), self._computed(number, _NUMBER)
             return NewConstant(*parts, span, is_form(value, "splat"))
-        is_index = user and user.opcode and operand.name == "index"
-        type_ = integer(64) if is_index else self._scope.fresh(Sort.TYPE)
+        named = self._scope.declared.get(name or "")
+        type_ = _own_type(named, operand, user) or self._scope.fresh(Sort.TYPE)
+        if named and isinstance(named.attribute, FloatAttribute):
+            return NewFloat(
+                type_, named.variable, span, llvm_text(named.attribute.type)
+            )
         if (literal := literal_of(entry)) is not None:
             return NewLiteral(type_, literal, span)
         if isinstance(value, Dag) or self._names_a_number(entry):
@@ -206,8 +253,8 @@ class ResultReader:
         if name in self._scope.declared:
             if Var(name) == self._root.variable:
                 raise error(f"'${name}' is the op that is replaced", span)
-            if user and user.opcode and operand.attribute:
-                self._check_reusable(Var(name), user, operand, entry)
+            if user and user.opcode and operand.sort is Sort.STRING:
+                self._check_predicate(Var(name), user, entry)
             return Known(Var(name), span)
         if (written := opaque_value(user, operand, entry)) is not None:
             return Text(written, span)
@@ -216,15 +263,7 @@ class ResultReader:
             f"'${operand.name}' needs {kind_of(operand)}, and {found} is none", span
         )
 
-    def _check_reusable(
-        self, variable: Var, user: Op, operand: Operand, entry: Entry
-    ) -> None:
-        """Only written indices can be checked, and only its own predicate suits a comparison."""
-        if operand.sort is Sort.ARRAY:
-            message = (
-                f"the '${operand.name}' of a new '{title(user)}' must be written out"
-            )
-            raise error(message, entry.span)
+    def _check_predicate(self, variable: Var, user: Op, entry: Entry) -> None:
         if self._source.owners.get(variable) is not user:
             message = (
                 f"'${variable.name}' is not the predicate of a matched '{title(user)}'"
@@ -251,11 +290,26 @@ class ResultReader:
         return variable
 
     def _check_names(self, entry: Entry) -> None:
-        """A result binds nothing, so a new name in it is a mistake."""
+        """A result binds only ops, so a new name elsewhere is a mistake."""
         for _, name, span in _within(entry, 0):
+            if name in self._new:
+                message = f"'${name}' is a new op, so it can only be used as a value"
+                raise error(message, span)
             if name is not None and name not in self._names:
                 hint = did_you_mean(name, self._names)
                 raise error(f"the source pattern has no '${name}'", span, hint=hint)
+
+
+def _own_type(named: Operand | None, operand: Operand, user: Op | None) -> Term | None:
+    """The type of a bare constant in a place that takes several."""
+    if user is None or not user.opcode:
+        return None
+    if operand.name in ("index", "cond"):
+        return integer(64 if operand.name == "index" else 1)
+    if named and named.attribute and named.attribute is not ANY_NUMBER:
+        is_cast = user.explicit_result and user.opcode != "call"
+        return named.attribute.ir_type() if is_cast else None
+    return None
 
 
 def _as_written(default: AttributeValue | None) -> Value:

@@ -59,6 +59,15 @@ def title(op: Op) -> str:
     return op.name if op.opcode == "call" else op.definition.name
 
 
+def name_of_op(entry: Entry) -> str | None:
+    """It may follow the operator, or the whole dag."""
+    dag, name, span = entry
+    assert isinstance(dag, Dag)
+    if name and dag.operator_name:
+        raise error(f"this op is named both '${dag.operator_name}' and '${name}'", span)
+    return name or dag.operator_name
+
+
 def is_constant_form(value: Value) -> bool:
     return is_form(value, "constant") or is_form(value, "splat")
 
@@ -181,19 +190,15 @@ class SourceReader:
         return self.scope.declared[name]
 
     def _op(self, entry: Entry, depth: int) -> MatchedOp:
-        dag, name, span = entry
+        dag, _, span = entry
         assert isinstance(dag, Dag) and isinstance(dag.operator, Record)
         use, written = self.find_op(dag.operator, span), entries(dag, span)
-        op = use.op
-        if name and dag.operator_name:
-            raise error(
-                f"this op is named both '${dag.operator_name}' and '${name}'", span
-            )
+        op, name = use.op, name_of_op(entry)
         has_type = takes_type_first(op) and len(written) == len(op.operands) + 1
         if len(written) - has_type != len(op.operands):
             raise wrong_count(op, [o.name for o in op.operands], len(written), span)
         call = Operand(op.method, op.method, Role.VALUE, span)
-        variable = self._declare(name or dag.operator_name, call, span)
+        variable = self._declare(name, call, span)
         if has_type:
             self._written.append((variable, _as_constraint(written.pop(0))))
         pairs = zip(written, op.operands, strict=True)

@@ -29,23 +29,30 @@ from dialectgen.model.constraints.terms import (
 )
 from dialectgen.model.dialect import Op, Role
 from dialectgen.model.patterns.instructions import (
+    borrowed_facts,
+    fits_literal,
     has_float_flags,
     holds_integer,
     holds_literal,
+    lanes_of,
     written_facts,
 )
 from dialectgen.model.patterns.nodes import (
     REPRESENTED,
     Built,
     Known,
+    Matched,
     MatchedConstant,
     MatchedLiteral,
     MatchedOp,
     NewConstant,
+    NewFloat,
     NewLiteral,
+    NewNumber,
     NewOp,
     Pattern,
     Reinterpreted,
+    Reused,
     Text,
     matched_nodes,
 )
@@ -114,6 +121,8 @@ def instruction_facts(node: NewOp, inputs: Sequence[Term], result: Term) -> Form
     op = node.use.op
     if not op.opcode:
         return all_of(())
+    if node.listed_by:
+        return borrowed_facts(node.listed_by, inputs, result)
     last = node.operands[-1]
     listed = last.value if isinstance(last, Text) else None
     named = {o.name: term for o, term in zip(op.operands, inputs, strict=True)}
@@ -121,7 +130,9 @@ def instruction_facts(node: NewOp, inputs: Sequence[Term], result: Term) -> Form
     return all_of(facts)
 
 
-def holds_constant(node: NewConstant | NewLiteral) -> Formula:
+def holds_constant(node: NewNumber) -> Formula:
+    if isinstance(node, NewFloat):
+        return lanes_of(node.type, "float")
     if isinstance(node, NewLiteral):
         return holds_literal(node.type, node.value)
     return holds_integer(node.type, is_splat=node.is_splat)
@@ -148,6 +159,7 @@ class TypeChecker:
         self._pattern = pattern
         self._sorts = sorts
         self._numbers = count()
+        self._named: dict[str, Term] = {}
         self._demands: list[_Demand] = []
         self._constants: list[_Demand] = []
         """Of what takes its type from the context, so they come last."""
@@ -157,7 +169,11 @@ class TypeChecker:
         if types:
             self._demand_root(types)
         demands = self._demands + self._constants
-        # A pattern that matches nothing is harmless, and is for the lints to find.
+        source = self._pattern.source
+        if not self._never(all_of((self._holds(demands), _literals_fit(source)))):
+            return
+        self._check_source(source)
+        # Any other pattern that matches nothing is harmless, and is for the lints to find.
         if self._impossible(demands) and not self._impossible([]):
             last = next(
                 n for n in range(len(demands)) if self._impossible(demands[: n + 1])
@@ -168,12 +184,35 @@ class TypeChecker:
         return all_of((*(demand.formula for demand in demands), self._pattern.matches))
 
     def _impossible(self, demands: Sequence[_Demand]) -> bool:
-        return Search(self._holds(demands), self._sorts, budget=_BUDGET).is_impossible()
+        return self._never(self._holds(demands))
+
+    def _never(self, formula: Formula) -> bool:
+        return Search(formula, self._sorts, budget=_BUDGET).is_impossible()
+
+    def _check_source(self, node: MatchedOp) -> bool:
+        """Refuses the innermost ill-typed op with LLVM's own in it, and says if it is valid."""
+        inner = [each for each in node.operands if isinstance(each, MatchedOp)]
+        if not all(map(self._check_source, inner)):
+            return False
+        nodes, same = list(matched_nodes(node)), dict(self._pattern.same)
+        inside = {each.variable for each in nodes}
+        written = (c.formula for c in self._pattern.clauses if c.subject in inside)
+        repeated = (Equal(v, w) for v, w in same.items() if isinstance(w, Var))
+        valid = source_is_valid(node, same), _literals_fit(node)
+        if not self._never(all_of((*written, *repeated, *valid))):
+            return True
+        if any(map(_is_of_llvm, nodes)):
+            message = f"no valid '{title(node.use.op)}' has these operands"
+            note = Note("it is defined here", node.use.op.definition.span)
+            raise error(message, node.use.span, notes=[note])
+        return False
 
     def _type_of(self, node: Built) -> Term:
         if isinstance(node, Known):
             return node.term
-        if isinstance(node, NewConstant | NewLiteral):
+        if isinstance(node, Reused):
+            return self._named[node.name]
+        if isinstance(node, NewNumber):
             demand = _Demand(holds_constant(node), _needs_of(node), node.span)
             is_written = isinstance(node, NewConstant) and not node.is_splat
             (self._demands if is_written else self._constants).append(demand)
@@ -191,6 +230,7 @@ class TypeChecker:
         message = f"'{title(node.use.op)}' never accepts these operands"
         facts = instruction_facts(node, inputs, call.result)
         self._demands.append(_Demand(facts, message, node.span))
+        self._named[node.name] = call.result
         return call.result
 
     def _reinterpreted(self, node: Reinterpreted) -> Term:
@@ -241,13 +281,25 @@ class TypeChecker:
         return error(demand.message, demand.span, notes=notes)
 
 
-def _needs_of(node: NewConstant | NewLiteral) -> str:
+def _literals_fit(source: MatchedOp) -> Formula:
+    literals = (n for n in matched_nodes(source) if isinstance(n, MatchedLiteral))
+    return all_of(fits_literal(*each) for each in literals)
+
+
+def _is_of_llvm(node: Matched) -> bool:
+    if isinstance(node, MatchedOp):
+        return bool(node.use.op.opcode)
+    return isinstance(node, MatchedLiteral)
+
+
+def _needs_of(node: NewNumber) -> str:
     if isinstance(node, NewConstant):
         what = "`constant` must be an integer"
         if node.is_splat:
             what = "computed number must be an integer or a vector of them"
         return f"the type of a {what}"
-    kind = "number" if isinstance(node.value, int) else "floating-point number"
+    is_whole = isinstance(node, NewLiteral) and isinstance(node.value, int)
+    kind = "number" if is_whole else "floating-point number"
     return f"the type that is needed here never holds a {kind}"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from llvmlite import ir
@@ -34,6 +34,7 @@ from dialectgen.prove.semantics.values import (
     width_of,
 )
 from dialectgen.prove.terms.bits import FALSE, Bits, truth
+from dialectgen.runtime.ops.constant_kinds import FloatKind
 
 _MOST_NODES = 5000
 
@@ -61,6 +62,8 @@ class Text(NamedTuple):
 
 
 Argument = Node | Text | Term
+_Part = tuple[Argument, Callable[[], Argument]]
+"""Of something that is built, what the checks need, and a way to make it."""
 
 
 class Call(NamedTuple):
@@ -194,7 +197,8 @@ class Builder:
     ) -> Callable[[], Node]:
         """Checks that the pattern applies. Only the result looks into the ops that it builds."""
         scope.run(pattern.steps)
-        parts = [self._built(each, scope, bound) for each in pattern.replacement]
+        named: dict[str, _Part] = {}
+        parts = [self._built(each, scope, bound, named) for each in pattern.replacement]
         type_ = scope.term(pattern.source.variable)
         if not parts:
             raise NoMeaningError(pattern.source.use.op.name)
@@ -208,10 +212,18 @@ class Builder:
         return finish
 
     def _built(
-        self, built: nodes.Built, scope: Scope, bound: Mapping[Var, Argument]
-    ) -> tuple[Argument, Callable[[], Argument]]:
-        """What the checks need of it, and a way to make it."""
+        self,
+        built: nodes.Built,
+        scope: Scope,
+        bound: Mapping[Var, Argument],
+        named: dict[str, _Part],
+    ) -> _Part:
         match built:
+            case nodes.Reused(name):
+                return named[name]
+            case nodes.NewFloat():
+                type_ = scope.term(built.type)
+                return type_, lambda: self.literal(type_, _held(built, bound))
             case nodes.Known(term):
                 known = (
                     bound[term]
@@ -232,19 +244,20 @@ class Builder:
             case nodes.Reinterpreted():
                 type_, (_, make) = (
                     scope.term(built.type),
-                    self._built(built.value, scope, bound),
+                    self._built(built.value, scope, bound, named),
                 )
                 return type_, lambda: Node(
                     type_, lambda at, value: value, [_node(make())]
                 )
         if built.rest:
             raise NotModelledError(f"the varargs of '{built.use.op.name}'")
-        parts = [self._built(each, scope, bound) for each in built.operands]
+        parts = [self._built(each, scope, bound, named) for each in built.operands]
         result = None if built.result_type is None else scope.term(built.result_type)
         call = self.checked(built.use, [each for each, _ in parts], result, scope.check)
         # A value's name stands for its type where the op takes a type.
         roles = [each.role for each in built.use.op.operands]
 
+        @cache  # All uses of a `freeze` see one choice.
         def finish() -> Node:
             made = (make() for _, make in parts)
             arguments = [
@@ -253,7 +266,8 @@ class Builder:
             ]
             return self.expanded(call._replace(arguments=arguments))
 
-        return call.type, finish
+        named[built.name] = call.type, finish
+        return named[built.name]
 
     def _instruction(self, call: Call, more_flags: Sequence[tuple[str, Var]]) -> Node:
         op, operands = call.use.op, list[Node]()
@@ -305,6 +319,13 @@ def _has_texts(meaning: nodes.Pattern, bound: Mapping[Var, Argument]) -> bool:
         if repr(ours) != repr(theirs):
             return False
     return True
+
+
+def _held(built: nodes.NewFloat, bound: Mapping[Var, Argument]) -> str:
+    text = bound[built.attribute]
+    if not (isinstance(text, Text) and isinstance(text.value, float)):
+        raise NotModelledError(f"any '${built.attribute.name}'")
+    return repr(FloatKind(built.held_as).admit(text.value, ""))
 
 
 def _node(argument: Argument) -> Node:

@@ -12,9 +12,11 @@ from dialectgen.model.patterns.nodes import (
     MatchedConstant,
     MatchedLiteral,
     MatchedOp,
+    NewFloat,
     NewLiteral,
     NewOp,
     Pattern,
+    Reused,
     Text,
     built_nodes,
     matched_nodes,
@@ -89,10 +91,14 @@ def form(pattern: Pattern) -> Hashable:
     )
     # One formula, so that a variable gets one number wherever it is.
     whole = All((*(Equal(term, term) for term in terms), passes(pattern.steps)))
-    return tuple(shape), tuple(map(_label, built)), texts, nameless(whole)
+    places = {n.name: at for at, n in enumerate(built) if isinstance(n, NewOp)}
+    reused = tuple(places[n.name] for n in built if isinstance(n, Reused))
+    return tuple(shape), tuple(map(_label, built)), reused, texts, nameless(whole)
 
 
 def _terms(node: Built) -> tuple[Term, ...]:
+    if isinstance(node, NewFloat):
+        return node.type, node.attribute
     return (
         (node.result_type or 0,) if isinstance(node, NewOp) else tuple(terms_in(node))
     )

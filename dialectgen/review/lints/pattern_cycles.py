@@ -154,8 +154,9 @@ class _Run:
                 return _constant(substitute(type_, renamed), value)
             case Text(value):
                 return _text(value)
-        assert isinstance(node, NewOp)
         unknown = Var(f"%built{next(self._numbers)}")
+        if not isinstance(node, NewOp):
+            return _Tree(unknown.name, unknown)
         type_ = substitute(node.type or node.result_type or unknown, renamed)
         operands = (
             self._built(n, bound, renamed) for n in (*node.operands, *node.rest)
