@@ -37,6 +37,28 @@ def EvaluateAnd : Evaluation<AndInst, BitsAnd>;
 def EvaluateOr : Evaluation<OrInst, BitsOr>;
 def EvaluateXor : Evaluation<XorInst, BitsXor>;
 
+// A shift that is too far and a division by zero stay.
+class ShiftEvaluation<InstructionOperator instruction, dag result>
+    : Pat<(instruction (constant Printable, $a):$lhs, (constant any, $b)), (replace result),
+          [(lt $b, (LaneWidthOf $lhs))]> {
+  let summary = "a constant that is shifted by a constant is a constant";
+}
+
+def EvaluateShl : ShiftEvaluation<ShlInst, (ShiftedLeft $a, $b)>;
+def EvaluateLShr : ShiftEvaluation<LShrInst, (ShiftedRight (UnsignedOf $a, $lhs), $b)>;
+def EvaluateAShr : ShiftEvaluation<AShrInst, (ShiftedRight $a, $b)>;
+
+class UnsignedEvaluation<InstructionOperator instruction, Predicate operation>
+    : Pat<(instruction (constant Printable, $a):$lhs, (constant any, $b)),
+          (replace (operation (UnsignedOf $a, $lhs), (UnsignedOf $b, $lhs)))> {
+  let summary = "the unsigned division of constants is a constant";
+}
+
+def EvaluateUDiv : UnsignedEvaluation<UDivInst, QuotientOf>;
+def EvaluateURem : UnsignedEvaluation<URemInst, RemainderOf>;
+def EvaluateSDiv : Evaluation<SDivInst, QuotientOf>;
+def EvaluateSRem : Evaluation<SRemInst, RemainderOf>;
+
 class Conversion<InstructionOperator cast, Predicate read>
     : Pat<(cast (constant Printable:$from, $a)), (replace (read $a, $from))> {
   let summary = "the cast of a constant is a constant";

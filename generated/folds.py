@@ -133,6 +133,163 @@ def evaluate_xor(op: rewrite.Xor, rw: rewrite.Rewriter) -> ir.Value | None:
     return None
 
 
+@rt.shape("shl", "constant", "constant")
+def evaluate_shl(op: rewrite.Shl, rw: rewrite.Rewriter) -> ir.Value | None:
+    """a constant that is shifted by a constant is a constant"""
+    match op:
+        case rewrite.Shl(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable:$lhs does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable:$lhs does not match")
+            if b >= rt.lane_width(lhs_type):
+                return rt.declined("(lt $b, (LaneWidthOf $lhs)) does not hold")
+            if not (0 <= b <= 65536):
+                return rt.declined("(ShiftedLeft $a, $b) has no value")
+            return rt.splat(op_type, rt.shifted_left(a, b))
+    return None
+
+
+@rt.shape("lshr", "constant", "constant")
+def evaluate_l_shr(op: rewrite.LShr, rw: rewrite.Rewriter) -> ir.Value | None:
+    """a constant that is shifted by a constant is a constant"""
+    match op:
+        case rewrite.LShr(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable:$lhs does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable:$lhs does not match")
+            if b >= rt.lane_width(lhs_type):
+                return rt.declined("(lt $b, (LaneWidthOf $lhs)) does not hold")
+            if not (0 <= rt.lane_width(lhs_type) <= 65536):
+                return rt.declined(
+                    "(ShiftedRight (UnsignedOf $a, $lhs), $b) has no value"
+                )
+            if not (0 <= b <= 65536):
+                return rt.declined(
+                    "(ShiftedRight (UnsignedOf $a, $lhs), $b) has no value"
+                )
+            return rt.splat(
+                op_type, rt.shifted_right(rt.low_bits(a, rt.lane_width(lhs_type)), b)
+            )
+    return None
+
+
+@rt.shape("ashr", "constant", "constant")
+def evaluate_a_shr(op: rewrite.AShr, rw: rewrite.Rewriter) -> ir.Value | None:
+    """a constant that is shifted by a constant is a constant"""
+    match op:
+        case rewrite.AShr(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable:$lhs does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable:$lhs does not match")
+            if b >= rt.lane_width(lhs_type):
+                return rt.declined("(lt $b, (LaneWidthOf $lhs)) does not hold")
+            if not (0 <= b <= 65536):
+                return rt.declined("(ShiftedRight $a, $b) has no value")
+            return rt.splat(op_type, rt.shifted_right(a, b))
+    return None
+
+
+@rt.shape("udiv", "constant", "constant")
+def evaluate_u_div(op: rewrite.UDiv, rw: rewrite.Rewriter) -> ir.Value | None:
+    """the unsigned division of constants is a constant"""
+    match op:
+        case rewrite.UDiv(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable:$lhs does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable:$lhs does not match")
+            if not (0 <= rt.lane_width(lhs_type) <= 65536):
+                return rt.declined(
+                    "(QuotientOf (UnsignedOf $a, $lhs), (UnsignedOf $b, $lhs)) ..."
+                )
+            if rt.low_bits(b, rt.lane_width(lhs_type)) == 0:
+                return rt.declined(
+                    "(QuotientOf (UnsignedOf $a, $lhs), (UnsignedOf $b, $lhs)) ..."
+                )
+            return rt.splat(
+                op_type,
+                rt.quotient(
+                    rt.low_bits(a, rt.lane_width(lhs_type)),
+                    rt.low_bits(b, rt.lane_width(lhs_type)),
+                ),
+            )
+    return None
+
+
+@rt.shape("urem", "constant", "constant")
+def evaluate_u_rem(op: rewrite.URem, rw: rewrite.Rewriter) -> ir.Value | None:
+    """the unsigned division of constants is a constant"""
+    match op:
+        case rewrite.URem(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable:$lhs does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable:$lhs does not match")
+            if not (0 <= rt.lane_width(lhs_type) <= 65536):
+                return rt.declined(
+                    "(RemainderOf (UnsignedOf $a, $lhs), (UnsignedOf $b, $lhs)) ..."
+                )
+            if rt.low_bits(b, rt.lane_width(lhs_type)) == 0:
+                return rt.declined(
+                    "(RemainderOf (UnsignedOf $a, $lhs), (UnsignedOf $b, $lhs)) ..."
+                )
+            return rt.splat(
+                op_type,
+                rt.remainder(
+                    rt.low_bits(a, rt.lane_width(lhs_type)),
+                    rt.low_bits(b, rt.lane_width(lhs_type)),
+                ),
+            )
+    return None
+
+
+@rt.shape("sdiv", "constant", "constant")
+def evaluate_s_div(op: rewrite.SDiv, rw: rewrite.Rewriter) -> ir.Value | None:
+    """an overflow's poison may become any number, so the flags do not matter"""
+    match op:
+        case rewrite.SDiv(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable does not match")
+            if b == 0:
+                return rt.declined("(QuotientOf $a, $b) has no value")
+            return rt.splat(op_type, rt.quotient(a, b))
+    return None
+
+
+@rt.shape("srem", "constant", "constant")
+def evaluate_s_rem(op: rewrite.SRem, rw: rewrite.Rewriter) -> ir.Value | None:
+    """an overflow's poison may become any number, so the flags do not matter"""
+    match op:
+        case rewrite.SRem(rewrite.ConstInt(a) as lhs, rewrite.ConstInt(b)):
+            lhs_type = rt.type_of(lhs)
+            op_type = rt.type_of(op)
+            if not isinstance(lhs_type, ir.IntType):
+                return rt.declined("Printable does not match")
+            if lhs_type.width > 2048:
+                return rt.declined("Printable does not match")
+            if b == 0:
+                return rt.declined("(RemainderOf $a, $b) has no value")
+            return rt.splat(op_type, rt.remainder(a, b))
+    return None
+
+
 @rt.shape("trunc", "constant")
 def evaluate_trunc(op: rewrite.Trunc, rw: rewrite.Rewriter) -> ir.Value | None:
     """the cast of a constant is a constant"""
@@ -670,6 +827,13 @@ PATTERNS = (
     evaluate_and,
     evaluate_or,
     evaluate_xor,
+    evaluate_shl,
+    evaluate_l_shr,
+    evaluate_a_shr,
+    evaluate_u_div,
+    evaluate_u_rem,
+    evaluate_s_div,
+    evaluate_s_rem,
     evaluate_trunc,
     evaluate_zext,
     evaluate_sext,

@@ -48,6 +48,10 @@ def LaneCountOf : NativePredicate<(args AttrI64:$self, type:$of)>;
 foreach operation = ["BitsAnd", "BitsOr", "BitsXor"] in
   def operation : NativePredicate<(args AttrI64:$self, AttrI64:$lhs, AttrI64:$rhs)>;
 
+// A shift rounds down, and a quotient towards zero. Nothing is divided by zero.
+foreach operation = ["ShiftedLeft", "ShiftedRight", "QuotientOf", "RemainderOf"] in
+  def operation : NativePredicate<(args AttrI64:$self, AttrI64:$lhs, AttrI64:$rhs)>;
+
 // Rounds down, and holds only of a positive number.
 def Log2Of : NativePredicate<(args AttrI64:$self, AttrI64:$number)>;
 def TwoToThe : NativePredicate<(args AttrI64:$self, AttrI64:$exponent)>;

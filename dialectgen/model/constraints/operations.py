@@ -147,6 +147,44 @@ class _LowBits(Operation):
         return left % (1 << right) if 0 <= right <= _LARGEST_EXPONENT else None
 
 
+class _ShiftLeft(Operation):
+    predicate, words, python = "ShiftedLeft", "shifted left by", "rt.shifted_left"
+    needs = _Power.needs
+
+    def on_numbers(self, left: int, right: int) -> int | None:
+        return left << right if 0 <= right <= _LARGEST_EXPONENT else None
+
+
+class _ShiftRight(Operation):
+    predicate, words, python = "ShiftedRight", "shifted right by", "rt.shifted_right"
+    needs = _Power.needs
+
+    def on_numbers(self, left: int, right: int) -> int | None:
+        return left >> right if 0 <= right <= _LARGEST_EXPONENT else None
+
+
+class _Quotient(Operation):
+    """Rounded towards zero."""
+
+    predicate, words, python = "QuotientOf", "divided by", "rt.quotient"
+
+    def on_numbers(self, left: int, right: int) -> int | None:
+        if not right:
+            return None
+        return -(-left // right) if (left < 0) != (right < 0) else left // right
+
+    def needs(self, *parts: Term) -> Iterator[Formula]:
+        yield Not(Equal(parts[1], 0))
+
+
+class _Remainder(_Quotient):
+    predicate, words, python = "RemainderOf", "modulo", "rt.remainder"
+
+    def on_numbers(self, left: int, right: int) -> int | None:
+        quotient = super().on_numbers(left, right)
+        return None if quotient is None else left - quotient * right
+
+
 class _LaneWidth(Operation):
     predicate, words, python = "LaneWidthOf", "the lane width of", "rt.lane_width"
 
@@ -222,6 +260,7 @@ OPERATIONS = {
     each.predicate: each
     for each in (
         *(ADD, SUB, MUL, DIV, _And(), _Or(), _Xor(), _Log2(), _Power(), _LowBits()),
+        *(_ShiftLeft(), _ShiftRight(), _Quotient(), _Remainder()),
         *(_Width(), LANE_WIDTH, LANE_COUNT, _TotalWidth(), _Length()),
     )
 }

@@ -25,6 +25,7 @@ _MODULAR: dict[str, Callable[[Bits, Bits], Bits]] = {
     "BitsOr": operator.or_,
     "BitsXor": operator.xor,
 }
+_DIVIDING = ("QuotientOf", "RemainderOf")
 _MONOTONE = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
 
 
@@ -168,6 +169,13 @@ class Numbers:
             return Bits.quotient(*self._alike(*parts), is_signed=True).resized(
                 width, True
             )
+        if name in _DIVIDING:
+            return self._divided(name, parts).resized(width, True)
+        if name == "ShiftedRight":
+            number = self.exact(parts[0])
+            fits = self._related("<", parts[1], number.width)
+            count = fits.pick(self.low(parts[1], number.width), number.width - 1)
+            return number.shift_right(count, True).resized(width, True)
         if name == "Log2Of":
             number, result = self.exact(parts[0]), Bits(width, 0)
             for place in range(1, number.width - 1):
@@ -176,8 +184,26 @@ class Numbers:
         if name == "LengthOf":
             return self.low(parts[0], width)
         fits = self._related("<", parts[-1], width)
+        if name == "ShiftedLeft":
+            return fits.pick(self.low(parts[0], width) << self.low(parts[1], width), 0)
         power = fits.pick(Bits(width, 1) << self.low(parts[-1], width), 0)
         return power if name == "TwoToThe" else self.low(parts[0], width) & (power - 1)
+
+    def _divided(self, name: str, parts: tuple[Term, ...]) -> Bits:
+        """Divides at the operands' own width, where the solver knows it for an instruction's."""
+        ranges = [self.bounds(each) for each in parts]
+        is_signed = any(least < 0 for least, _ in ranges)
+        most = max(max(~least, most) for least, most in ranges)
+        width = max(most.bit_length() + is_signed, 1)
+        if width > _WIDEST:
+            raise NotModelledError(f"a number that may have over {_WIDEST:,} bits")
+        left, right = (self.low(each, width) for each in parts)
+        if name == "RemainderOf":
+            return left.remainder(right, is_signed).resized(width + 1, is_signed)
+        quotient = left.quotient(right, is_signed)
+        # Two negative numbers have a positive quotient, even where that needs one bit more.
+        is_negative = quotient.sign & ~(left.sign & right.sign) if is_signed else FALSE
+        return quotient.under(is_negative)
 
     def bounds(self, term: Term) -> _Bounds:
         if isinstance(term, int):
@@ -195,6 +221,14 @@ class Numbers:
             return min(corners), max(corners)
         if name == "LengthOf":
             return ranges[0]
+        if name == "ShiftedRight":
+            return min(ranges[0][0], 0), max(ranges[0][1], 0)
+        if name == "ShiftedLeft":
+            count = self._largest_exponent(parts[1])
+            return min(ranges[0][0], 0) << count, max(ranges[0][1], 0) << count
+        if name in _DIVIDING:
+            most = max(map(abs, ranges[0]))
+            return -most if any(least < 0 for least, _ in ranges) else 0, most
         if name == "Log2Of":
             return 0, _width(ranges[0])
         if name in ("TwoToThe", "LowBitsOf"):
@@ -218,6 +252,7 @@ class Numbers:
 
 def _operation(term: Term) -> tuple[str, tuple[Term, ...]]:
     known = (*_MODULAR, "div", "Log2Of", "TwoToThe", "LowBitsOf", "LengthOf")
+    known += (*_DIVIDING, "ShiftedLeft", "ShiftedRight")
     if not isinstance(term, Computed) or term.operation.predicate not in known:
         raise NotModelledError("a number that one of its constraints computes")
     return term.operation.predicate, term.parts

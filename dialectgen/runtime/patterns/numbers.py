@@ -17,6 +17,22 @@ def low_bits(number: int, count: int) -> int:
     return number % (1 << count)
 
 
+def shifted_left(number: int, count: int) -> int:
+    return number << count
+
+
+def shifted_right(number: int, count: int) -> int:
+    return number >> count
+
+
+def quotient(left: int, right: int) -> int:
+    return -(-left // right) if (left < 0) != (right < 0) else left // right
+
+
+def remainder(left: int, right: int) -> int:
+    return left - quotient(left, right) * right
+
+
 def lane_type(type_: ir.Type) -> ir.Type:
     return type_.element if isinstance(type_, ir.VectorType) else type_
 
