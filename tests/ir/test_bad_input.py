@@ -234,7 +234,7 @@ def test_an_empty_file_is_an_empty_module():
 
 
 def test_verifying_a_built_module_points_into_its_text():
-    module = ir.Module("built")
+    module = ir.Module("built", ir.Context())
     function = ir.Function(module, ir.FunctionType(I32, []), "f")
     builder = ir.IRBuilder(function.append_basic_block())
     with pytest.raises(DiagnosticError, match="expected instruction opcode"):

@@ -28,7 +28,7 @@ TEXT = f"""
 @new = global %pair zeroinitializer
 @"odd name" = global i32 0
 declare {TRANSPOSE}(<8 x float>, i32, i32)
-declare i32 @llvm.abs.i32(i32, i1)
+declare i32 @llvm.riscv.sm3p0(i32)
 declare void @lgc.cooperative.matrix.typo()
 
 define void @with_op(<8 x float> %v) {{
@@ -41,7 +41,7 @@ define void @with_typo() {{
 }}
 define i32 @leaf(i32, i32 %b) {{
   %sum = add i32 %0, %b, !note !1
-  call i32 @llvm.abs.i32(i32 %sum, i1 0) nounwind
+  call i32 @llvm.riscv.sm3p0(i32 %sum) nounwind
   ret i32 %2
 }}
 define i32 @user() {{
@@ -106,7 +106,7 @@ def rename_struct(module):
 
 def move_leaf(module):
     other = parse_module(
-        "declare i32 @llvm.abs.i32(i32, i1)\n!a = !{!0, !1}\n!0 = !{}\n!1 = !{!0}"
+        "declare i32 @llvm.riscv.sm3p0(i32)\n!a = !{!0, !1}\n!0 = !{}\n!1 = !{!0}"
     )
     other.add_global(module.get_global("leaf"))
     return other
@@ -175,7 +175,7 @@ def test_only_functions_that_may_matter_are_read():
     class Counter(Visitor):
         seen = 0
 
-        @handles("llvm.abs", matrix.TransposeOp)
+        @handles("llvm.riscv.sm3p0", matrix.TransposeOp)
         def count(self, _):
             self.seen += 1
 
