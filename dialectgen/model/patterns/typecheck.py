@@ -204,7 +204,9 @@ class TypeChecker:
         if any(map(_is_of_llvm, nodes)):
             message = f"no valid '{title(node.use.op)}' has these operands"
             note = Note("it is defined here", node.use.op.definition.span)
-            raise error(message, node.use.span, notes=[note])
+            has_number = any(isinstance(n, MatchedConstant) for n in node.operands)
+            hint = "`constant` and `splat` match only integers" if has_number else None
+            raise error(message, node.use.span, notes=[note], hint=hint)
         return False
 
     def _type_of(self, node: Built) -> Term:
