@@ -166,3 +166,43 @@ def ProvedNegations : Pat<(FNegInst (FNegInst $x)), (replace $x)>;
 def RefutedAssociation : Pat<(FAddInst (FAddInst $x, $y), $z), (FAddInst $x, (FAddInst $y, $z))>;
 def UnknownSine
     : Pat<(IntrinsicInst<"llvm.sin"> (FNegInst $x)), (FNegInst (IntrinsicInst<"llvm.sin"> $x))>;
+
+// Where the generated code sees more than the expression shows.
+
+def SameOp : LabOp<"same", (ins I8:$x), (outs I8:$result)>;
+def : Meaning<(SameOp $x), (replace $x)>;
+def RefutedByACallsRange : Pat<(SelectInst $c, (SameOp:$one $x), (SameOp $x)), (replace $one)>;
+def RefutedWhenHoisted
+    : Pat<(UDivInst 1, (AddInst:$sum $x, $y)), (instead $sum, (UDivInst 1, (AddInst $y, $x)))>;
+def ProvedWhenHoisted
+    : Pat<(AddInst (UDivInst:$part I8:$x, $y), 0), (instead $part, (UDivInst $x, $y))>;
+
+def BumpOp : LabOp<"bump", (ins IntegerType:$x), (outs (eq $x):$result)>;
+def : Meaning<(BumpOp $x), (AddInst $x, (cond (where (eq (LaneWidthOf $x), 24)), 1, 0))>;
+def RefutedAtAWidthInItsMeaning : Pat<(BumpOp $x), (replace $x)>;
+def RefutedAtFourLanes
+    : Pat<(ExtractElementInst (InsertElementInst $v, $x, 3), 3), (ExtractElementInst $v, 3)>;
+def RefutedAtSixteenLanes : Pat<(ExtractElementInst $v, 15), (replace poison)>;
+
+// Strings, floats and arrays.
+
+def ModeOp : LabOp<"mode", (ins I8:$x, ImmutableStringAttr:$mode), (outs I8:$result)>;
+def : Meaning<(ModeOp $x, "negate"), (SubInst 0, $x)>;
+def : Meaning<(ModeOp $x, any), (replace $x)>;
+def ProvedInEveryMode : Pat<(ModeOp (ModeOp $x, $mode), $mode), (replace $x)>;
+def RefutedInOneMode : Pat<(ModeOp $x, $mode), (replace $x)>;
+def RefutedWhereStringsDiffer
+    : Pat<(ModeOp (ModeOp 0, $a), $b), (replace (cond (where (eq $a, $b)), 0, 1))>;
+def IsQuick : PythonPredicate<(args ImmutableStringAttr:$self), "never_imported.is_quick">;
+def UnknownWhereAnswersDiffer
+    : Pat<(ModeOp (ModeOp 0, $a), $b),
+          (replace (cond (where (and (IsQuick $a), (not (IsQuick $b)))), 1, 0))>;
+
+def GainOp : LabOp<"gain", (ins I8:$x, AttrF16:$gain, ArrayAttr<AttrI32>:$taps), (outs I8:$result)>;
+def : Meaning<(GainOp $x, "2.0", any), (AddInst $x, $x)>;
+def : Meaning<(GainOp $x, any, $taps), (AddInst $x, (LengthOf $taps))>;
+def ProvedByLength : Pat<(GainOp $x, "1.0", [7, 7]), (AddInst $x, 2)>;
+def RefutedOnceRounded : Pat<(GainOp $x, "2.0001", []<int>), (replace $x)>;
+def RefutedWhereArraysDiffer
+    : Pat<(GainOp (GainOp 0, "2.0", $a), "2.0", $b), (replace 1),
+          [(eq (LengthOf $a), (LengthOf $b)), (not (eq $a, $b))]>;

@@ -7,15 +7,19 @@ takes the first way, and leaves the others as paths for later cases.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
+from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import (
     Equal,
     Formula,
     Not,
+    atoms,
     substitute_in,
+    terms_of,
+    variables_in,
 )
 from dialectgen.model.constraints.plans import Assign, Require, Step
-from dialectgen.model.constraints.terms import Term, Var, substitute
-from dialectgen.prove.patterns.numbers import Numbers, Symbol
+from dialectgen.model.constraints.terms import Term, Var, substitute, subterms
+from dialectgen.prove.patterns.numbers import LENGTH_BITS, Numbers, Symbol
 from dialectgen.prove.semantics.values import NotModelledError
 from dialectgen.prove.terms.bits import TRUE, Bits
 from dialectgen.prove.terms.queries import Deadline
@@ -39,12 +43,30 @@ class Case:
         self.later: list[Path] = []
         self.gap = ""
         """Why some of the other cases are not among the later ones."""
+        self.texts: dict[int, AttributeValue] = {}
+        """The strings, floats and arrays that are written, by the numbers that stand for them."""
+        self.thresholds: set[int] = set()
+        """The numbers in conditions that the types alone have decided."""
         self._path = path
         self._taken: Path = ()
         self._settled: dict[Term, int] = {}
 
     def declare(self, variable: Var, width: int, *, is_signed: bool) -> None:
         self.symbols[variable] = Symbol(Bits.unknown(width), is_signed)
+
+    def declare_text(self, variable: Var) -> None:
+        """A number stands for it. The low bits are an array's length."""
+        self.declare(variable, 2 * LENGTH_BITS, is_signed=False)
+
+    def text(self, value: AttributeValue) -> Var:
+        """The same variable for the same value."""
+        variable = Var(f"%text.{value!r}")
+        if variable not in self.symbols:
+            length = len(value) if isinstance(value, tuple) else 0
+            number = len(self.texts) << LENGTH_BITS | length
+            self.texts[number] = value
+            self.symbols[variable] = Symbol(Bits(2 * LENGTH_BITS, number), False)
+        return variable
 
     def decide(self, ways: Callable[[], Iterable[int]]) -> int:
         if len(self._taken) < len(self._path):
@@ -86,6 +108,8 @@ class Case:
         """Makes a case of each value that is possible."""
         if isinstance(term, int):
             return term
+        if (known := self.numbers.exact(term).known_signed) is not None:
+            return known
         if term not in self._settled:
             self._settled[term] = self.decide(lambda: self._values(term))
             self.assume(Equal(term, self._settled[term]))
@@ -115,17 +139,25 @@ class Scope:
     def term(self, term: Term) -> Term:
         return substitute(term, self._value)
 
+    def _condition(self, written: Formula) -> Formula:
+        condition = substitute_in(written, self._value)
+        for atom in atoms(written):
+            if not variables_in(substitute_in(atom, self._value)):
+                parts = (each for term in terms_of(atom) for each in subterms(term))
+                self._case.thresholds |= {n for n in parts if isinstance(n, int)}
+        return condition
+
     def run(self, steps: Sequence[Step]) -> None:
         """As generated code does."""
         for step in steps:
             if isinstance(step, Require):
-                self.check(substitute_in(step.condition, self._value))
+                self.check(self._condition(step.condition))
             elif isinstance(step, Assign):
                 self.terms[step.variable] = self.term(step.value)
             else:
                 arms = (
                     body
                     for test, body in step.arms
-                    if self._case.is_true(substitute_in(test, self._value))
+                    if self._case.is_true(self._condition(test))
                 )
                 self.run(next(arms, step.otherwise))

@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
-from dialectgen.model.attributes import AttributeValue, EnumAttribute, NumberAttribute
+from dialectgen.model.attributes import (
+    ArrayAttribute,
+    Attribute,
+    AttributeValue,
+    EnumAttribute,
+    FloatAttribute,
+    NumberAttribute,
+)
 from dialectgen.model.constraints.formulas import Equal, Formula
 from dialectgen.model.constraints.operations import OPERATIONS
 from dialectgen.model.constraints.terms import Shape, Term, Var, struct
@@ -37,6 +44,8 @@ from dialectgen.prove.terms.bits import FALSE, Bits, truth
 from dialectgen.runtime.ops.constant_kinds import FloatKind
 
 _MOST_NODES = 5000
+CALL_ATTRIBUTE = "range or the like"
+"""Counts as a flag of any call, and makes poison of its result."""
 
 
 class Setting(NamedTuple):
@@ -55,7 +64,7 @@ class Node:
 
 
 class Text(NamedTuple):
-    """A string, a float or an array. `term` is what constraints see; `value` may be unknown."""
+    """A string, a float or an array. `term` stands for it; `value` may be unknown."""
 
     term: Term
     value: AttributeValue | None
@@ -166,6 +175,8 @@ class Builder:
             if words and len(op.results) > 1:
                 raise NotModelledError(f"the attributes of the results of '{op.name}'")
             node = _attributed(node, words)
+        for _, symbol in more_flags:
+            node = Node(node.type, partial(_poisoned, symbol), [node])
         # Even an operand that the meaning leaves alone has been computed.
         used = [each for each in arguments if isinstance(each, Node)]
         return Node(call.type, lambda at, *values: values[-1], [*used, node])
@@ -175,7 +186,7 @@ class Builder:
         for meaning in self._library.meanings.get(op.name, ()):
             names = [each.variable for each in meaning.source.operands]
             bound = dict(zip(names, call.arguments, strict=True))
-            if not _has_texts(meaning, bound):
+            if not self._has_texts(meaning, bound):
                 continue
             terms = {variable: _term(each) for variable, each in bound.items()}
             terms[meaning.source.variable] = call.type
@@ -232,7 +243,7 @@ class Builder:
                 )
                 return known, lambda: known
             case nodes.Text(value):
-                text = Text(len(value) if isinstance(value, tuple) else 0, value)
+                text = Text(self._case.text(value), value)
                 return text, lambda: text
             case nodes.NewConstant():
                 type_, number = scope.term(built.type), scope.term(built.number)
@@ -278,9 +289,7 @@ class Builder:
             elif isinstance(operand.attribute, NumberAttribute):
                 operands.append(self.constant(operand.attribute.ir_type(), _term(each)))
             elif op.opcode in PREDICATES and isinstance(each, Text):
-                predicate = (
-                    each.value or PREDICATES[op.opcode][self._case.number(each.term)]
-                )
+                predicate = self._case.texts[self._case.number(each.term)]
                 operation = operation._replace(predicate=str(predicate))
             elif op.opcode and isinstance(each, Text) and isinstance(each.value, tuple):
                 listed = [int(number) for number in each.value]
@@ -293,6 +302,25 @@ class Builder:
         compute = partial(_applied, operation, more_flags)
         return Node(call.type, compute, operands, freezes=op.opcode == "freeze")
 
+    def _has_texts(self, meaning: nodes.Pattern, bound: Mapping[Var, Argument]) -> bool:
+        """Whether the strings, floats and arrays are as the meaning wants them."""
+        for variable, written in meaning.same:
+            ours, kind = bound[variable], meaning.variables[variable].attribute
+            theirs = (
+                bound[written]
+                if isinstance(written, Var)
+                else Text(self._case.text(written), written)
+            )
+            if not (isinstance(ours, Text) and isinstance(theirs, Text)):
+                raise NotModelledError("a meaning that names an operand twice")
+            if ours.value is None or theirs.value is None:
+                is_same = self._case.is_true(Equal(ours.term, theirs.term))
+            else:
+                is_same = _stored(kind, ours.value) == _stored(kind, theirs.value)
+            if not is_same:
+                return False
+        return True
+
 
 def domain(attribute: NumberAttribute, term: Term) -> Formula:
     """Exactly what the attribute can hold."""
@@ -301,24 +329,13 @@ def domain(attribute: NumberAttribute, term: Term) -> Formula:
     return attribute.domain(term)
 
 
-def _has_texts(meaning: nodes.Pattern, bound: Mapping[Var, Argument]) -> bool:
-    """Whether the strings, floats and arrays are as the meaning wants them."""
-
-    def value(variable: Var) -> AttributeValue:
-        text = bound[variable]
-        if not isinstance(text, Text) or text.value is None:
-            name = meaning.variables[variable].python_name
-            raise NotModelledError(f"a meaning that depends on any '${name}'")
-        return text.value
-
-    pairs = ((value(a), value(b) if isinstance(b, Var) else b) for a, b in meaning.same)
-    for ours, theirs in pairs:
-        # The runtime rounds a float to its attribute's type before it compares.
-        if repr(ours) != repr(theirs) and not isinstance(ours, str):
-            raise NotModelledError("a meaning that depends on a float or an array")
-        if repr(ours) != repr(theirs):
-            return False
-    return True
+def _stored(kind: Attribute | None, value: AttributeValue) -> object:
+    """Floats are compared by their bits, once they have their attribute's type."""
+    if isinstance(kind, ArrayAttribute) and isinstance(value, tuple):
+        return [_stored(kind.element, each) for each in value]
+    if isinstance(kind, FloatAttribute) and isinstance(value, int | float):
+        return format_of(llvm_type(kind.type)).from_python(value)
+    return value
 
 
 def _held(built: nodes.NewFloat, bound: Mapping[Var, Argument]) -> str:
@@ -339,6 +356,11 @@ def _attributed(node: Node, words: Sequence[str]) -> Node:
     return Node(node.type, lambda at, value: passed(at.run, value, words), [node])
 
 
+def _poisoned(symbol: Var, at: Setting, value: Value) -> Value:
+    is_set = at.numbers.low(symbol, 1)
+    return Value(value.type, tuple(each.poisoned_if(is_set) for each in value.lanes))
+
+
 def _gathered(type_: ir.Type, at: Setting, *values: Value) -> Value:
     return Value(type_, tuple(lane for each in values for lane in each.lanes))
 
@@ -355,7 +377,7 @@ def _applied(
     *operands: Value,
 ) -> Value:
     flags = {flag: at.numbers.low(symbol, 1) for flag, symbol in more_flags}
-    out_of_range = flags.pop("range", FALSE)
+    out_of_range = flags.pop(CALL_ATTRIBUTE, FALSE)
     result = apply(
         at.run, operation._replace(flags={**flags, **operation.flags}), operands
     )

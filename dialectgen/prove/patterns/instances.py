@@ -4,8 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from llvmlite import ir
 
-from dialectgen.model.attributes import ArrayAttribute, AttributeValue, NumberAttribute
-from dialectgen.model.constraints.formulas import Compare, Equal
+from dialectgen.model.attributes import (
+    ArrayAttribute,
+    AttributeValue,
+    NumberAttribute,
+    StringAttribute,
+)
+from dialectgen.model.constraints.formulas import Equal, any_of
 from dialectgen.model.constraints.terms import (
     Shape,
     Term,
@@ -26,6 +31,7 @@ from dialectgen.model.patterns.instructions import (
 )
 from dialectgen.prove.patterns.cases import Case, InapplicableError, Scope
 from dialectgen.prove.patterns.expressions import (
+    CALL_ATTRIBUTE,
     Builder,
     Node,
     Setting,
@@ -34,7 +40,7 @@ from dialectgen.prove.patterns.expressions import (
     evaluate,
 )
 from dialectgen.prove.patterns.library import Library
-from dialectgen.prove.patterns.numbers import Numbers, Symbol
+from dialectgen.prove.patterns.numbers import LENGTH_BITS, Numbers, Symbol
 from dialectgen.prove.patterns.typings import Typing
 from dialectgen.prove.refinement import Claim, Inputs, Side, refute
 from dialectgen.prove.semantics.floats import VALUE_FLAGS
@@ -47,6 +53,7 @@ from dialectgen.prove.semantics.values import (
     UndecidedError,
     Value,
     element_of,
+    poison_value,
     shown,
     unknown_value,
     width_of,
@@ -78,7 +85,6 @@ class Instance:
         self._texts: dict[Var, Text] = {}
         self._made: dict[Var, Node | None] = {}
         self._flags: dict[Var, str] = {}
-        self._predicates: dict[Var, Sequence[str]] = {}
         self._is_swapped = False
         self._scope = Scope(case, typing, case.assume)
         self._declare_all()
@@ -131,18 +137,14 @@ class Instance:
         if isinstance(written, Var):
             return self._texts[written]
         if written is not None:
-            return Text(len(written) if isinstance(written, tuple) else 0, written)
+            return Text(self._case.text(written), written)
         owners = (
             n for n in self._ops() if n.operands and n.operands[0].variable == variable
         )
+        case = self._case
+        case.declare_text(variable)
         if predicates := next((PREDICATES.get(n.use.op.opcode) for n in owners), None):
-            self._predicates[variable] = predicates
-            self._case.declare(variable, 4, is_signed=False)
-            self._case.assume(Compare("<", variable, len(predicates)))
-        elif isinstance(operand.attribute, ArrayAttribute):
-            self._case.declare(variable, 32, is_signed=False)
-        else:
-            return Text(0, None)
+            case.assume(any_of(Equal(variable, case.text(p)) for p in predicates))
         return Text(variable, None)
 
     def _declare_type(self, type_: Term) -> None:
@@ -259,17 +261,15 @@ class Instance:
     def _more_flags(self, matched: nodes.MatchedOp) -> list[tuple[str, Var]]:
         """A reused instruction keeps the flags that the pattern does not mention."""
         op = matched.use.op
-        if matched.variable not in self._reused or not op.opcode:
+        if matched.variable not in self._reused:
             return []
-        is_float = (
-            str(element_of(self._builder.plain(self._typing[matched.variable])))
-            in FORMATS
-        )
+        plain = self._builder.plain(self._typing[matched.variable])
+        is_float = str(element_of(plain)) in FORMATS
         flags = POISON_FLAGS.get(op.opcode, ())
-        if "nnan" in op.definition.record.strings("allowedFlags"):
+        if op.opcode and "nnan" in op.definition.record.strings("allowedFlags"):
             flags = VALUE_FLAGS if is_float or op.opcode == "fcmp" else ()
-        elif op.opcode == "call":
-            flags = ("range",)
+        if op.opcode in ("call", ""):
+            flags = (*flags, CALL_ATTRIBUTE)
         found = []
         for flag in (each for each in flags if each not in matched.use.flags):
             symbol = Var(f"%{flag}.{len(self._flags)}")
@@ -296,7 +296,9 @@ class Instance:
     def counterexample(self, deadline: Deadline) -> Counterexample | None:
         """None if it is proved. Raises UndecidedError and OutOfTimeError."""
         reused = [self._node(each) for each in self._matched if each in self._reused]
-        found = refute(self._claim(reused, deadline), deadline)
+        found = refute(
+            self._claim(reused, deadline), deadline
+        ) or self._hoisted_counterexample(deadline)
         if found and self._case.numbers.foreign:
             name = next(iter(self._case.numbers.foreign)).name
             raise UndecidedError(
@@ -309,6 +311,16 @@ class Instance:
                 "it needs an inner freeze to choose, but another use may see that choice"
             )
         return None
+
+    def _hoisted_counterexample(self, deadline: Deadline) -> Counterexample | None:
+        """`instead` builds where the inner op is, and control may never get to the outer."""
+        if self._pattern.instead is None:
+            return None
+        inner, plain = self._node(self._pattern.instead), self._builder.plain
+        unused = poison_value(plain(self._before.type))
+        skipped = Node(self._before.type, lambda at: unused)
+        found = refute(self._claim([inner], deadline, skipped), deadline)
+        return found and found._replace(before="nothing, if control does not get there")
 
     def _frozen_for_others(self) -> list[Var]:
         """Inner ops with a `freeze` that may have other uses, or may be one and the same."""
@@ -334,7 +346,9 @@ class Instance:
         own = set(below([self._node(matched.variable)])) - set(below(operands))
         return any(each.freezes for each in own)
 
-    def _claim(self, shared: Sequence[Node], deadline: Deadline) -> Claim:
+    def _claim(
+        self, shared: Sequence[Node], deadline: Deadline, before: Node | None = None
+    ) -> Claim:
         case = self._case
         numbers = {
             f"#{variable.name}": Value(
@@ -358,7 +372,7 @@ class Instance:
                     [root], Setting(own, known, inputs), values
                 )[root]
 
-            return side(self._before), side(self._after)
+            return side(before or self._before), side(self._after)
 
         everything = numbers | self._inputs
         return Claim(everything, sides, self._shown)
@@ -380,8 +394,8 @@ class Instance:
                 found[name] = shown(inputs[name]) + (
                     "" if is_plain else f" as {llvm_text(type_)}"
                 )
-            elif variable in self._predicates:
-                found[name] = self._predicates[variable][numbers[variable]]
+            elif variable in self._texts and variable in numbers:
+                found[name] = self._shown_text(operand, numbers[variable])
             elif (
                 variable in numbers and operand.attribute and not variable.is_temporary
             ):
@@ -392,6 +406,13 @@ class Instance:
             words: "set" for symbol, words in self._flags.items() if numbers[symbol]
         }
         return found | ({"the operands' order": "swapped"} if self._is_swapped else {})
+
+    def _shown_text(self, operand: Operand, number: int) -> str:
+        if isinstance(operand.attribute, ArrayAttribute):
+            return f"an array of {number % (1 << LENGTH_BITS)}"
+        written = self._case.texts.get(number)
+        sort = str if isinstance(operand.attribute, StringAttribute) else float
+        return str(written) if isinstance(written, sort) else "any other value"
 
 
 def _representatives(

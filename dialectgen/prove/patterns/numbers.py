@@ -12,6 +12,7 @@ from dialectgen.prove.semantics.values import NotModelledError
 from dialectgen.prove.terms.bits import FALSE, TRUE, Bits, all_of, truth
 from dialectgen.prove.terms.queries import Deadline, example_of
 
+LENGTH_BITS = 17
 _WIDEST = 1100
 _USUAL_EXPONENT = 260
 _LARGEST_EXPONENT = 1 << 16
@@ -182,7 +183,7 @@ class Numbers:
                 result = number.field(place, 1).pick(Bits(width, place), result)
             return result
         if name == "LengthOf":
-            return self.low(parts[0], width)
+            return self.low(parts[0], LENGTH_BITS).resized(width)
         fits = self._related("<", parts[-1], width)
         if name == "ShiftedLeft":
             return fits.pick(self.low(parts[0], width) << self.low(parts[1], width), 0)
@@ -220,7 +221,7 @@ class Numbers:
             corners = [_MONOTONE[name](*pair) for pair in product(*ranges)]
             return min(corners), max(corners)
         if name == "LengthOf":
-            return ranges[0]
+            return 0, (1 << LENGTH_BITS) - 1
         if name == "ShiftedRight":
             return min(ranges[0][0], 0), max(ranges[0][1], 0)
         if name == "ShiftedLeft":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from dialectgen.model.constraints import terms
 from dialectgen.model.constraints.formulas import TRUE, Formula
@@ -19,6 +20,7 @@ from dialectgen.prove.verdicts import Counterexample, Result, Verdict, out_of_ti
 
 # The share of the time limit for each unusual typing, and for all of them.
 _UNUSUAL_EACH, _UNUSUAL_ALL = 0.02, 0.04
+_TYPINGS_OF_A_PROBE = 24
 
 
 def results(model: Model, seconds: float) -> Iterator[Result]:
@@ -63,6 +65,7 @@ class _Proof:
         self._tried: set[tuple[terms.Term, ...]] = set()
         self._outlines: set[object] = set()
         self._has_scalars = False
+        self._thresholds: set[int] = set()
         self._special = typings.special_cases(pattern, libraries)
         self._named = {*self._special, *typings.named_in([pattern])}
         self.reason = ""
@@ -85,9 +88,36 @@ class _Proof:
             if found := self._try(typing, self._deadline.half(), is_needed=is_needed):
                 return found
         is_needed = not (self.proved or self.reason)
-        pools = typings.unusual(
-            self._pattern, self._special, has_scalars=self._has_scalars
-        )
+        if is_needed:
+            return self._at_unusual_types(is_needed=True) or self._at_probes()
+        return self._at_probes() or self._at_unusual_types(is_needed=False)
+
+    def _at_probes(self) -> Counterexample | None:
+        """Each has its own time, so that many other combinations cannot crowd it out."""
+        named = (*self._special, *sorted(self._thresholds))
+        for probe in typings.probes(
+            self._pattern, named, has_scalars=self._has_scalars
+        ):
+            also = typings.with_one_of(self._pattern, [probe])
+            pools = typings.unusual(has_scalars=self._has_scalars)._replace(
+                is_wide=False
+            )
+            search = Typings(
+                self._pattern, also, self._libraries[0], pools, Deadline(self._seconds)
+            )
+            outlines = set[object]()
+            for typing in islice(search, _TYPINGS_OF_A_PROBE):
+                if typings.outline(typing) in outlines or not self._is_new(typing):
+                    continue
+                deadline = Deadline(self._seconds * _UNUSUAL_EACH)
+                if found := self._try(typing, deadline, is_needed=False):
+                    return found
+                if self.reason or typing in (*self.proved, *self.left_out):
+                    outlines.add(typings.outline(typing))
+        return None
+
+    def _at_unusual_types(self, *, is_needed: bool) -> Counterexample | None:
+        pools = typings.unusual(has_scalars=self._has_scalars)
         deadline = (
             self._deadline if is_needed else Deadline(self._seconds * _UNUSUAL_ALL)
         )
@@ -118,7 +148,6 @@ class _Proof:
         if search.is_cut_short and is_needed:
             self.reason = "its combinations of types were not all found in time"
         for typing in found:
-            key = tuple(typing.values())
             # Beside scalars, one vector of each length stands for all widths.
             is_alike = (
                 self._has_scalars
@@ -129,9 +158,14 @@ class _Proof:
                     for v, t in typing.items()
                 )
             )
-            if key not in self._tried and not is_alike:
-                self._tried.add(key)
+            if not is_alike and self._is_new(typing):
                 yield typing
+
+    def _is_new(self, typing: Typing) -> bool:
+        key = tuple(typing.values())
+        is_new = key not in self._tried
+        self._tried.add(key)
+        return is_new
 
     def _try(
         self, typing: Typing, deadline: Deadline, *, is_needed: bool
@@ -155,6 +189,7 @@ class _Proof:
                 reason = reason or out_of_time(self._seconds)
                 break
             reason = reason or case.gap
+            self._thresholds |= case.thresholds
             paths += reversed(case.later)
         self._record(typing, reason, applies=applies, is_needed=is_needed)
         return None

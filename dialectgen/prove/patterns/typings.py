@@ -21,11 +21,12 @@ from dialectgen.model.dialect import Role
 from dialectgen.model.patterns.nodes import (
     REPRESENTED,
     MatchedLiteral,
+    MatchedOp,
     Pattern,
     matched_nodes,
 )
 from dialectgen.prove.patterns.library import Library
-from dialectgen.prove.semantics.values import MOST_BITS
+from dialectgen.prove.semantics.values import MOST_BITS, MOST_LANES
 from dialectgen.prove.terms.queries import Deadline
 
 Typing = Mapping[Var, Term]
@@ -70,19 +71,31 @@ def named_in(patterns: Iterable[Pattern]) -> Iterator[Term]:
     )
 
 
-def unusual(pattern: Pattern, special: Sequence[Term], *, has_scalars: bool) -> Pools:
-    """Where a rule that holds at the usual types is most likely to fail."""
+def probes(pattern: Pattern, named: Iterable[Term], *, has_scalars: bool) -> list[Term]:
+    """Types at which a rule that holds at the usual ones is most likely to fail."""
     nodes = matched_nodes(pattern.source)
-    literals = (each.value for each in nodes if isinstance(each, MatchedLiteral))
-    past = [n + 1 for n in literals if isinstance(n, int) and 128 <= n < MOST_BITS]
-    numbers = (n for n in special if isinstance(n, int) and 1 < n < MOST_BITS)
+    written = (each.value for each in nodes if isinstance(each, MatchedLiteral))
+    literals = [n for n in written if isinstance(n, int)]
+    numbers = (n for n in named if isinstance(n, int) and 1 < n < MOST_BITS)
     near = [n + step for n in numbers for step in (0, 1)]
+    widths = [*(n + 1 for n in literals if 128 <= n < MOST_BITS), *near]
+    counts = near if has_scalars else [4, 3, 1, 8, *(n + 1 for n in literals), *near]
+    return [
+        *(
+            terms.vector(Var("lane"), n)
+            for n in dict.fromkeys(counts)
+            if 0 < n <= _MOST_LANES_NEAR
+        ),
+        *(
+            terms.integer(n) if has_scalars else terms.vector(terms.integer(n), 2)
+            for n in dict.fromkeys(widths)
+        ),
+    ]
+
+
+def unusual(*, has_scalars: bool) -> Pools:
     counts = (2, 3) if has_scalars else (2, 1, 3, 4, 8)
-    return Pools(
-        tuple(dict.fromkeys((*USUAL.widths, 5, 128, *past, *near))),
-        tuple(dict.fromkeys((*counts, *(n for n in near if n <= _MOST_LANES_NEAR)))),
-        is_wide=True,
-    )
+    return Pools((*USUAL.widths, 5, 128), counts, is_wide=True)
 
 
 def with_one_of(pattern: Pattern, types: Iterable[Term]) -> Formula:
@@ -98,6 +111,19 @@ def _typed(pattern: Pattern) -> list[Var]:
     ]
 
 
+def _plain_indices(pattern: Pattern) -> Iterator[Formula]:
+    """A lane that is written as a number is the same lane in any type that holds that."""
+    for each in matched_nodes(pattern.source):
+        if isinstance(each, MatchedOp) and each.use.op.opcode.endswith("element"):
+            index = each.operands[-1]
+            if (
+                isinstance(index, MatchedLiteral)
+                and index.variable.is_temporary
+                and index.value in range(MOST_LANES)
+            ):
+                yield Equal(index.variable, terms.integer(32))
+
+
 class Typings(Search):
     """Settles only what decides types. All else is left to the SMT solver."""
 
@@ -109,7 +135,9 @@ class Typings(Search):
         pools: Pools,
         deadline: Deadline,
     ) -> None:
-        formula = all_of((also, pattern.matches, passes(pattern.steps)))
+        formula = all_of(
+            (also, *_plain_indices(pattern), pattern.matches, passes(pattern.steps))
+        )
         super().__init__(
             formula, dict.fromkeys(_typed(pattern), Sort.TYPE), budget=_BUDGET
         )
