@@ -15,6 +15,7 @@ from dialectgen.model.findings import Findings
 from dialectgen.model.load import build_model
 from dialectgen.review.lints.run import lint
 from dialectgen.tablegen import Record, Records
+from dialectgen.tablegen.syntax.syntax_errors import UNFINISHED
 
 
 class _Settled(NamedTuple):
@@ -139,12 +140,25 @@ def by_file(
     """What has no place goes on the first line of `path`."""
     files: dict[Path, list[Diagnostic]] = {}
     nowhere = Source(str(path), "").line_span(1)
-    diagnostics = list(diagnostics)
+    diagnostics = list(map(_where_unfinished, diagnostics))
     for each in (*diagnostics, *_at_includes(diagnostics, open_files)):
         files.setdefault(_file(each) or path, []).append(
             each._replace(span=each.span or nowhere)
         )
     return files
+
+
+def _where_unfinished(diagnostic: Diagnostic) -> Diagnostic:
+    """One who types at the end of a fragment would see nothing of an error in its root."""
+    for note in diagnostic.notes:
+        if note.message == UNFINISHED:
+            wanted = diagnostic.message.rpartition(", found ")[0]
+            return Diagnostic(
+                f"{wanted}, found the end of the file",
+                note.span,
+                notes=tuple(each for each in diagnostic.notes if each is not note),
+            )
+    return diagnostic
 
 
 def _at_includes(

@@ -114,9 +114,14 @@ class Publisher:
 
     def shown(self, found: Diagnostic) -> types.Diagnostic:
         assert found.span
+        # Neovim has no line after the last line break, and fails on a diagnostic there.
+        source, start, _ = span = found.span
+        if start == len(source.text):
+            last = len(source.text.rstrip())
+            span = span._replace(start=last, end=last)
         remarks = [note.message for note in found.notes if not note.span]
         return types.Diagnostic(
-            self._positions.range(found.span),
+            self._positions.range(span),
             "\n".join(filter(None, [found.message, *remarks, found.hint])),
             _SEVERITIES[found.severity],
             code=found.code,

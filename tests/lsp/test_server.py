@@ -62,6 +62,20 @@ async def test_a_fragment_finds_its_root_and_shows_every_error(editor):
     assert await editor.replace(FRAGMENT, "sumary", "summary") == []
 
 
+@pytest.mark.parametrize("rest", ["", "def Later;\n"])
+@pytest.mark.parametrize("typed", ["def X :", "def X { int a;", "defvar x = [1"])
+async def test_an_unfinished_end_of_a_fragment_shows_there(editor, typed, rest):
+    editor.write({"main.td": f'include "part.td"\n{rest}', "part.td": ""})
+    (found,) = await editor.open("part.td", f"def A;\n{typed}\n")
+    assert found.range.end == types.Position(1, len(typed))
+    assert "found the end of the file" in found.message
+
+
+async def test_an_error_at_the_end_is_on_a_line_that_exists(editor):
+    (found,) = await editor.open("a.td", "def A :\n")
+    assert found.range.start == types.Position(0, 7)
+
+
 async def test_an_unsaved_buffer_counts_for_other_files(editor):
     await _toy(editor)
     await editor.open("main.td")
@@ -193,7 +207,7 @@ async def test_rename_follows_scopes(editor, text, marked, expected):
         ('defvar hi = "hi"; class K { string lo = "lo"; string v = hi; } def Y : K;', "lo =", "hi",
          "what is meant"),
         ("foreach i = [1] in def A#i#z;", "i =", "z", "would change A1z"),
-        ("def o; class B<dag a> { dag x = a; dag y = (o $n); } def O : B<(o $n)>;", "$n)>", "m",
+        ("def o; defvar a = (o $n); def O { dag x = a; dag y = (o $n); }", "$n); }", "m",
          "names in O are equal"),
         ("def o; defvar a = (o $m); def O { dag x = a; dag y = (o $n); }", "$n", "m",
          "names in O are equal"),
@@ -346,6 +360,7 @@ async def test_hover_shows_a_meaning(editor):
         ("let superclass", "superclass"),
         ("(eq $lhs)", "(eq $lsh)"),
         ("$result);\n}\n", "$result);\n};\n"),
+        ("$result);\n}\n", "$result)\n}\n"),
     ],
 )
 async def test_a_quick_fix_mends_the_mistake(editor, right, wrong):

@@ -15,6 +15,7 @@ from dialectgen.tablegen.syntax.lexer import (
 from dialectgen.tablegen.syntax.tree import Token, span_of
 
 END = "$END"
+UNFINISHED = "the included file ends here, inside a statement"
 _SUFFIXES = frozenset(
     ("#", "TRAILING_PASTE", ".", "[", "{", "<", "QUOTED", "INTEGER", "-")
 )
@@ -64,11 +65,27 @@ def explain(token: Token, previous: Token, accepted: Iterable[str]) -> Diagnosti
     }.get(token.type, f"'{token.text}'")
     span = span_of(token)
     notes = []
-    if ";" in expected and span_of(previous).line != span.line:
+    is_cut = _is_cut_short(token, previous, expected)
+    if is_cut:
+        notes.append(Note(UNFINISHED, span_of(previous)))
+    if ";" in expected and (is_cut or span_of(previous).line != span.line):
         notes.append(Note("a ';' may be missing after this", span_of(previous)))
     hint = _hint(token, previous, expected)
     message = f"expected {wanted}, found {found}"
     return Diagnostic(message, span, notes=tuple(notes), hint=hint)
+
+
+def _is_cut_short(token: Token, previous: Token, expected: set[str]) -> bool:
+    """TableGen lets a statement run on into the including file, where it then fails."""
+    entered = token.source.included_at
+    has_left = previous.source is not token.source and not (
+        entered and entered.source is previous.source
+    )
+    ends_a_part = previous.text in (";", "}") and not (
+        token.type == END or token.text in OUTER_KEYWORDS
+    )
+    is_included = previous.source.included_at is not None
+    return has_left and is_included and not ("def" in expected or ends_a_part)
 
 
 def _phrases(expected: set[str]) -> Iterator[str]:
