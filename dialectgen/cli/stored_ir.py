@@ -134,6 +134,8 @@ def _read(path: Path) -> Source:
         raise error(
             f"{path} is not LLVM text in UTF-8, of at most {MOST_BYTES >> 20} MB"
         )
+    if data.count(b"\r") > data.count(b"\r\n"):
+        raise error(f"{path} has a line that ends in CR alone", hint="use LF or CRLF")
     return Source(str(path), data.decode(errors="surrogateescape"))
 
 

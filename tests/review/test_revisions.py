@@ -114,6 +114,10 @@ def test_a_new_file_adds_and_a_deleted_one_removes():
     commit()
     Path("my defs/d.td").unlink()
     assert "d.td:3:5 (old): dialect d" in against().stdout
+    globbed = against(file="my defs/e.td")
+    assert (globbed.exit_code, globbed.stderr) == (1, "")
+    assert "d.td:3:5 (old): dialect d" in globbed.stdout
+    write("my defs/unnamed.td", "")
     assert "d.td is gone since HEAD" in against(file="my defs/e.td").stderr
     assert "cannot read 'typo.td'" in against(file="typo.td").stderr
 
@@ -300,6 +304,13 @@ def test_a_file_that_only_a_conditional_would_include():
     commit()
     write("my defs/x.td", "def X2;")
     assert "limits.td:2:1: Text that is read only with `-D X`" in against().stdout
+
+
+def test_a_prelude_that_one_side_lacks_gets_no_note():
+    limit(8)
+    commit()
+    write("my defs/d.td", "def Nothing;")
+    assert "read only with" not in against().stdout
 
 
 def test_check_since_reports_only_what_is_new():

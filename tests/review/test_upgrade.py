@@ -160,6 +160,11 @@ def test_line_ends_and_a_byte_order_mark_stay():
     assert Path("a.ll").read_bytes().decode() == "\ufeff" + plain.replace("\n", "\r\n")
 
 
+def test_lines_that_end_in_a_carriage_return_are_refused():
+    run = diff(SWAPPED, "--upgrade", stored=STORED.replace("\n", "\r"))
+    assert (run.exit_code, "ends in CR alone" in run.stderr) == (1, True)
+
+
 def test_a_check_line_that_hides_operands_is_reported():
     stored = STORED + "; CHECK: @d.sub(i32 %x,\n; CHECK: @d.sub({{.*}}, i32 1)\n"
     assert [each[:2] for each in calls(SWAPPED, stored=stored)] == [
@@ -186,7 +191,20 @@ define void @g(target("d.box", 1) %box) {
 @pytest.mark.parametrize(
     ("edit", "line"),
     [
-        (('"box"', '"crate"'), 2),
+        (
+            (
+                '"box"> { let typeArguments = (args',
+                '"crate"> { let typeArguments = (args AttrI8:$n,',
+            ),
+            2,
+        ),
+        (
+            (
+                '"box">',
+                '"crate"> { let typeArguments = (args Mode:$m); } def New : DialectType<D, "box">',
+            ),
+            2,
+        ),
         (RENUMBERED, 2),
         (("I32:$low, I32:$high", "I32:$high, I32:$low"), 3),
         (("le 9", "le 5"), 4),
@@ -194,6 +212,44 @@ define void @g(target("d.box", 1) %box) {
 )
 def test_results_types_and_metadata_are_listed(edit, line):
     assert [each[:2] for each in calls(edit, stored=OTHER)] == [(line, False)]
+
+
+NAMED = """; About target("d.box", 1) and !d.plan.
+; CHECK: @d.join.td.box_1t.i32(target("d.box", 1) %box, i32 1), !d.plan
+@text = constant [5 x i8] c"d.box"
+define void @g(target("d.box", 1) %box) {
+  %j = call i32 @d.join.td.box_1t.i32(target("d.box", 1) %box, i32 1), !d.plan !{!"depth", i32 7}
+  ret void
+}
+declare i32 @d.join.td.box_1t.i32(target("d.box", 1), i32) ; ALSO: declare
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "old", "new"),
+    [
+        (('"box"', '"crate"'), "d.box", "d.crate"),
+        (('"plan"', '"scheme"'), "d.plan", "d.scheme"),
+        (('name = "d"', 'name = "dd"'), "d.", "dd."),
+    ],
+)
+def test_a_renamed_type_or_struct_is_upgraded_once(edit, old, new):
+    assert diff(edit, "--upgrade", stored=NAMED).exit_code == 0
+    lines = enumerate(NAMED.splitlines(keepends=True))
+    expected = "".join(x if n in (0, 2) else x.replace(old, new) for n, x in lines)
+    assert Path("a.ll").read_text() == expected
+    passes_its_own_checks("new.td")
+    assert calls(edit, stored=None) == []
+
+
+def test_a_change_to_a_nested_struct_reaches_the_outer_one():
+    outer = 'def Top : MetadataStruct<D, "top"> { let fields = (args Plan:$plan); }'
+    for file, depth in (("old.td", 1), ("new.td", 2)):
+        text = OLD.replace("(AttrI32 (le 9))", f"(default AttrI32, {depth})")
+        Path(file).write_text(text + outer)
+    Path("a.ll").write_text("@g = global i8 0, !d.top !{}\n")
+    run = dialectgen("diff", "old.td", "new.td", "--ir", ".", "--upgrade")
+    assert (run.exit_code, "a.ll:1: !d.top" in run.stdout) == (1, True)
 
 
 def test_a_compatible_change_lists_nothing():
@@ -324,6 +380,20 @@ def test_a_call_whose_meaning_changed_is_left_to_mend(edits, status):
     run = dialectgen("diff", "old.td", "new.td", "--ir", ".", "--upgrade")
     assert run.exit_code == status
     assert ("a.ll:2: d.sub: meaning changed" in run.stdout) == bool(status)
+
+
+def test_a_renamed_op_changes_no_pattern_or_meaning(monkeypatch):
+    monkeypatch.setattr("dialectgen.cli.commands.diff.meaning_prover", None)
+    old = f"""{MEANT}
+    def NegOp : Op<D, "neg", [Memory<[]>]> {{
+      let arguments = (ins I32:$a); let results = (outs I32:$r); }}
+    def : Meaning<(NegOp $a), (SubOp 0, $a)>;
+    def : Pat<(SubOp $a, 0), (SubOp $a, 1)>;"""
+    Path("old.td").write_text(old)
+    Path("new.td").write_text(old.replace('"sub"', '"minus"'))
+    run = dialectgen("diff", "old.td", "new.td", "--format", "json")
+    found = [each["message"].split()[0] for each in json.loads(run.stdout)["changes"]]
+    assert found == ["mnemonic", "builder", "function"]
 
 
 def test_a_call_whose_operand_takes_another_enum_is_left_to_mend():

@@ -43,7 +43,7 @@ class History:
         include_dirs: Sequence[str],
         defines: Sequence[str],
     ) -> None:
-        self._roots = files_or_configured(files)
+        self._named, self._roots = files, files_or_configured(files)
         self._revision = Revision(name, find_repository(Path(self._roots[0]).parent))
         self._options = include_dirs, defines
         now, then = project_config(), nearest_config(self._revision.read)
@@ -69,7 +69,9 @@ class History:
             include_dirs += (d for root in fresh for d in self._dirs_before(root, file))
             remarks.append(_note(f"{name} has dialect '{dialect.name}' in {file}"))
             old = Model((*old.dialects, dialect), (), (*old.records, *model.records))
-        remarks += self._gone_neighbours(old)
+        for file in self._gone_neighbours(old):
+            old = self._with_gone_root(old, new, file) or old
+        remarks += map(self._not_compared, self._gone_neighbours(old))
         then = (include_dirs, self._defines)
         return Versions(old, new, then, self._options, self._revision.read, remarks)
 
@@ -154,7 +156,7 @@ class History:
             if each.is_relative_to(after)
         ]
 
-    def _gone_neighbours(self, old: Model) -> Iterator[Diagnostic]:
+    def _gone_neighbours(self, old: Model) -> Iterator[str]:
         """A shell's `*.td` does not list a file that was deleted."""
         folders = {Path(os.path.relpath(root)).parent for root in self._roots}
         read = set(map(os.path.relpath, old.files))
@@ -162,11 +164,26 @@ class History:
             if Path(file).parent in folders and not (
                 file in read or Path(file).exists()
             ):
-                yield Diagnostic(
-                    f"{file} is gone since {self._revision.name}, and was not compared",
-                    severity=Severity.WARNING,
-                    hint="name it too, or list the root files in [tool.dialectgen]",
-                )
+                yield file
+
+    def _with_gone_root(self, old: Model, new: Model, file: str) -> Model | None:
+        """If the files that were named reach all that is left in its folder, as `*.td` does."""
+        read = {Path(os.path.relpath(each)) for each in new.files}
+        left = set(Path(file).parent.glob("[!.]*.td"))
+        if self._named and left <= read:
+            with suppress(DiagnosticError):  # A fragment fails by itself.
+                model = self._load([file])
+                known = {key for dialect in old.dialects for key in _keys(dialect)}
+                gone = (d for d in model.dialects if known.isdisjoint(_keys(d)))
+                return Model((*old.dialects, *gone), (), (*old.records, *model.records))
+        return None
+
+    def _not_compared(self, file: str) -> Diagnostic:
+        return Diagnostic(
+            f"{file} is gone since {self._revision.name}, and was not compared",
+            severity=Severity.WARNING,
+            hint="name it too, or list the root files in [tool.dialectgen]",
+        )
 
 
 def _keys(dialect: Dialect) -> set[str]:

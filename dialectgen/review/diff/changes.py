@@ -57,6 +57,8 @@ class Change(NamedTuple):
     was: str | None = None
     """The subject's old name, if it moved."""
     is_guess: bool = False
+    is_rename: bool = False
+    """Only the name in IR of a dialect, a type or a metadata struct has changed."""
     is_silent: bool = False
     """The op's stored calls still verify, and no upgrade restores what they meant."""
 

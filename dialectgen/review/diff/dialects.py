@@ -35,7 +35,7 @@ def changes_between(
         found += type_changes(before, after, context)
         found += op_changes(before, after, pairing, context)
         found += struct_changes(before, after, context)
-        found += pattern_changes(before, after)
+        found += pattern_changes(before, after, pairing.new_names())
         found += pass_changes(before, after, context)
     return [*found, *_moves(old, new, pairing), *_taken_callees(old, new)]
 
@@ -73,6 +73,7 @@ def _renaming(old: Dialect, new: Dialect) -> Iterator[Change]:
             f"name is {code(new.name)}, was {code(old.name)}",
             "Every callee, type and metadata name changes with it.",
             field_place(new.definition, "name"),
+            is_rename=True,
         )
     yield from renamed("module", python_name(old), python_name(new))
 

@@ -1,6 +1,6 @@
 """Changes to what ops compute. Where the text differs, a prover compares the effect."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from dialectgen.model.patterns.nodes import REPRESENTED, Pattern, Representation
 from dialectgen.review.diff.changes import Change, Kind, about
 from dialectgen.review.diff.implication import nameless
 from dialectgen.review.diff.pairing import Pairing
-from dialectgen.review.diff.patterns import form
+from dialectgen.review.diff.patterns import form, op_name
 
 _OTHER_RESULT = "Stored IR computes something else."
 _NOT_LOWERED = "Stored IR is no longer lowered by it."
@@ -31,12 +31,17 @@ Prover = Callable[[Model, Op, Model, Op], Answer]
 
 
 class _Meanings:
-    def __init__(self, model: Model) -> None:
+    """Ops go by their new names, so that a rename changes no form."""
+
+    def __init__(self, model: Model, new_names: Mapping[str, str]) -> None:
+        self._names = new_names
         self.of: dict[str, list[Pattern]] = {}
         for meaning in (
             each for dialect in model.dialects for each in dialect.meanings
         ):
-            self.of.setdefault(meaning.source.use.op.name, []).append(meaning)
+            self.of.setdefault(op_name(meaning.source.use, new_names), []).append(
+                meaning
+            )
         self.representations = {
             str(each.head.target_name): each
             for dialect in model.dialects
@@ -50,8 +55,9 @@ class _Meanings:
         while pending:
             if (name := pending.pop()) not in found:
                 meanings = self.of.get(name, [])
-                found[name] = [*map(form, meanings)]
-                pending += (use.op.name for each in meanings for use in each.uses)
+                found[name] = [form(each, self._names) for each in meanings]
+                uses = (use for each in meanings for use in each.uses)
+                pending += (op_name(use, self._names) for use in uses)
         return found
 
 
@@ -63,13 +69,13 @@ def _has_only_gained(old: _Forms, new: _Forms) -> bool:
 def meaning_changes(
     old: Model, new: Model, pairing: Pairing, prover: Prover
 ) -> Iterator[Change]:
-    earlier, later = _Meanings(old), _Meanings(new)
+    earlier, later = _Meanings(old, pairing.new_names()), _Meanings(new, {})
     for before, after in pairing.ops.pairs:
-        was, name = before.name, after.name
-        forms = earlier.forms(was)
-        if forms == later.forms(name) or not (was in earlier.of or name in later.of):
+        name = after.name
+        forms = earlier.forms(name)
+        if forms == later.forms(name) or not (name in earlier.of or name in later.of):
             continue
-        if was not in earlier.of:
+        if name not in earlier.of:
             changes = [Change(Kind.COMPATIBLE, "now has a meaning")]
         elif _has_only_gained(forms, later.forms(name)):
             continue
@@ -89,7 +95,7 @@ def meaning_changes(
 def _is_only_rearranged(
     earlier: _Meanings, before: Op, later: _Meanings, after: Op, pairing: Pairing
 ) -> bool:
-    """Whether the meanings are as they were, but for the op's name and its operands' order."""
+    """Whether the meanings are as they were, but for the order of the op's operands."""
     operands = pairing.operands(before, after)
     if operands.added or operands.removed:
         return False
@@ -98,15 +104,13 @@ def _is_only_rearranged(
     def restored(meaning: Pattern) -> Hashable:
         source = meaning.source
         source = source._replace(
-            use=source.use._replace(op=before),
             operands=tuple(source.operands[places[o.name]] for o in before.operands),
         )
-        return form(replace(meaning, source=source))
+        return form(replace(meaning, source=source), {})
 
     forms = later.forms(after.name)
-    del forms[after.name]
-    forms[before.name] = [*map(restored, later.of.get(after.name, ()))]
-    return forms == earlier.forms(before.name)
+    forms[after.name] = [*map(restored, later.of.get(after.name, ()))]
+    return forms == earlier.forms(after.name)
 
 
 def _signature(op: Op) -> Hashable:

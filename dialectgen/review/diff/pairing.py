@@ -26,6 +26,11 @@ class Pairing(NamedTuple):
     def operands(self, old: Op, new: Op) -> Matches[Operand]:
         return match_operands(old.operands, new.operands, self.told(old))
 
+    def new_names(self) -> dict[str, str]:
+        """By the old ones. A removed op gets one that no new op can have."""
+        gone = {op.name: f"{op.name} (removed)" for op in self.ops.removed}
+        return gone | {old.name: new.name for old, new in self.ops.pairs}
+
     def told(self, old: Op) -> dict[str, str]:
         said = ((o, self.renames.get(f"{old.name}:{o.name}")) for o in old.operands)
         return {operand.name: name for operand, name in said if name}

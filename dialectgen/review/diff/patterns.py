@@ -1,6 +1,6 @@
 """Changes to declarative patterns, which are compared by form and not by effect."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
 from dialectgen.model.constraints.formulas import All, Equal
 from dialectgen.model.constraints.plans import passes
@@ -15,6 +15,7 @@ from dialectgen.model.patterns.nodes import (
     NewFloat,
     NewLiteral,
     NewOp,
+    OpUse,
     Pattern,
     Reused,
     Text,
@@ -34,9 +35,21 @@ _FUNCTION_GONE = Change(
 )
 
 
-def pattern_changes(old: Dialect, new: Dialect) -> Iterator[Change]:
-    matches = match(old.patterns, new.patterns, _public_name, form, _ops)
-    yield from compare_all("pattern", matches, _title, _REMOVED, _compare, _ADDED)
+def pattern_changes(
+    old: Dialect, new: Dialect, new_names: Mapping[str, str]
+) -> Iterator[Change]:
+    """An op's new name is no change to the patterns that use it."""
+    names = dict.fromkeys(old.patterns, new_names)
+    forms = {p: form(p, names.get(p, {})) for p in (*old.patterns, *new.patterns)}
+
+    def ops(pattern: Pattern) -> Hashable:
+        return tuple(op_name(use, names.get(pattern, {})) for use in pattern.uses)
+
+    def compare(before: Pattern, after: Pattern) -> Iterator[Change]:
+        return _compare(before, after, is_changed=forms[before] != forms[after])
+
+    matches = match(old.patterns, new.patterns, _public_name, forms.get, ops)
+    yield from compare_all("pattern", matches, _title, _REMOVED, compare, _ADDED)
     for gone in filter(_public_name, matches.removed):
         yield from about(
             "pattern", _title(gone), gone.definition.span, [_FUNCTION_GONE]
@@ -62,25 +75,26 @@ def _title(pattern: Pattern) -> str:
     return _public_name(pattern) or f"({pattern.source.use.op.name} ...)"
 
 
-def _compare(old: Pattern, new: Pattern) -> Iterator[Change]:
+def _compare(old: Pattern, new: Pattern, *, is_changed: bool) -> Iterator[Change]:
     if _public_name(old):
         yield from renamed("function", python_name(old), python_name(new))
-    if form(old) != form(new):
+    if is_changed:
         yield Change(Kind.OPTIMISER, "changed", _OTHER_IR)
     if old.canonical != new.canonical:
         message = f"{'now' if new.canonical else 'no longer'} applied by `canonicalize`"
         yield Change(Kind.OPTIMISER, message, _OTHER_IR)
 
 
-def _ops(pattern: Pattern) -> Hashable:
-    return tuple(use.op.name for use in pattern.uses)
+def op_name(use: OpUse, new_names: Mapping[str, str]) -> str:
+    return new_names.get(use.op.name, use.op.name)
 
 
-def form(pattern: Pattern) -> Hashable:
+def form(pattern: Pattern, new_names: Mapping[str, str]) -> Hashable:
     """Equal for patterns that differ only in the names of their variables."""
     matched = list(matched_nodes(pattern.source))
     built = [node for each in pattern.replacement for node in built_nodes(each)]
-    shape = map(_matched_label, matched)
+    shape = tuple(_matched_label(node, new_names) for node in matched)
+    labels = tuple(_label(node, new_names) for node in built)
     terms: list[Term] = [node.variable for node in matched]
     terms += [node.number for node in matched if isinstance(node, MatchedConstant)]
     terms += [term for node in built for term in _terms(node)]
@@ -93,7 +107,7 @@ def form(pattern: Pattern) -> Hashable:
     whole = All((*(Equal(term, term) for term in terms), passes(pattern.steps)))
     places = {n.name: at for at, n in enumerate(built) if isinstance(n, NewOp)}
     reused = tuple(places[n.name] for n in built if isinstance(n, Reused))
-    return tuple(shape), tuple(map(_label, built)), reused, texts, nameless(whole)
+    return shape, labels, reused, texts, nameless(whole)
 
 
 def _terms(node: Built) -> tuple[Term, ...]:
@@ -104,18 +118,18 @@ def _terms(node: Built) -> tuple[Term, ...]:
     )
 
 
-def _matched_label(node: Matched) -> Hashable:
+def _matched_label(node: Matched, new_names: Mapping[str, str]) -> Hashable:
     match node:
         case MatchedOp(_, use, _, commutes):
-            return use.op.name, frozenset(use.flags), commutes
+            return op_name(use, new_names), frozenset(use.flags), commutes
         case MatchedConstant(_, _, detail) | MatchedLiteral(_, detail):
             return type(node).__name__, detail
     return None
 
 
-def _label(node: Built) -> Hashable:
+def _label(node: Built, new_names: Mapping[str, str]) -> Hashable:
     if isinstance(node, NewOp):
-        return node.use.op.name, frozenset(node.use.flags), len(node.rest)
+        return op_name(node.use, new_names), frozenset(node.use.flags), len(node.rest)
     return (
         repr(node.value) if isinstance(node, Text | NewLiteral) else type(node).__name__
     )

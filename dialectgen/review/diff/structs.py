@@ -8,6 +8,7 @@ from dialectgen.model.dialect import Dialect, MetadataStruct, Operand
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.constraints import constraint_changes
 from dialectgen.review.diff.matching import (
+    Matches,
     compare_all,
     match,
     match_operands,
@@ -30,8 +31,12 @@ _REMOVED = Change(
 _UNREADABLE = "Stored nodes can no longer be read."
 
 
+def match_structs(old: Dialect, new: Dialect) -> Matches[MetadataStruct]:
+    return match(old.structs, new.structs, python_name, mnemonic)
+
+
 def struct_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]:
-    matches = match(old.structs, new.structs, python_name, mnemonic)
+    matches = match_structs(old, new)
     names = {python_name(a): python_name(b) for a, b in matches.pairs}
     return compare_all(
         "metadata struct",
@@ -48,7 +53,9 @@ def _compare(
     yield from renamed("class", python_name(old), python_name(new))
     if mnemonic(old) != mnemonic(new):
         message = f"mnemonic is {code(mnemonic(new))}, was {code(mnemonic(old))}"
-        yield Change(Kind.IR, message, "Stored nodes are no longer found.")
+        yield Change(
+            Kind.IR, message, "Stored nodes are no longer found.", is_rename=True
+        )
     pairs, removed, added = match_operands(old.fields, new.fields)
     for field in removed:
         message, place = (

@@ -8,6 +8,7 @@ from dialectgen.model.dialect import Dialect, DialectType
 from dialectgen.review.diff.changes import Change, Kind, field_place
 from dialectgen.review.diff.constraints import constraint_changes
 from dialectgen.review.diff.matching import (
+    Matches,
     compare_all,
     is_reordered,
     match,
@@ -26,11 +27,14 @@ _WRONG_TYPES = "Stored uses of the type no longer fit."
 _WRONG_CALLERS = "Calls to it, and positional `match` patterns, must change."
 
 
+def match_types(old: Dialect, new: Dialect) -> Matches[DialectType]:
+    return match(old.types, new.types, python_name, mnemonic)
+
+
 def type_changes(old: Dialect, new: Dialect, context: Context) -> Iterator[Change]:
-    matches = match(old.types, new.types, python_name, mnemonic)
     return compare_all(
         "type",
-        matches,
+        match_types(old, new),
         lambda t: t.name,
         _REMOVED,
         lambda a, b: _compare(a, b, context),
@@ -47,10 +51,10 @@ def _compare(old: DialectType, new: DialectType, context: Context) -> Iterator[C
         _is_overridden(old) or _is_overridden(new)
     ):
         message = f"mnemonic is {code(mnemonic(new))}, was {code(mnemonic(old))}"
-        yield Change(Kind.IR, message, "Stored uses name another type.")
+        yield Change(Kind.IR, message, "Stored uses name another type.", is_rename=True)
     if old.name != new.name and (_is_overridden(old) or _is_overridden(new)):
         message = f"name in IR is {code(new.name)}, was {code(old.name)}"
-        yield Change(Kind.IR, message, "Stored uses name another type.")
+        yield Change(Kind.IR, message, "Stored uses name another type.", is_rename=True)
     if old.sentinel != new.sentinel:
         place = field_place(new.definition, "representation")
         yield Change(Kind.IR, "representation changed", _WRONG_TYPES, place)

@@ -49,19 +49,23 @@ class Mention(NamedTuple):
 
 def mentions(source: Source, names: re.Pattern[str]) -> Iterator[Mention]:
     """Those of the names that start with a match of `names`."""
-    text = source.text
+    for tokens, in_check in passages(source.text):
+        yield from _Tokens(source, tokens, in_check=in_check).mentions(names)
+
+
+def passages(text: str) -> Iterator[tuple[list[re.Match[str]], bool]]:
+    """The tokens of the code, with False, and then those of each directive, with True."""
     code: list[re.Match[str]] = []
     comments: list[re.Match[str]] = []
     for token in _IN_CODE.finditer(text):
         (comments if token[0].startswith((";", "/*")) else code).append(token)
-    yield from _Tokens(source, code, in_check=False).mentions(names)
+    yield code, False
     given = (each for found in _PREFIXES.findall(text) for each in found.split(","))
     prefixes = "|".join(["CHECK", *filter(None, given)])
     directive = re.compile(rf"(?<![\w-])({prefixes})(-[\w-]+)?(\{{LITERAL\}})?:")
     for comment in comments:
         if found := directive.search(text, *comment.span()):
-            tokens = list(_IN_CHECK.finditer(text, found.end(), comment.end()))
-            yield from _Tokens(source, tokens, in_check=True).mentions(names)
+            yield list(_IN_CHECK.finditer(text, found.end(), comment.end())), True
 
 
 class _Tokens:

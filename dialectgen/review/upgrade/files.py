@@ -16,7 +16,7 @@ from dialectgen.review.upgrade.migration import (
     Migration,
     Replacement,
 )
-from dialectgen.review.upgrade.other_uses import broken_names
+from dialectgen.review.upgrade.other_uses import OtherUses
 from dialectgen.review.upgrade.plans import Plan
 
 _COMPOSITE_SUFFIX = re.compile(r"\.((nx)?v\d+|a\d+)*(sl?_.*s|t.+\..+t)(\.|$)")
@@ -45,7 +45,7 @@ class Upgrader:
         new = (*(b for _, b in pairing.ops.pairs), *pairing.ops.added)
         self._new = {op.name: op for op in new}
         self._names = _any_of(self._old | self._new)
-        self._broken_names = list(broken_names(pairing, changes))
+        self._others = OtherUses(pairing, changes, self._names)
         self._silent = {each.subject.name: each for each in changes if each.is_silent}
         self._concerns = _any_of(self._affected(changes))
 
@@ -53,7 +53,7 @@ class Upgrader:
         broken = {each.subject for each in changes if each.kind is Kind.IR}
         breaks_an_enum = any(each.category == "enum" for each in broken)
         yield from (each.name for each in broken if each.category in ("op", "type"))
-        yield from (each.name for each in self._broken_names)
+        yield from self._others.names()
         yield from (op.name for op in self._pairing.ops.removed)
         for op, migration in self._migrations.items():
             if not migration.is_idle or (
@@ -86,7 +86,8 @@ class Upgrader:
         }
         breakages = [each for plan in plans.values() for each in plan.breakages]
         breakages += (b for op in by_op for b in self._altered(op, by_op[op]))
-        breakages += (use for name in self._broken_names for use in name.uses(source))
+        breakages += self._others.breakages(source)
+        text = _applied(text, self._others.replacements(Source(source.path, text)))
         return Upgraded(with_marks(text, made), breakages)
 
     def _altered(self, op: Op, uses: list[Mention]) -> Iterator[Breakage]:
