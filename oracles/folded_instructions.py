@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dialectgen.ir import parse_module
 from dialectgen.prove.guesses import Guesses
 from dialectgen.prove.semantics.functions import Evaluator
-from dialectgen.prove.semantics.runs import Run
+from dialectgen.prove.semantics.runs import Run, zeros
 from dialectgen.prove.semantics.values import Lane, Value, poison_value, shown
 from dialectgen.prove.terms.bits import TRUE, Bits
 from dialectgen.prove.terms.queries import Deadline, example_of
@@ -98,6 +98,8 @@ def integer_cases(width):
             poison=f"%p = icmp uge {t} %b, {width}", folded=_clamped_shift(width, sign)
         )
         yield _call("i2", f"{sign}cmp", (t, t))
+        for scale in {0, width // 2, width - 1}:
+            yield from _fixed_products(width, sign, scale)
         for name in ("add", "sub", "mul"):
             yield _call(f"{{ {t}, i1 }}", f"{sign}{name}.with.overflow", (t, t))
     for float_, opcode in product(("half", "float"), ("sitofp", "uitofp")):
@@ -116,6 +118,29 @@ def _clamped_shift(width, sign):
         %low = call {wide} @llvm.smax({wide} %w, {wide} {least})
         %high = call {wide} @llvm.smin({wide} %low, {wide} {least + (1 << width) - 1})
         %r = trunc {wide} %high to {t}"""
+
+
+def _fixed_products(width, sign, scale):
+    """The folder rounds down, and knows only the signed ones."""
+    t, wide, extend = (
+        f"i{width}",
+        f"i{2 * width + 8}",
+        "sext" if sign == "s" else "zext",
+    )
+    exact = f"""%wa = {extend} {t} %a to {wide}
+        %wb = {extend} {t} %b to {wide}
+        %m = mul {wide} %wa, %wb
+        %w = ashr {wide} %m, {scale}\n"""
+    overflows = f"%wr = {extend} {t} %r to {wide}\n%p = icmp ne {wide} %w, %wr"
+    plain, saturating = (
+        _call(t, f"{sign}mul.fix{end}", (t, t), f"i32 {scale}") for end in ("", ".sat")
+    )
+    if sign == "s":
+        yield from (plain._replace(poison=exact + overflows), saturating)
+        return
+    low = f"%low = call {wide} @llvm.umin({wide} %w, {wide} {(1 << width) - 1})\n"
+    yield plain._replace(poison=overflows, folded=f"{exact}%r = trunc {wide} %w to {t}")
+    yield saturating._replace(folded=f"{exact}{low}%r = trunc {wide} %low to {t}")
 
 
 def vector_cases():
@@ -288,6 +313,8 @@ def _hidden(value):
 
 def _as_llvm_chose(case, expected):
     aimed, fuses = Guesses({}, Run(), expected).alike(), "fmuladd" in case.body
+    if "mul.fix" in case.body:
+        return zeros
     return lambda choice: TRUE if fuses and choice.kind == "way" else aimed(choice)
 
 
@@ -320,7 +347,9 @@ def _has_poison(values):
 def _is_lenient(case):
     """For these, the folder makes a value of a poison operand, as it may."""
     return bool(
-        re.search(r"bitcast <|fcmp (true|false)|fpto.i.sat|@llvm.m(in|ax)", case.body)
+        re.search(
+            r"bitcast <|fcmp (true|false)|fpto.i.sat|mul.fix|@llvm.m(in|ax)", case.body
+        )
     )
 
 

@@ -206,3 +206,15 @@ def RefutedOnceRounded : Pat<(GainOp $x, "2.0001", []<int>), (replace $x)>;
 def RefutedWhereArraysDiffer
     : Pat<(GainOp (GainOp 0, "2.0", $a), "2.0", $b), (replace 1),
           [(eq (LengthOf $a), (LengthOf $b)), (not (eq $a, $b))]>;
+
+// What the solver cannot find in a circuit.
+
+def ProvedCancel : Pat<(SDivInst (WithFlags<MulInst, ["nsw"]> I64:$x, $y), $y), (replace $x)>;
+def ProvedExact : Pat<(MulInst (WithFlags<UDivInst, ["exact"]> I64:$x, $y), $y), (replace $x)>;
+def ProvedNarrowDivide
+    : Pat<(SDivInst (ZExtInst I64, I32:$x), (ZExtInst I32:$y)), (ZExtInst (UDivInst $x, $y))>;
+def ProvedOpposite : Pat<(WithFlags<FNegInst, ["nsz"]> (FSubInst F32:$x, $y)), (FSubInst $y, $x)>;
+def RefutedOpposite : Pat<(FNegInst (FSubInst $x, $y)), (FSubInst $y, $x)>;
+def ProvedFixedOne : Pat<(IntrinsicInst<"llvm.smul.fix"> I16:$x, 256, 8), (replace $x)>;
+def RefutedRoundingDown
+    : Pat<(AShrInst I8:$x, 1), (IntrinsicInst<"llvm.smul.fix"> $x, 1, 1)>;

@@ -124,7 +124,7 @@ def test_attributes_count(heading, expected):
         ('call void @llvm.assume(i1 1) ["cold"()]; %x', "", "operand bundle"),
         ("call void @llvm.trap(); %x", "", "llvm.trap"),
         ("ptrtoint ptr @f to i8", "", "ptrtoint"),
-        ("call i8 @llvm.smul.fix(i8 %x, i8 %y, i32 1)", "", "llvm.smul.fix"),
+        ("call i8 @llvm.sdiv.fix(i8 %x, i8 %y, i32 1)", "", "llvm.sdiv.fix"),
         ("extractelement <vscale x 1 x i8> splat (i8 1), i8 0", "", "vscale"),
         ("%x", 'target datalayout = "E"', "big-endian"),
     ],
@@ -143,8 +143,9 @@ def test_a_counterexample_is_small():
 
 def test_a_time_limit_is_unknown():
     heading = "i64 @f(i64 %x, i64 %y)"
-    before = define(heading, "%p = mul nsw i64 %x, %y; sdiv i64 %p, %y")
-    (result,) = prove_functions(before, define(heading, "%x"), seconds=0.05)
+    before = define(heading, "%q = udiv i64 %x, %y; udiv i64 %q, 7")
+    after = define(heading, "%q = udiv i64 %x, 7; udiv i64 %q, %y")
+    (result,) = prove_functions(before, after, seconds=0.05)
     assert result.verdict == "unknown" and "time limit of 0.05 s" in result.reason
 
 

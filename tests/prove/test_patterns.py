@@ -51,7 +51,7 @@ def test_a_result_says_what_it_covers_and_why(rules):
 def test_a_hard_rule_is_unknown_and_says_how_far_it_got(tmp_path):
     (file := tmp_path / "hard.td").write_text(
         'include "dialectgen/Instructions.td"\n'
-        'def Hard : Pat<(SDivInst (WithFlags<MulInst, ["nsw"]> $x, $y), $y), (replace $x)>;'
+        "def Hard : Pat<(UDivInst (UDivInst $x, $y), $z), (UDivInst (UDivInst $x, $z), $y)>;"
     )
     hard = results(file, "--time-limit", 0.3)["Hard"]
     assert hard["verdict"] == "unknown" and "time limit" in hard["reason"]

@@ -1,8 +1,14 @@
 """The model of LLVM against LLVM itself: its folder, its optimiser and its JIT."""
 
+from itertools import product
+
 import pytest
 
 from dialectgen.prove import prove_functions
+from dialectgen.prove.terms import lemmas
+from dialectgen.prove.terms.bits import Bits, all_of
+from dialectgen.prove.terms.ieee import HALF, opposite_sums
+from dialectgen.prove.terms.queries import Deadline, example_of
 from oracles import folded_instructions as folded
 from oracles import random_functions as generated
 from tests.support.tools import llvm_tool
@@ -40,3 +46,30 @@ def test_a_mutant_is_proved_exactly_when_the_jit_finds_no_difference():
     expected = ["proved" if a == b else "refuted" for a, b in zip(*tables, strict=True)]
     assert [each.verdict for each in prove_functions(before, after)] == expected
     assert set(expected) == {"proved", "refuted"}
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_every_lemma_about_division_holds(width, is_signed):
+    numbers = [Bits(width, n) for n in range(1 << width)]
+    for a, b in product(numbers, repeat=2):
+        division = lemmas.Division(a, b, is_signed)
+        found = [*lemmas.of_one(division)]
+        found += lemmas.of_signed(division) if is_signed else ()
+        found += (lemmas.of_chain(division, each) for each in numbers)
+        for c, d in product(numbers, repeat=2):
+            wider = lemmas.Division(c.resized(4), d.resized(4), is_signed=False)
+            found.append(lemmas.of_two(division.of_sizes, wider))
+            found += lemmas.of_product(division, c, d)
+        assert all(each.known for each in found), (a.known, b.known)
+
+
+def test_the_lemma_about_opposite_sums_holds_at_the_edges():
+    edges = (0, 1, 0x3C00, 0x3C01, 0x6800, 0x7BFF, 0x7C00, 0x7E00)
+    numbers = [Bits(16, n | sign) for n in edges for sign in (0, 0x8000)]
+    found = []
+    for a, b in product(numbers, repeat=2):
+        one = HALF.compute("sub", a, b).term
+        found += opposite_sums(one, HALF.compute("sub", b, a).term)
+        found += opposite_sums(one, HALF.compute("add", HALF.negated(a), b).term)
+    assert found and example_of([~all_of(found)], Deadline(60)) is None

@@ -146,7 +146,9 @@ class _Proof:
             search, key=lambda t: (typings.has(t, terms.POINTER), typings.effort(t))
         )
         if search.is_cut_short and is_needed:
-            self.reason = "its combinations of types were not all found in time"
+            self.reason = (
+                self.reason or "its combinations of types were not all found in time"
+            )
         for typing in found:
             # Beside scalars, one vector of each length stands for all widths.
             is_alike = (

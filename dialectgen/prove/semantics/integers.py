@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 from dialectgen.prove.semantics.runs import Operation, Run
 from dialectgen.prove.semantics.values import Lane, element_of, width_of
-from dialectgen.prove.terms.bits import FALSE, Bits, joined
+from dialectgen.prove.terms.bits import FALSE, Bits, joined, zeros_at_end
 
 LaneRule = Callable[..., Lane]
 """Takes the run, the operation, and the bits of each operand."""
@@ -143,14 +143,6 @@ def population(value: Bits) -> Bits:
     return reduce(Bits.__add__, ones).resized(value.width)
 
 
-def zeros_at_end(value: Bits, *, leading: bool) -> Bits:
-    bits = _pieces(value, 1)[:: -1 if leading else 1]
-    count = Bits(value.width, value.width)
-    for index in reversed(range(value.width)):
-        count = bits[index].pick(Bits(value.width, index), count)
-    return count
-
-
 def _count_zeros(run: Run, op: Operation, value: Bits, zero_is_poison: Bits) -> Lane:
     count = zeros_at_end(value, leading=op.name == "llvm.ctlz")
     return Lane(count, zero_is_poison & value.equals(0))
@@ -179,6 +171,29 @@ def _saturated(name: str, run: Run, op: Operation, left: Bits, right: Bits) -> L
     return Lane(overflow.pick(bound, wrapped(name, left, right)))
 
 
+def _fixed_product(
+    run: Run, op: Operation, left: Bits, right: Bits, scale: Bits
+) -> Lane:
+    """It rounds either way. Poison stands for an overflow, which is undefined."""
+    is_signed, width = op.name.startswith("llvm.s"), left.width
+    room = 2 * width + 1
+    exact = left.resized(room, is_signed) * right.resized(room, is_signed)
+    down = exact.shift_right(scale.resized(room), is_signed=True)
+    is_inexact = (down << scale.resized(room)).differs(exact)
+    rounded = down + (is_inexact & run.choose("way", 1)).resized(room)
+    result = rounded.resized(width)
+    overflow = result.resized(room, is_signed).differs(rounded)
+    if not op.name.endswith(".sat"):
+        return run.chosen(Lane(result, overflow), is_inexact)
+    bound = (
+        _signed_bound(rounded.sign.resized(width, True))
+        if is_signed
+        else Bits(width, -1)
+    )
+    return run.chosen(Lane(overflow.pick(bound, result)), is_inexact)
+
+
+FIXED_PRODUCTS = ("llvm.smul.fix", "llvm.umul.fix")
 RULES: dict[str, LaneRule] = {
     **dict.fromkeys(("add", "sub", "mul"), _arithmetic),
     **dict.fromkeys(("udiv", "sdiv"), _quotient),
@@ -204,4 +219,5 @@ RULES: dict[str, LaneRule] = {
         f"llvm.{name}.sat": partial(_saturated, name)
         for name in ("sadd", "uadd", "ssub", "usub", "sshl", "ushl")
     },
+    **{name + end: _fixed_product for name in FIXED_PRODUCTS for end in ("", ".sat")},
 }

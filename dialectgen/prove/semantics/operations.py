@@ -1,5 +1,6 @@
 """Applying an instruction or an intrinsic to whole values."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
@@ -33,7 +34,7 @@ POISON_FLAGS: dict[str, tuple[str, ...]] = {
     "icmp": ("samesign",),
 }
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
-_COSTLY = frozenset({*_DIVISIONS, "mul", "fmul", "fdiv", "llvm.fma", "llvm.sqrt"})
+_COSTLY = re.compile(r"f?mul|[suf]div|[su]rem|llvm\.(fma|sqrt|fmuladd|.mul\.fix.*)")
 # The solver cannot be stopped while it builds its circuit.
 _MOST_GATES = 1 << 20
 
@@ -85,7 +86,7 @@ def _lane(run: Run, op: Operation, first: ir.Type, row: Sequence[Lane]) -> Lane:
         raise NotModelledError(f"{op.name} on {first}")
     bits = [each.bits for each in row]
     poison = any_of(each.poison for each in row)
-    if op.name in _COSTLY and any(each.known is None for each in bits):
+    if _COSTLY.fullmatch(op.name) and any(each.known is None for each in bits):
         run.gates += bits[0].width ** 2
         if run.gates > _MOST_GATES:
             raise UndecidedError("it is too large for the solver")
@@ -96,7 +97,10 @@ def _lane(run: Run, op: Operation, first: ir.Type, row: Sequence[Lane]) -> Lane:
         poison |= any_of(floats.excluded(op, format_, each) for each in bits)
         return floats.RULES[op.name](run, op, format_, *bits).poisoned_if(poison)
     rule = integers.RULES.get(op.name, floats.from_integer)
-    return rule(run, op, *bits).poisoned_if(poison)
+    lane = rule(run, op, *bits)
+    if op.name in integers.FIXED_PRODUCTS:
+        run.undefined_if(lane.poison & ~poison)
+    return lane.poisoned_if(poison)
 
 
 def _select(run: Run, op: Operation, *operands: Value) -> Iterator[Lane]:

@@ -238,3 +238,11 @@ def all_of(truths: Iterable[Bits]) -> Bits:
 def joined(parts: Iterable[Bits]) -> Bits:
     """The first part is the lowest."""
     return reduce(Bits.under, parts)
+
+
+def zeros_at_end(value: Bits, *, leading: bool) -> Bits:
+    count = Bits(value.width, value.width)
+    for index in reversed(range(value.width)):
+        bit = value.field(value.width - 1 - index if leading else index, 1)
+        count = bit.pick(Bits(value.width, index), count)
+    return count

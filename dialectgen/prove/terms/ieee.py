@@ -97,7 +97,7 @@ class Format(NamedTuple):
         result = self.with_sign(bits, ~bits.sign)
         if bits.known is None and self != BFLOAT:
             # The solver knows that signs move through products, but only as floats.
-            result.as_float = TERMS.mk_term(Kind.FP_NEG, [self.decoded(bits)])
+            result.as_float = _negated(self.decoded(bits))
         return result
 
     def less(self, left: Bits, right: Bits) -> Bits:
@@ -176,6 +176,7 @@ class Encodings:
         if result.term not in self._bits:
             for earlier in list(self._bits)[-_MOST_COMPARED:]:
                 self.facts += _congruences(earlier, result.term)
+                self.facts += opposite_sums(earlier, result.term)
             self._bits[result.term] = number = Bits.unknown(format_.width)
             self.facts.append(_same(format_.decoded(number), result.term))
         is_nan = Bits.of_formula(TERMS.mk_term(Kind.FP_IS_NAN, [result.term]))
@@ -196,6 +197,28 @@ def _congruences(one: Term, other: Term) -> Iterator[Bits]:
         orders.append([theirs[0], theirs[2], theirs[1], *theirs[3:]])
     for order in orders:
         yield ~all_of(map(_same, ours, order)) | _same(one, other)
+
+
+def opposite_sums(one: Term, other: Term) -> Iterator[Bits]:
+    """Rounding to nearest is symmetric, so opposite addends give opposite sums, or zeros."""
+    ours, theirs = _addends(one), _addends(other)
+    if not (ours and theirs and one.sort() == other.sort()):
+        return
+    zeros = (TERMS.mk_term(Kind.FP_IS_ZERO, [each]) for each in (one, other))
+    are_opposite = _same(one, _negated(other)) | all_of(map(Bits.of_formula, zeros))
+    for order in (theirs, theirs[::-1]):
+        yield ~all_of(map(_same, ours, map(_negated, order))) | are_opposite
+
+
+def _addends(term: Term) -> list[Term]:
+    if term.kind() not in (Kind.FP_ADD, Kind.FP_SUB):
+        return []
+    _, left, right = term.children()
+    return [left, right if term.kind() == Kind.FP_ADD else _negated(right)]
+
+
+def _negated(term: Term) -> Term:
+    return TERMS.mk_term(Kind.FP_NEG, [term])
 
 
 def _same(left: Term, right: Term) -> Bits:

@@ -1,11 +1,15 @@
 """Asking the solver whether something can be true."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from time import process_time
 
 from bitwuzla import Bitwuzla, BitwuzlaException, Kind, Option, Options, Result, Term
 
 from dialectgen.prove.terms.bits import TERMS, Bits, sort_of
+from dialectgen.prove.terms.lemmas import lemmas_for
+
+_SECONDS_WITHOUT_LEMMAS = 0.03
 
 
 class OutOfTimeError(Exception):
@@ -49,8 +53,22 @@ def example_of(truths: Iterable[Bits], deadline: Deadline) -> Example | None:
     truths = list(truths)
     if any(each.known == 0 for each in truths):
         return None
+    if lemmas := lemmas_for(truths):
+        # They bring circuits of their own, which an easy question does better without.
+        with suppress(OutOfTimeError):
+            return _solved(truths, deadline.within(_SECONDS_WITHOUT_LEMMAS))
+        return _solved([*truths, *lemmas], deadline, has_lemmas=True)
+    return _solved(truths, deadline)
+
+
+def _solved(
+    truths: Sequence[Bits], deadline: Deadline, *, has_lemmas: bool = False
+) -> Example | None:
     options = Options()
     options.set(Option.PRODUCE_MODELS, True)
+    if has_lemmas:
+        # Circuits from this width up are built only if the lemmas do not do.
+        options.set(Option.ABSTRACTION_BV_SIZE, 16)
     solver = Bitwuzla(TERMS, options)
     solver.configure_terminator(deadline.has_passed)
     for each in truths:
