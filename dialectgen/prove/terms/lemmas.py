@@ -42,16 +42,17 @@ class Division(NamedTuple):
 
 
 def lemmas_for(truths: Iterable[Bits]) -> list[Bits]:
-    found: dict[tuple[bool, *tuple[Term, ...]], None] = {}
+    found: dict[tuple[Term, Term, bool], None] = {}
     products: list[list[Bits]] = []
     for term in _subterms(each.term for each in truths):
         if term.kind() in _IS_SIGNED:
-            found[_IS_SIGNED[term.kind()], *term.children()] = None
+            dividend, divisor = term.children()
+            found[dividend, divisor, _IS_SIGNED[term.kind()]] = None
         elif term.kind() == Kind.BV_MUL:
             products.append([*map(_bits, term.children())])
     divisions = [
         Division(_bits(dividend), _bits(divisor), is_signed)
-        for is_signed, dividend, divisor in islice(found, _MOST_OF_A_KIND)
+        for dividend, divisor, is_signed in islice(found, _MOST_OF_A_KIND)
     ]
     lemmas = [lemma for each in divisions for lemma in of_one(each)]
     for one, other in combinations(divisions, 2):
