@@ -9,8 +9,9 @@ from functools import lru_cache
 WIDTH = 88
 INDENT = "    "
 
+# With `\n` in place of `^`, the search skips from line to line.
 _DOCSTRING_OR_LONG_LINE = re.compile(
-    rf'^ *+"""(?s:.*?)"""$|^(?=.{{{WIDTH + 1}}})(?P<indent> *)(?P<code>.+)$',
+    rf'\n(?: *+"""(?s:.*?)"""$|(?=.{{{WIDTH + 1}}})(?P<indent> *)(?P<code>.+))',
     re.MULTILINE,
 )
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
@@ -41,7 +42,7 @@ _OPERATORS = [
 
 
 def break_lines(text: str) -> str:
-    return _DOCSTRING_OR_LONG_LINE.sub(_broken, text)
+    return _DOCSTRING_OR_LONG_LINE.sub(_broken, f"\n{text}")[1:]
 
 
 def broken_call(call: str, suffix: str) -> str:
@@ -51,7 +52,7 @@ def broken_call(call: str, suffix: str) -> str:
 def _broken(found: re.Match[str]) -> str:
     if found["code"] is None:
         return found[0]
-    return "\n".join(_statement(found["indent"], found["code"]))
+    return "\n".join(["", *_statement(found["indent"], found["code"])])
 
 
 @lru_cache(maxsize=4096)
