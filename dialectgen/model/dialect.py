@@ -96,7 +96,7 @@ class Operand(NamedTuple):
 
     @property
     def variable(self) -> Var:
-        return Var(self.name)
+        return _variable(self.name)
 
     @property
     def bare(self) -> Operand:
@@ -112,6 +112,9 @@ class Operand(NamedTuple):
         return (
             self.attribute.enum if isinstance(self.attribute, EnumAttribute) else None
         )
+
+
+_variable = lru_cache(maxsize=1024)(Var)
 
 
 @lru_cache(maxsize=1024)

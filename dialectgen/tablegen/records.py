@@ -115,8 +115,9 @@ class Record:
         return self.fields[field]
 
     def _one(self, field: str, kind: type[_Kind], wanted: str) -> _Kind:
-        value = self._value(field)
+        value = self._values.get(field)
         if not isinstance(value, kind):
+            self._value(field)
             raise self._mismatch(field, wanted)
         return value
 

@@ -14,7 +14,7 @@ _DOCSTRING_OR_LONG_LINE = re.compile(
     rf'\n(?: *+"""(?s:.*?)"""$|(?=.{{{WIDTH + 1}}})(?P<indent> *)(?P<code>.+))',
     re.MULTILINE,
 )
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
+_STRING = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'""")
 _BRACKET = re.compile(r"[][(){}]")
 _DEFINITION = re.compile(r"((?:def|class) \w+\(_*\))(.*:(?: \.\.\.)?)")
 _IMPORT = re.compile(r"(from [\w.]+ import )([\w, ]+)")
@@ -23,6 +23,7 @@ _STATEMENT = re.compile(
 )
 _KEY = re.compile(r"\w+=|_+: |\w+ := ")
 _LAST_BRACKET = re.compile(r"(.*?)([\w)\]]?)([(\[{])(_+)([)\]}](?: as \w+)?)")
+_ANY_OPERATOR = re.compile(r" [^ _,]+ ")
 # From the loosest to the tightest.
 _OPERATORS = [
     re.compile(f" ({each}) ")
@@ -58,7 +59,8 @@ def _broken(found: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def _outermost(code: str) -> str:
     """`code` with `_` for each character of a string, or inside brackets."""
-    code = _STRING.sub(lambda string: "_" * len(string[0]), code)
+    if '"' in code or "'" in code:
+        code = _STRING.sub(lambda string: "_" * len(string[0]), code)
     pieces, depth, start = [], 0, 0
     for bracket in _BRACKET.finditer(code):
         opens, at = bracket[0] in "([{", bracket.start()
@@ -112,7 +114,7 @@ def _chain_statement(indent: str, prefix: str, value: str, suffix: str) -> list[
 def _operands(code: str) -> list[tuple[str, str]]:
     """The operands of the loosest operator, each after the operator before it."""
     outermost = _outermost(code)
-    for operator in _OPERATORS if " " in outermost else ():
+    for operator in _OPERATORS if _ANY_OPERATOR.search(outermost) else ():
         if found := list(operator.finditer(outermost)):
             starts = [("", 0), *((f"{each[1]} ", each.end()) for each in found)]
             ends = [*(each.start() for each in found), len(code)]

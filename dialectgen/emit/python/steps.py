@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -159,12 +160,16 @@ class StepWriter:
             self.functions.update(functions)
         return self._user_predicates or not functions
 
+    @cached_property
+    def _uses(self) -> Counter[Var]:
+        uses = Counter(variables_in(plans.passes(self._plan_steps)))
+        uses.update(each for term in self._then for each in variables(term))
+        return uses
+
     def _deduction(self, step: plans.Require) -> Iterator[Step]:
         applied = step.condition
         assert isinstance(applied, Applied)
-        uses = Counter(variables_in(plans.passes(self._plan_steps)))
-        uses.update(each for term in self._then for each in variables(term))
-        origin = applied.arguments[0]
+        origin, uses = applied.arguments[0], self._uses
         names = [
             self._assigned(v, origin) if uses[v] > 1 else "_" for v in step.outputs
         ]

@@ -1,6 +1,7 @@
 """What comparisons between numbers imply."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from dialectgen.model.constraints.formulas import OPPOSITES, Compare, Formula
 from dialectgen.model.constraints.terms import Term
@@ -8,17 +9,18 @@ from dialectgen.model.constraints.terms import Term
 _UNBOUNDED = float("inf")
 
 
-def ranges(checks: Iterable[Formula]) -> dict[Term, tuple[float, float]] | None:
+def ranges(checks: Iterable[Formula]) -> Mapping[Term, tuple[float, float]] | None:
     """The least and the most that each compared term can be; None on a contradiction.
 
     Every comparison bounds a difference, with constants measured from zero, so this is
     a shortest-path problem.
     """
-    edges = [
-        _difference(check)
-        for check in checks
-        if isinstance(check, Compare) and check.relation in OPPOSITES
-    ]
+    return _ranges(*[each for each in checks if isinstance(each, Compare)])
+
+
+@lru_cache(maxsize=1024)
+def _ranges(*checks: Compare) -> Mapping[Term, tuple[float, float]] | None:
+    edges = [_difference(check) for check in checks if check.relation in OPPOSITES]
     if _distances(edges, {term: 0 for edge in edges for term in edge[:2]}) is None:
         return None
     above = _distances(edges, {0: 0}) or {}

@@ -271,7 +271,7 @@ class _CallPlanner(Planner):
             and term.is_temporary
             and term not in self.values
             and term not in self._sought
-            and self._occurrences()[term] == 1
+            and self._occurrences[term] == 1
         )
 
     def _deduce(self, applied: Applied, given: tuple[int, ...], clause: Clause) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
 from itertools import count
 
 from dialectgen.diagnostics.messages import error
@@ -81,6 +80,9 @@ class Planner:
         self._facts: set[Formula] = set()
         self._numbers = count()
         self._in_condition = False
+        self._occurrences = Counter(
+            v for clause in clauses for v in variables_in(clause.formula)
+        )
         self._run([(clause.formula, clause) for clause in clauses])
 
     def _run(self, goals: list[Goal]) -> None:
@@ -101,7 +103,8 @@ class Planner:
 
     def _fork(self, formula: Formula, clause: Clause, *, condition: bool) -> Planner:
         """A planner that has gone on from here through `formula`, on steps of its own."""
-        inner = copy(self)
+        inner = object.__new__(type(self))  # Far quicker than `copy`.
+        vars(inner).update(vars(self))
         inner.values, inner._facts, inner.steps = (
             dict(self.values),
             set(self._facts),
@@ -255,13 +258,8 @@ class Planner:
         inside = Counter(variables_in(formula))
         if all(variable in self.values for variable in inside):
             return list(inside)
-        everywhere = self._occurrences()
+        everywhere = self._occurrences
         return [v for v in inside if not v.is_temporary or everywhere[v] > inside[v]]
-
-    def _occurrences(self) -> Counter[Var]:
-        return Counter(
-            v for clause in self._clauses for v in variables_in(clause.formula)
-        )
 
     def _branch(self, cond: Cond, clause: Clause) -> bool:
         arms: list[tuple[Formula, Planner]] = []
@@ -324,7 +322,7 @@ class Planner:
 
     def _outputs(self, cond: Cond, live: Sequence[Planner]) -> list[Var]:
         """What every arm that can succeed has deduced, and something else needs."""
-        inside, everywhere = Counter(variables_in(cond)), self._occurrences()
+        inside, everywhere = Counter(variables_in(cond)), self._occurrences
         subjects = self._subjects()
         return [
             variable

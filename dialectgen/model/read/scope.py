@@ -34,21 +34,23 @@ class Scope:
         self.sorts: dict[Var, Sort] = {}
         self.enums: dict[Var, EnumType] = {}
         self.declared: dict[str, Operand] = {}
+        self._operand_sorts: dict[Var, Sort] = {}
         self._uses: dict[str, list[Use]] = {}
         self._alike: list[tuple[Term, Term, Span]] = []
         self._numbers = count()
 
     def declare(self, operand: Operand) -> None:
         self.declared[operand.name] = operand
-        self.sorts[operand.variable] = operand.sort
-        if operand.enum:
-            self.enums[operand.variable] = operand.enum
+        variable = operand.variable
+        self.sorts[variable] = self._operand_sorts[variable] = operand.sort
+        if enum := operand.enum:
+            self.enums[variable] = enum
 
     def child(self, label: str) -> "Scope":
         """A scope for one constraint, which knows the operands and nothing else."""
         child = Scope(label.replace(":", "_"))
-        for operand in self.declared.values():
-            child.declare(operand)
+        child.declared, child.sorts = self.declared.copy(), self._operand_sorts.copy()
+        child.enums = {v: e for v, e in self.enums.items() if v.name in self.declared}
         return child
 
     def could_adopt(self, child: "Scope") -> bool:
@@ -63,7 +65,7 @@ class Scope:
     def adopt(self, child: "Scope", moved_to: Span | None = None) -> None:
         """Takes over what `child` learnt. Its places become `moved_to`, if that is given."""
         for name, uses in child._uses.items():
-            moved = [use._replace(span=moved_to or use.span) for use in uses]
+            moved = [Use(moved_to, *use[1:]) for use in uses] if moved_to else uses
             self._uses.setdefault(name, []).extend(moved)
         self._alike += [(a, b, moved_to or span) for a, b, span in child._alike]
         for variable, sort in child.sorts.items():

@@ -140,10 +140,11 @@ def superclass_of(record: Record) -> Record | None:
     superclass = record.record("superclass")
     if superclass.name == "NoSuperClass":
         return None
-    span = record.field_span("superclass")
     if not superclass.is_a("OpClass"):
-        raise error(f"superclass '{show(superclass)}' is not an OpClass", span)
+        message = f"superclass '{show(superclass)}' is not an OpClass"
+        raise error(message, record.field_span("superclass"))
     if superclass.record("dialect") is not record.record("dialect"):
+        span = record.field_span("superclass")
         note = Note("the superclass is here", superclass.span)
         raise error(
             f"'{show(superclass)}' belongs to another dialect", span, notes=[note]
@@ -155,13 +156,12 @@ def superclasses_of(record: Record) -> list[Record]:
     """The op classes above an op or an op class, outermost first."""
     chain = [record]
     while superclass := superclass_of(chain[-1]):
-        span = chain[-1].field_span("superclass")
         if superclass in chain:
+            span = chain[-1].field_span("superclass")
             raise error(f"op class '{show(superclass)}' derives from itself", span)
         if len(chain) > DEEPEST_OP_CLASS:
-            raise error(
-                f"op classes nest deeper than the limit of {DEEPEST_OP_CLASS}", span
-            )
+            message = f"op classes nest deeper than the limit of {DEEPEST_OP_CLASS}"
+            raise error(message, chain[-1].field_span("superclass"))
         chain.append(superclass)
     return chain[:0:-1]
 
