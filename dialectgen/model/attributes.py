@@ -42,7 +42,7 @@ _OVERFLOWS = {
 FLOAT_ATTRIBUTE_TYPES = frozenset(_OVERFLOWS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class _Kind:
     """The solver knows only numbers: for an array its length, and else an arbitrary one."""
 
@@ -60,7 +60,7 @@ class _Kind:
         return repr(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class NumberAttribute(_Kind):
     """Held in an integer constant of `width` bits."""
 

@@ -1,12 +1,10 @@
 """The model of a dialect: frozen, checked, and tied to its source."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from dialectgen.diagnostics import Diagnostic, Span
 from dialectgen.model.attributes import Attribute, AttributeValue, EnumAttribute
@@ -16,8 +14,10 @@ from dialectgen.model.constraints.formulas import (
 )
 from dialectgen.model.constraints.plans import NOWHERE, Clause, Plan
 from dialectgen.model.constraints.terms import Sort, Var
-from dialectgen.model.patterns.nodes import Pattern, Representation
 from dialectgen.tablegen import Record, Records
+
+if TYPE_CHECKING:
+    from dialectgen.model.patterns.nodes import Pattern, Representation
 
 
 class Definition(NamedTuple):
@@ -99,7 +99,7 @@ class Operand(NamedTuple):
         return _variable(self.name)
 
     @property
-    def bare(self) -> Operand:
+    def bare(self) -> "Operand":
         """Without its place, constraint and default: equal wherever it means the same."""
         return _bare(self.name, self.python_name, self.role, self.attribute)
 
@@ -145,7 +145,7 @@ class MetadataStruct(NamedTuple):
     name: str
     """The metadata's name: the dialect's, a dot and the mnemonic."""
     fields: tuple[Operand, ...]
-    nested: Mapping[str, MetadataStruct]
+    nested: Mapping[str, "MetadataStruct"]
     """The struct of each field that is one, by the field's name."""
     plan: Plan
     """Checks the other fields."""
@@ -184,7 +184,7 @@ class Pass(NamedTuple):
 class OpClass(NamedTuple):
     definition: Definition
     hook: str
-    superclass: OpClass | None
+    superclass: "OpClass | None"
     operands: tuple[Operand, ...]
     """The inherited ones first."""
 
@@ -291,10 +291,10 @@ class Dialect:
     ops: tuple[Op, ...]
     structs: tuple[MetadataStruct, ...]
     """Each after those that it holds."""
-    patterns: tuple[Pattern, ...] = ()
+    patterns: tuple["Pattern", ...] = ()
     passes: tuple[Pass, ...] = ()
-    meanings: tuple[Pattern, ...] = ()
-    representations: tuple[Representation, ...] = ()
+    meanings: tuple["Pattern", ...] = ()
+    representations: tuple["Representation", ...] = ()
     tables: tuple[Table, ...] = ()
 
     @property

@@ -33,18 +33,9 @@ class Findings:
     ) -> None:
         self.add(Diagnostic(message, span, Severity.WARNING, hint=hint, code=code))
 
-    @contextmanager
-    def recovering(self, record: Record | None = None) -> Iterator[None]:
+    def recovering(self, record: Record | None = None) -> "_Recovery":
         """Notes an error and goes on after the block, which is about `record` if given."""
-        outer, self._record = self._record, record or self._record
-        try:
-            yield
-        except DiagnosticError as failure:
-            self._failures += 1
-            for diagnostic in failure.diagnostics:
-                self.add(diagnostic)
-        finally:
-            self._record = outer
+        return _Recovery(self, record)
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -62,3 +53,24 @@ class Findings:
             yield Note(f"in the definition of '{record.name}'", record.span)
         for defm in record.instantiated_at:
             yield Note(f"'{record.name}' comes from this defm", defm)
+
+
+class _Recovery:
+    """Far quicker than a generator, and it surrounds the reading of every operand."""
+
+    __slots__ = ("_findings", "_outer", "_record")
+
+    def __init__(self, findings: Findings, record: Record | None) -> None:
+        self._findings, self._record, self._outer = findings, record, findings._record
+
+    def __enter__(self) -> None:
+        self._findings._record = self._record or self._outer
+
+    def __exit__(self, kind: object, failure: object, traceback: object) -> bool:
+        findings = self._findings
+        if isinstance(failure, DiagnosticError):
+            findings._failures += 1
+            for diagnostic in failure.diagnostics:
+                findings.add(diagnostic)
+        findings._record = self._outer
+        return isinstance(failure, DiagnosticError)

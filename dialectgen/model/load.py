@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dialectgen import tablegen
 from dialectgen.diagnostics import DiagnosticError, Note
@@ -12,10 +12,13 @@ from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.model.dialect import Dialect, Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
-from dialectgen.model.patterns.collect import PatternCollector
 from dialectgen.model.read.dialects import DialectBuilder, members_of
 from dialectgen.tablegen import Record, Records
 
+if TYPE_CHECKING:
+    from dialectgen.model.patterns.collect import PatternCollector
+
+_RULE_CLASSES = ("DeclarativePattern", "DeclaredMeaning", "Representation")
 _MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct", "Pass")
 
 
@@ -77,24 +80,27 @@ def build_model(
                 error(f"no dialect is named '{name}'", hint=hint).diagnostics[0]
             )
     builders: dict[int, DialectBuilder] = {}
-    collectors: dict[int, PatternCollector] = {}
+    collectors: dict[int, PatternCollector | None] = {}
 
-    def collector(records: Records) -> PatternCollector:
+    def collector(records: Records) -> "PatternCollector | None":
         if id(records) not in builders:
             builder = builders[id(records)] = DialectBuilder(records, findings)
-            collectors[id(records)] = PatternCollector(builder, records, findings)
+            collectors[id(records)] = _collector(builder, records, findings)
         return collectors[id(records)]
 
     dialects, modules = [], Namespace("module")
     for name, (record, records, _) in found.items():
         if name in only or not only:
             with findings.recovering(record):
-                dialects.append(collector(records).dialect(record))
+                rules = collector(records)
+                built = builders[id(records)].build(record)
+                dialects.append(rules.completed(built, record) if rules else built)
     loose = {
         os.path.realpath(each.definition.span.source.path): each
         for records in loaded
         if "LlvmInstruction" in records.classes and not only
-        for each in collector(records).loose_patterns()
+        if (rules := collector(records))
+        for each in rules.loose_patterns()
     }
     dialects += loose.values()
     for each in dialects:
@@ -108,6 +114,17 @@ def build_model(
     if has_errors(findings.diagnostics):
         raise DiagnosticError(*findings.diagnostics)
     return Model(tuple(dialects), findings.diagnostics, tuple(loaded))
+
+
+def _collector(
+    builder: DialectBuilder, records: Records, findings: Findings
+) -> "PatternCollector | None":
+    """A file without patterns does not pay for importing their reader."""
+    if not any(map(records.derived_from, _RULE_CLASSES)):
+        return None
+    from dialectgen.model.patterns.collect import PatternCollector
+
+    return PatternCollector(builder, records, findings)
 
 
 def _check_shared_namespaces(dialects: Iterable[Dialect], findings: Findings) -> None:

@@ -115,11 +115,11 @@ class Record:
         return self.fields[field]
 
     def _one(self, field: str, kind: type[_Kind], wanted: str) -> _Kind:
-        value = self._values.get(field)
-        if not isinstance(value, kind):
-            self._value(field)
-            raise self._mismatch(field, wanted)
-        return value
+        if isinstance(value := self._values.get(field), kind):
+            return value
+        if isinstance(value := self._value(field), kind):
+            return value
+        raise self._mismatch(field, wanted)
 
     def _many(self, field: str, kind: type[_Kind], wanted: str) -> tuple[_Kind, ...]:
         items = self._one(field, tuple, wanted)

@@ -32,7 +32,7 @@ from dialectgen.model.dialect import (
     Operand,
     Pass,
 )
-from dialectgen.model.patterns.meanings import definitions_in_words
+from dialectgen.model.equations import definitions_in_words
 from dialectgen.model.patterns.nodes import Pattern
 from dialectgen.model.read.dags import in_full
 from dialectgen.tablegen import Record

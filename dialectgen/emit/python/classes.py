@@ -1,7 +1,5 @@
 """The facts about a module's classes that their templates need."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -23,8 +21,8 @@ from dialectgen.model.dialect import (
     Operand,
     Role,
 )
+from dialectgen.model.equations import definitions_in_words
 from dialectgen.model.names import snake_case
-from dialectgen.model.patterns.meanings import definitions_in_words
 
 
 class Field(NamedTuple):

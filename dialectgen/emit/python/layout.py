@@ -67,6 +67,7 @@ def prefixed(prefix: str, node: Node) -> Node:
     return Group(node, prefix)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def literal(value: str | int | None) -> str:
     if not isinstance(value, str):
         return repr(value)

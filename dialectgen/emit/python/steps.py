@@ -1,7 +1,5 @@
 """A plan as the steps that `checks.py.jinja` lays out. Each string is an expression."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -39,8 +37,8 @@ class Assign(NamedTuple):
 
 
 class Choose(NamedTuple):
-    arms: tuple[tuple[Node, tuple[Step, ...]], ...]
-    otherwise: tuple[Step, ...] = ()
+    arms: tuple[tuple[Node, tuple["Step", ...]], ...]
+    otherwise: tuple["Step", ...] = ()
     kind: str = "choose"
 
 

@@ -1,14 +1,13 @@
 """What the template of a module is given."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from dialectgen.emit.python.attributes import given_type
 from dialectgen.emit.python.classes import ClassWriter, default_of
 from dialectgen.emit.python.docstrings import doc_of
 from dialectgen.emit.python.expressions import predicate_alias
 from dialectgen.emit.python.passes import pass_view
-from dialectgen.emit.python.patterns import PatternWriter, representation_view
 from dialectgen.emit.python.predicates import predicate_views
 from dialectgen.emit.python.shared import Shared
 from dialectgen.model.dialect import Dialect, Op, Role
@@ -41,12 +40,21 @@ class ModuleView:
         self.predicates = predicate_views(shared)
         self.constants = shared.constants
         self._functions = classes.functions
-        self._add_patterns(user_predicates, meanings)
+        self.has_rules = False
+        self.patterns: Sequence[object] = ()
+        self.meanings: Sequence[object] = ()
+        self.representations: Sequence[object] = ()
+        self.siblings: Sequence[str] = ()
+        self.dialects_with_meanings: Sequence[str] = ()
+        if dialect.patterns or dialect.meanings or dialect.representations:
+            self._add_patterns(user_predicates, meanings)
 
     def _add_patterns(self, user_predicates: bool, meanings: bool) -> None:
         """Without user predicates there are no patterns, nor meanings that need one."""
+        from dialectgen.emit.python.patterns import PatternWriter, representation_view
+
         dialect, own = self.model, self.model.definition.python_name
-        self.patterns = [
+        patterns = [
             PatternWriter(each, own).view()
             for each in dialect.patterns * user_predicates
         ]
@@ -59,11 +67,11 @@ class ModuleView:
             unknown = {view.model.source.use.op for view in views if view.functions}
             views = [view for view in views if view.model.source.use.op not in unknown]
             types = [view for view in types if not view.functions]
-        self.meanings, self.representations = views, types
+        self.patterns, self.meanings, self.representations = patterns, views, types
         self.has_rules = bool(self.patterns or views or types)
-        self._functions.update(*(view.functions for view in (*self.patterns, *views)))
+        self._functions.update(*(view.functions for view in (*patterns, *views)))
         self._functions.update(*(view.functions for view in types))
-        modules = (m for view in (*self.patterns, *views) for m in view.model.modules)
+        modules = (m for view in (*patterns, *views) for m in view.model.modules)
         self.siblings = sorted(set(modules) - {own})
         ops = (view.model.source.use.op for view in views)
         self.dialects_with_meanings = sorted(

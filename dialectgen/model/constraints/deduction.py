@@ -37,7 +37,7 @@ from dialectgen.model.constraints.terms import (
     substitute,
     variables,
 )
-from dialectgen.model.dialect import Operand, Role
+from dialectgen.model.dialect import Op, Operand, Role
 from dialectgen.model.read.signature import clauses_of
 
 RESULT_TYPE = Var("%result_type")
@@ -66,7 +66,7 @@ def plan_checks(
         inputs.insert(0, returned)
     planner = Planner(clauses, inputs, sorts)
     has_cpp = any(has_unread_cpp(clause.formula) for clause in clauses)
-    _refuse_impossible(planner.steps, operands, sorts)
+    _refuse_impossible(planner.steps, operands)
     for result in results:
         if result.variable not in planner.values:
             if has_cpp or explicit_result is None:
@@ -99,16 +99,28 @@ def domains(operands: Iterable[Operand]) -> Formula:
     )
 
 
-def _refuse_impossible(
-    steps: Sequence[Step], operands: Sequence[Operand], sorts: Mapping[Var, Sort]
-) -> None:
+def check_commutative(op: Op) -> None:
+    if not op.traits.commutative:
+        return
+    pair = [each.variable for each in op.operands[:2] if each.role is Role.VALUE]
+    if len(pair) == 2:
+        differ = all_of((passes(op.plan.steps), Not(Equal(*pair))))
+        if _is_impossible(differ):
+            return
+    message = "the first two operands of a commutative op must be values of one type"
+    raise error(message, op.definition.span)
+
+
+def _is_impossible(formula: Formula) -> bool:
+    return Search(formula, {}, budget=1000).is_impossible()
+
+
+def _refuse_impossible(steps: Sequence[Step], operands: Sequence[Operand]) -> None:
     def impossible(first_steps: Sequence[Step], *more: Formula) -> bool:
         accepted = passes(first_steps)
         tested = set(variables_in(accepted))
         kinds = domains(o for o in operands if o.variable in tested)
-        return Search(
-            all_of((*more, accepted, kinds)), sorts, budget=1000
-        ).is_impossible()
+        return _is_impossible(all_of((*more, accepted, kinds)))
 
     if impossible(steps):
         index = next(n for n in range(len(steps)) if impossible(steps[: n + 1]))

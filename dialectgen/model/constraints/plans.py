@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from dialectgen.diagnostics import Source, Span
 from dialectgen.model.constraints.formulas import (
@@ -24,7 +24,7 @@ from dialectgen.model.constraints.terms import Head, Shape, Sort, Term, Var, var
 NOWHERE = Span(Source("", ""), 0, 0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Clause:
     """One constraint as it was written: on `subject`, or in a `verifier` list."""
 
@@ -37,7 +37,7 @@ class Clause:
     """`formula` with the predicates that it names left as they are, if it names any."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Require:
     """The op is wrong unless `condition` holds. All of its variables are known."""
 
@@ -49,14 +49,12 @@ class Require:
     """What other clauses have made of the variables in the clause's words."""
 
 
-@dataclass(frozen=True, slots=True)
-class Assign:
+class Assign(NamedTuple):
     variable: Var
     value: Term
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(NamedTuple):
     """An if, elif, else. Each arm that can succeed ends by assigning all `outputs`."""
 
     arms: tuple[tuple[Formula, tuple[Step, ...]], ...]
@@ -67,7 +65,7 @@ class Branch:
 Step: TypeAlias = Require | Assign | Branch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
     """Steps over the `inputs`, and then the type that the call returns."""
 

@@ -144,7 +144,8 @@ def filled(
 
 def rule_words(clause: Clause, everything: Iterable[Operand]) -> str:
     """An entry of a `verifier` list."""
-    return clause.words or Wording(everything).sentence(clause.formula)
+    formula = clause.formula
+    return clause.words or _words(formula, None, named_in(formula, everything))
 
 
 def named_in(formula: Formula, operands: Iterable[Operand]) -> tuple[Operand, ...]:

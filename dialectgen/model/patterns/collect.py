@@ -8,9 +8,6 @@ from pathlib import Path
 from dialectgen.diagnostics import Source, Span
 from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
-from dialectgen.model.constraints.formulas import Equal, Not, all_of
-from dialectgen.model.constraints.plans import passes
-from dialectgen.model.constraints.solver import Search
 from dialectgen.model.dialect import (
     Definition,
     Dialect,
@@ -18,7 +15,6 @@ from dialectgen.model.dialect import (
     EnumType,
     Op,
     OpClass,
-    Role,
 )
 from dialectgen.model.findings import AlreadyReportedError, Findings
 from dialectgen.model.patterns.build import PatternBuilder
@@ -47,13 +43,6 @@ class PatternCollector:
         self._representations = self._read_representations()
         self._meanings: list[Pattern] = []
 
-    def dialect(self, record: Record) -> Dialect:
-        built = self._builder.build(record)
-        for op in built.ops:
-            with self._findings.recovering(op.definition.record):
-                _check_commutative(op)
-        return self._completed(built, record)
-
     def loose_patterns(self) -> list[Dialect]:
         """A module for each file without a dialect whose patterns match only instructions."""
         files: dict[Source, Record] = {}
@@ -68,10 +57,10 @@ class PatternCollector:
             empty = Dialect(
                 Definition(first, name, summary, ""), name, (), (), (), (), ()
             )
-            modules.append(self._completed(empty, source))
+            modules.append(self.completed(empty, source))
         return modules
 
-    def _completed(self, dialect: Dialect, owner: Record | Source) -> Dialect:
+    def completed(self, dialect: Dialect, owner: Record | Source) -> Dialect:
         findings, representations = self._findings, list(self._representations)
         reader = PatternBuilder(
             self._builder.catalog, findings, self._find_op, representations
@@ -160,18 +149,6 @@ def _first_op(dag: Dag) -> Record | None:
         seen.update(map(id, inner))
         pending += inner
     return None
-
-
-def _check_commutative(op: Op) -> None:
-    if not op.traits.commutative:
-        return
-    pair = [each.variable for each in op.operands[:2] if each.role is Role.VALUE]
-    if len(pair) == 2:
-        differ = all_of((passes(op.plan.steps), Not(Equal(*pair))))
-        if Search(differ, {}, budget=1000).is_impossible():
-            return
-    message = "the first two operands of a commutative op must be values of one type"
-    raise error(message, op.definition.span)
 
 
 def _place(record: Record) -> Span:

@@ -24,7 +24,7 @@ from dialectgen.model.constraints.terms import (
     Var,
     variables,
 )
-from dialectgen.model.dialect import Dialect, Op, Role
+from dialectgen.model.dialect import Op, Role
 from dialectgen.model.findings import Findings
 from dialectgen.model.patterns.nodes import (
     REPRESENTED,
@@ -42,25 +42,10 @@ from dialectgen.model.patterns.nodes import (
 )
 from dialectgen.model.patterns.source import title
 from dialectgen.model.read.catalog import Catalog
-from dialectgen.model.read.dags import Entry, definition_of, in_full, show
+from dialectgen.model.read.dags import Entry, definition_of, show
 from dialectgen.model.read.expansion import Context, Expansion
 from dialectgen.model.read.scope import Scope
 from dialectgen.tablegen import Record
-
-
-def definitions_in_words(dialect: Dialect) -> dict[str, list[str]]:
-    """Each meaning and representation as an equation, by its op's name, or `!` and its type's."""
-    found: dict[str, list[str]] = {}
-    for meaning in dialect.meanings:
-        record = meaning.definition.record
-        sides = " = ".join(in_full(record.dag(each)) for each in ("source", "result"))
-        conditions = " and ".join(map(in_full, record.values("constraints")))
-        line = f"{sides} where {conditions}" if conditions else sides
-        found.setdefault(meaning.source.use.op.name, []).append(line)
-    for definition, head, _, _ in dialect.representations:
-        dags = map(definition.record.dag, ("represented", "representation"))
-        found[f"!{head.target_name}"] = [" = ".join(map(in_full, dags))]
-    return found
 
 
 def represented_type(record: Record) -> Record:

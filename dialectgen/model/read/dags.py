@@ -35,7 +35,7 @@ def is_def(value: Value, *names: str) -> bool:
 def list_entries(record: Record, field: str, operator: str) -> list[Entry]:
     """The arguments of a field that must be `(operator ...)`."""
     span = record.field_span(field)
-    if record.fields.get(field) is None:
+    if record.fields[field] is None:
         hint = f"write `let {field} = ({operator} ...);`, even if it is empty"
         raise error(f"'{record.name}' does not set '{field}'", record.span, hint=hint)
     dag = record.dag(field)

@@ -10,7 +10,7 @@ from dialectgen.diagnostics.messages import error
 from dialectgen.model import names
 from dialectgen.model.attributes import NumberAttribute
 from dialectgen.model.callee import callee_of, fixed_type
-from dialectgen.model.constraints.deduction import plan_checks
+from dialectgen.model.constraints.deduction import check_commutative, plan_checks
 from dialectgen.model.constraints.plans import Clause, Plan
 from dialectgen.model.constraints.terms import POINTER, VOID, Shape, Sort, Term
 from dialectgen.model.dialect import (
@@ -91,6 +91,7 @@ class DialectBuilder:
         for record in op_records:
             with self._findings.recovering(record):
                 ops.append(self._op(record, name))
+                check_commutative(ops[-1])
         op_classes = tuple(filter(None, self._op_classes.values()))
         structs = self._structs(dialect, name)
         operands = chain(

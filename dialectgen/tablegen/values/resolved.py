@@ -91,6 +91,7 @@ class Dag:
         "_depth",
         "_hash",
         "_places",
+        "_span",
         "_weight",
         "args",
         "names",
@@ -111,13 +112,16 @@ class Dag:
         self.args = args
         self.names = names
         self._places = places or DagPlaces(None, (None,) * len(args))
+        self._span: Span | None = None
         self._arg_spans: tuple[Span | None, ...] | None = None
         self._weight, self._depth = measure((operator, *args))
         self._hash = hash((operator, operator_name, args, names))
 
     @property
     def span(self) -> Span | None:
-        return span_of(self._places.whole) if self._places.whole else None
+        if self._span is None and self._places.whole:
+            self._span = span_of(self._places.whole)
+        return self._span
 
     @property
     def arg_spans(self) -> tuple[Span | None, ...]:
