@@ -13,10 +13,17 @@ from dialectgen.prove.refinement import Claim, Inputs, Side, refute
 from dialectgen.prove.sampling import parameter_names, sample
 from dialectgen.prove.semantics.attributes import MEANING_OF
 from dialectgen.prove.semantics.functions import Evaluator, passing_of
+from dialectgen.prove.semantics.outside import Outside
 from dialectgen.prove.semantics.runs import Run
 from dialectgen.prove.semantics.values import UndecidedError, Value, unknown_value
 from dialectgen.prove.terms.queries import Deadline, OutOfTimeError
-from dialectgen.prove.verdicts import SECONDS, Result, Verdict, out_of_time
+from dialectgen.prove.verdicts import (
+    SECONDS,
+    Counterexample,
+    Result,
+    Verdict,
+    out_of_time,
+)
 from dialectgen.rewrite.passes.manager import verify_ops
 
 _SECONDS_TO_SAMPLE = 3.0
@@ -113,19 +120,44 @@ def _has_known_callers(function: ir.Function) -> bool:
     )
 
 
+def _refuted(
+    before: ir.Function, after: ir.Function, deadline: Deadline
+) -> Counterexample | None:
+    """None if it is proved. Raises UndecidedError and OutOfTimeError."""
+    names = parameter_names(before)
+
+    def side(function: ir.Function, outside: Outside, run: Run) -> Value:
+        arguments = [outside.inputs[each] for each in names]
+        return Evaluator(run, outside).call(function, arguments)
+
+    def sides(shared: Run, inputs: Inputs) -> tuple[Side, Side]:
+        return partial(side, before, Outside(inputs)), partial(
+            side, after, Outside(inputs)
+        )
+
+    values = (unknown_value(each.type) for each in before.args)
+    old = Outside(dict(zip(names, values, strict=True)))
+    new, run = Outside(old.inputs), Run()
+    side(before, old, run)
+    side(after, new, Run())
+    if old.terms != new.terms:
+        raise UndecidedError(
+            "its calls to declared functions, or their attributes, differ"
+        )
+    example = refute(Claim(old.inputs, sides), deadline)
+    callees = [each.callee for each in run.calls]
+    # Two calls of one function may have changed branches, and so be paired wrongly.
+    may_be_crossed = len(set(callees)) < len(callees) and (old.branches or new.branches)
+    if example and (may_be_crossed or not old.is_exact):
+        raise UndecidedError(f"it depends on what @{callees[0]} does")
+    return example
+
+
 def _decided(
     before: ir.Function, after: ir.Function, span: Span | None, seconds: float
 ) -> Result:
-    def side(function: ir.Function, inputs: Inputs, run: Run) -> Value:
-        return Evaluator(run).call(function, list(inputs.values()))
-
-    def sides(shared: Run, inputs: Inputs) -> tuple[Side, Side]:
-        return partial(side, before, inputs), partial(side, after, inputs)
-
     try:
-        values = (unknown_value(each.type) for each in before.args)
-        inputs = dict(zip(parameter_names(before), values, strict=True))
-        example = refute(Claim(inputs, sides), Deadline(seconds))
+        example = _refuted(before, after, Deadline(seconds))
     except (UndecidedError, OutOfTimeError) as failure:
         example, agreed = sample(before, after, Deadline(_SECONDS_TO_SAMPLE))
         if example is None:

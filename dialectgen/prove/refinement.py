@@ -62,15 +62,31 @@ class Outcome(NamedTuple):
     value: Value
 
     def __str__(self) -> str:
-        return UNDEFINED if self.run.undefined.known else shown(self.value)
+        if self.run.undefined.known:
+            return UNDEFINED
+        calls = (
+            f"a call of @{each.callee}({', '.join(map(shown, each.arguments))}), then "
+            for each in self.run.calls
+            if each.is_made.known
+        )
+        return "".join(calls) + (
+            shown(self.value) if self.run.reached.known else "nothing"
+        )
 
 
 def violates(before: Outcome, after: Outcome) -> Bits:
-    pairs = zip(before.value.lanes, after.value.lanes, strict=True)
-    differs = any_of(
+    differs = before.run.reached & _differs(before.value, after.value)
+    for old, new in zip(before.run.calls, after.run.calls, strict=True):
+        differs |= old.is_made ^ new.is_made
+        differs |= old.is_made & any_of(map(_differs, old.arguments, new.arguments))
+    return ~before.run.undefined & (after.run.undefined | differs)
+
+
+def _differs(before: Value, after: Value) -> Bits:
+    pairs = zip(before.lanes, after.lanes, strict=True)
+    return any_of(
         ~old.poison & (new.poison | old.bits.differs(new.bits)) for old, new in pairs
     )
-    return ~before.run.undefined & (after.run.undefined | differs)
 
 
 def refute(claim: Claim, deadline: Deadline) -> Counterexample | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from llvmlite import ir
 
+from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.prove.refinement import UNDEFINED, Outcome, violates
 from dialectgen.prove.semantics.memory import (
     NUMBER,
@@ -19,7 +20,7 @@ from dialectgen.prove.semantics.memory import (
     number_of,
 )
 from dialectgen.prove.semantics.runs import Run
-from dialectgen.prove.semantics.stepping import Stepper
+from dialectgen.prove.semantics.stepping import APART, Stepper
 from dialectgen.prove.semantics.values import (
     FORMATS,
     Lane,
@@ -73,11 +74,14 @@ def parameter_names(function: ir.Function) -> list[str]:
 def sample(before: ir.Function, after: ir.Function, deadline: Deadline) -> Sampled:
     agreed, steps = 0, _STEPS_IN_ALL
     layout = before.module.data_layout or after.module.data_layout
+    may_alias = _may_alias(before)
     for seed in range(_RUNS):
         if steps < 0 or deadline.has_passed():
             break
         try:
-            inputs = _inputs(before, layout, Random(seed), size=min(2 + seed // 4, 20))
+            inputs = _inputs(
+                before, layout, Random(seed), min(2 + seed // 4, 20), may_alias
+            )
             old = _Side(before, inputs, Run(widens=True, blurs=True), _STEPS_IN_A_RUN)
             steps -= old.steps
             if old.outcome is None or old.outcome.run.undefined.known:
@@ -170,9 +174,20 @@ def _byte(memory: Object, at: int) -> str:
     return "poison" if memory.kinds[at] == POISON else f"{memory.data[at]:#04x}"
 
 
-def _inputs(function: ir.Function, layout: str, random: Random, size: int) -> _Inputs:
+def _may_alias(function: ir.Function) -> bool:
+    """Whether two arguments may be one buffer, by all that its module promises."""
+    bodies = function.module.functions
+    return not any("noalias" in each.attributes for each in function.args) and all(
+        APART.isdisjoint(each.metadata)
+        for body in bodies
+        for each in instructions_in(body)
+    )
+
+
+def _inputs(
+    function: ir.Function, layout: str, random: Random, size: int, may_alias: bool
+) -> _Inputs:
     inputs = _Inputs([], [], {}, layout)
-    may_alias = not any("noalias" in each.attributes for each in function.args)
     is_small, filling, first = random.random() < 0.6, random.choice(_FILLINGS), ""
     for name, parameter in zip(parameter_names(function), function.args, strict=True):
         type_ = parameter.type

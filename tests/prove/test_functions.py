@@ -29,8 +29,7 @@ def define(heading, body):
 
 
 def outcome(before, after):
-    (result,) = prove_functions(before, after)
-    return result
+    return prove_functions(before, after)[0]
 
 
 def verdicts(first, second):
@@ -118,8 +117,8 @@ def test_attributes_count(heading, expected):
 @pytest.mark.parametrize(
     ("body", "rest", "reason"),
     [
-        ("call i8 @llvm.ctpop(i8 %x), !range !0", "!0 = !{i8 0, i8 2}", "!range"),
-        ("call i8 @g(i8 %x)", "declare i8 @g(i8)", "the call to @g"),
+        ("call i8 @llvm.ctpop(i8 %x), !mine !0", "!0 = !{i8 0, i8 2}", "!mine"),
+        ("call i8 @g(i8 %x)", "declare i8 @g(i8) convergent", "convergent"),
         ("call i8 @f(i8 %x, i8 %y, i1 %c)", "", "recursion"),
         ('call void @llvm.assume(i1 1) ["cold"()]; %x', "", "operand bundle"),
         ("call void @llvm.trap(); %x", "", "llvm.trap"),
@@ -133,6 +132,59 @@ def test_what_is_not_modelled_is_unknown_even_against_itself(body, rest, reason)
     text = f"{rest}\n{define(INTEGERS, body)}"
     result = outcome(text, text)
     assert result.verdict == "unknown" and reason in result.reason
+
+
+OUTSIDE = """declare void @use(i8)
+declare void @other(i8)
+declare void @strict(i8 noundef)
+declare void @exit() noreturn
+declare i8 @get()
+declare i8 @abs(i8) memory(none)
+define void @wrap(i8 %x) { call void @use(i8 %x) ret void }
+!0 = !{i8 0, i8 2}
+!1 = !{!2, !2, i64 0}
+!2 = !{!"int", !3, i64 0}
+!3 = !{!"root"}
+"""
+USE, UNKNOWN = "call void @use(i8 %x)", "unknown unknown"
+GUARDED = "br i1 %c, label %a, label %b; a:; {}; br label %b; b:; {}; 0"
+EITHER = "br i1 %c, label %{}, label %{}; a:; call void @use(i8 {}); ret i8 0; b:; call void @use(i8 {}); 0"
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second", "expected"),
+    [
+        (INTEGERS, f"{USE}; add i8 %x, %x", f"{USE}; shl i8 %x, 1", BOTH),
+        (INTEGERS, f"{USE}; add i8 %x, %x", f"{USE}; shl i8 %x, 2", NEITHER),
+        (INTEGERS, f"{USE}; 0", "call void @use(i8 %y); 0", NEITHER),
+        (INTEGERS, f"{USE}; 0", "call void @wrap(i8 %x); 0", BOTH),
+        (INTEGERS, f"{USE}; 0", "%z = freeze i8 %x; call void @use(i8 %z); 0", ONE_WAY),
+        (INTEGERS, f"{USE}; 0", "0", UNKNOWN),
+        (INTEGERS, f"{USE}; 0", f"{USE} willreturn; 0", UNKNOWN),
+        (INTEGERS, f"{USE}; call void @other(i8 0); 0", f"call void @other(i8 0); {USE}; 0", UNKNOWN),
+        (INTEGERS, f"%d = udiv i8 1, %y; {USE}; %d", f"{USE}; udiv i8 1, %y", ONE_WAY),
+        (INTEGERS, "%d = udiv i8 1, %y; call void @wrap(i8 %x); %d", "call void @wrap(i8 %x); udiv i8 1, %y", ONE_WAY),
+        (INTEGERS, f"{USE}; unreachable; a:; 0", "call void @use(i8 1); unreachable; a:; 0", NEITHER),
+        (INTEGERS, "call void @exit(); 0", "call void @exit(); 1", BOTH),
+        (INTEGERS, "call void @strict(i8 %x); %x", "call void @strict(i8 %x); freeze i8 %x", BOTH),
+        (INTEGERS, GUARDED.format(USE, ""), GUARDED.format("", USE), NEITHER),
+        (INTEGERS, EITHER.format("a", "b", 1, 2), EITHER.format("b", "a", 2, 1), BOTH),
+        (INTEGERS, EITHER.format("a", "b", 1, 2), EITHER.format("b", "a", 1, 2), UNKNOWN),
+        (INTEGERS, "%a = call i8 @get(); add i8 %a, 0", "call i8 @get()", BOTH),
+        (INTEGERS, "%a = call i8 @get(); %b = call i8 @get(); %a", "%a = call i8 @get(); call i8 @get()", UNKNOWN),
+        (INTEGERS, "%a = call i8 @abs(i8 1); 1", "call i8 @abs(i8 1)", UNKNOWN),
+        (INTEGERS, "call i8 @llvm.ctpop(i8 %x), !range !0", "call i8 @llvm.ctpop(i8 %x)", ONE_WAY),
+        (MEMORY, "load i32, ptr %p, !tbaa !1", "load i32, ptr %q, !tbaa !1", NEITHER),
+    ],
+)  # fmt: skip
+def test_declared_functions_and_metadata(heading, first, second, expected):
+    texts = (f"{define(heading, each)}\n{OUTSIDE}" for each in (first, second))
+    assert verdicts(*texts) == expected
+
+
+def test_a_function_may_not_promise_more_of_what_it_calls():
+    texts = (define(INTEGERS + more, f"{USE}; 0") for more in ("", " nounwind"))
+    assert verdicts(*(f"{each}\n{OUTSIDE}" for each in texts)) == UNKNOWN
 
 
 def test_a_counterexample_is_small():

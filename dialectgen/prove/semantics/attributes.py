@@ -1,7 +1,7 @@
 """Attributes and metadata: those that are modelled, and those known to change no result."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from llvmlite import ir
 
@@ -21,7 +21,7 @@ MEANING_OF, NO_MEANING = "dialectgen-meaning-of", "dialectgen-no-meaning"
 PASSING = frozenset({"signext", "zeroext", "inreg"})
 """These say how a value is passed, so they matter only if two sides differ in them."""
 
-# Code that has no loops, memory or unknown calls keeps all these promises.
+# Code that has no loops or memory keeps all these promises, if what it calls does.
 _HARMLESS_ON_FUNCTIONS = re.compile(
     r"nounwind|willreturn|mustprogress|nofree|nosync|norecurse|nocallback|memory\(.*"
     r"|noinline|alwaysinline|inlinehint|optnone|optsize|minsize|cold|hot|nomerge"
@@ -74,6 +74,26 @@ def check_metadata(kinds: Iterable[str]) -> None:
     for kind in kinds:
         if kind.strip() not in _HARMLESS_METADATA:
             raise NotModelledError(f"the metadata !{kind.strip()}")
+
+
+def metadata_words(instruction: ir.Instruction, trusted: Container[str]) -> list[str]:
+    """The attributes that its metadata amounts to. Any that is not `trusted` must be harmless."""
+    words = []
+    for kind, node in instruction.metadata.items():
+        if kind in ("noundef", "nonnull"):
+            words.append(kind)
+        elif kind == "range" and isinstance(node, ir.MDValue):
+            words.append(_range_word(node))
+        elif kind not in trusted:
+            check_metadata([kind])
+    return words
+
+
+def _range_word(node: ir.MDValue) -> str:
+    match node.operands:
+        case ir.Constant(constant=int(start)) as low, ir.Constant(constant=int(stop)):
+            return f"range({low.type} {start:d}, {stop:d})"
+    raise NotModelledError("a !range of several intervals")
 
 
 def passed(run: Run, value: Value, attributes: Iterable[str]) -> Value:

@@ -11,6 +11,7 @@ from dialectgen.ir.core.calls import call_type, has_bundles
 from dialectgen.prove.semantics import attributes
 from dialectgen.prove.semantics.constants import constant_value
 from dialectgen.prove.semantics.operations import apply, is_modelled, set_flags
+from dialectgen.prove.semantics.outside import Outside
 from dialectgen.prove.semantics.runs import Operation, Run
 from dialectgen.prove.semantics.values import (
     NOTHING,
@@ -37,8 +38,12 @@ _MEMORY = ("alloca", "load", "store", "getelementptr")
 class Evaluator:
     """Works on what the reader made, which has one spelling for everything."""
 
-    def __init__(self, run: Run) -> None:
+    trusted_metadata: frozenset[str] = frozenset()
+
+    def __init__(self, run: Run, outside: Outside | None = None) -> None:
         self.run = run
+        self._outside = outside
+        self._promises: list[Iterable[str]] = []
         self.budget = _MOST_INSTRUCTIONS
         self._depth = 0
 
@@ -54,7 +59,9 @@ class Evaluator:
             if "returned" in words:
                 returned = frame[parameter]
         self._depth += 1
+        self._promises.append(function.attributes)
         result = self.body(function, frame)
+        self._promises.pop()
         self._depth -= 1
         self.run.undefined_if(truth("noreturn" in function.attributes))
         if returned is not None:
@@ -78,24 +85,28 @@ class Evaluator:
         return attributes.passed(self.run, value, sorted(words))
 
     def body(self, function: ir.Function, frame: Frame) -> Value:
-        run, outside = self.run, self.run.reached
+        run, entered, left = self.run, self.run.reached, FALSE
         blocks = reverse_post_order(function)
         place = {block: index for index, block in enumerate(blocks)}
         if any(
             place[to] <= place[block] for block in blocks for to in successors(block)
         ):
             raise NotModelledError("a loop")
+        if self._outside:
+            self._outside.branches |= len(blocks) > 1
         edges: dict[ir.Block, dict[ir.Block, Bits]] = {block: {} for block in blocks}
         result = poison_value(function.return_value.type)
         for block in blocks:
-            run.reached = any_of(edges[block].values()) if place[block] else outside
+            run.reached = any_of(edges[block].values()) if place[block] else entered
             jump = self.block(block, edges[block], frame)
             if isinstance(jump, ir.Ret):
                 result = merged(run.reached, self.returned(jump, frame), result)
+                left |= run.reached
             for target, taken in self.exits(jump, frame):
                 earlier = edges[target].get(block, FALSE)
                 edges[target][block] = earlier | (run.reached & taken)
-        run.reached = outside
+        # Without a call that may stay away, control that does not get here is undefined.
+        run.reached = left if run.calls else entered
         return result
 
     def block(
@@ -106,11 +117,14 @@ class Evaluator:
         frame.update([(phi, self._phi(phi, edges, frame)) for phi in head])
         instructions = list(block.instructions)
         self._spend(len(head) + 1)
-        for each in instructions:
+        for each in (*head, instructions[-1]):
             attributes.check_metadata(each.metadata)
         for each in instructions[len(head) : -1]:
             if not getattr(each, "is_debug_record", False):
+                words = attributes.metadata_words(each, self.trusted_metadata)
                 frame[each] = self.instruction(each, frame)
+                if words:
+                    frame[each] = self.passed(frame[each], words)
                 self._spend(1 + len(frame[each].lanes) // 4)
         return instructions[-1]
 
@@ -202,24 +216,35 @@ class Evaluator:
         for index, given in call.arg_attributes.items():
             arguments[index] = self.passed(arguments[index], attributes.words_of(given))
         flags = set_flags(sorted(call.fastmath))
-        if callee.is_declaration:
+        if callee.name.startswith("llvm."):
             op = Operation(_OVERLOADS.sub("", callee.name), call.type, flags)
             return self.passed(self.apply(op, arguments), words)
         if flags or _passing(call, words) != passing_of(callee):
             raise NotModelledError(
                 f"the flags or attributes of a call to @{callee.name}"
             )
-        return self.passed(self.call(callee, arguments), words)
+        self._promises.append(call.attributes)
+        if callee.is_declaration:
+            result = self._call_outside(callee, arguments)
+        else:
+            result = self.call(callee, arguments)
+        self._promises.pop()
+        return self.passed(result, words)
+
+    def _call_outside(self, callee: ir.Function, arguments: Sequence[Value]) -> Value:
+        if self._outside is None or callee.ftype.var_arg:
+            raise NotModelledError(f"the call to @{callee.name}")
+        promises = (word for each in self._promises for word in each)
+        passing = callee.calling_convention, passing_of(callee)
+        return self._outside.call(self.run, callee, arguments, promises, passing)
 
 
 def _callee(call: ir.CallInstr) -> ir.Function:
     callee = call.callee
     if not isinstance(callee, ir.Function) or call_type(call) != callee.ftype:
         raise NotModelledError("an indirect call")
-    if callee.is_declaration and not callee.name.startswith("llvm."):
-        if isinstance(call, Op):
-            raise NoMeaningError(spec_of(call).name)
-        raise NotModelledError(f"the call to @{callee.name}")
+    if isinstance(call, Op) and not callee.name.startswith("llvm."):
+        raise NoMeaningError(spec_of(call).name)
     if is_replaceable(callee):
         raise NotModelledError(f"the call to @{callee.name}, which may be replaced,")
     return callee

@@ -21,6 +21,14 @@ class Choice(NamedTuple):
     lane: int
 
 
+class Call(NamedTuple):
+    """Of a function that is only declared."""
+
+    callee: str
+    is_made: Bits
+    arguments: Sequence[Value]
+
+
 Chooser = Callable[[Choice], Bits]
 
 
@@ -44,6 +52,7 @@ class Run:
     """Roughly the size of the multipliers and dividers so far."""
     choices: list[tuple[Choice, Bits]] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
     def undefined_if(self, condition: Bits) -> None:

@@ -26,11 +26,15 @@ _PROMISES = re.compile(
     r"noalias|nofree|readonly|writeonly|readnone|(captures|initializes)\(.*"
 )
 _NUMBERED = re.compile(r"(align|dereferenceable|dereferenceable_or_null)[ (](\d+)\)?")
+APART = frozenset({"tbaa", "tbaa.struct", "alias.scope", "noalias"})
+"""Metadata which promises that two accesses do not overlap."""
 _ADDRESS = ir.IntType(64)
 
 
 class Stepper(Evaluator):
     """Raises UndefinedError and InconclusiveError."""
+
+    trusted_metadata = APART | {"nontemporal", "llvm.access.group"}
 
     def __init__(
         self, run: Run, layout: Layout, objects: Sequence[Object], budget: int
