@@ -68,12 +68,12 @@ def test_verdicts_agree_with_what_the_generated_code_does(tmp_path):
     assert {"proved", "refuted"} <= set(expected)
 
 
-def test_no_shipped_pattern_is_refuted_and_only_ops_without_meanings_stop_a_proof():
+def test_every_shipped_pattern_is_proved_but_those_on_cooperative_matrices():
+    """Those ops are convergent, so they can have no meaning."""
     files = [*ROOT.glob("defs/*.td"), *ROOT.glob("examples/**/*.td")]
     for name, each in results(*sorted(files)).items():
-        assert each["verdict"] == "proved" or "has no meaning" in str(each["reason"]), (
-            name
-        )
+        is_exempt = re.fullmatch("the op 'lgc.*' has no meaning", str(each["reason"]))
+        assert each["verdict"] == "proved" or is_exempt, name
 
 
 FIXED = 'target("prove_lab.fixed", 8, 2)'
