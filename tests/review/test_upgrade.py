@@ -276,6 +276,12 @@ def test_two_ops_can_swap_their_names():
     assert calls(edit, stored=None) == []
 
 
+def test_a_call_with_a_suffix_that_its_op_lacks_is_listed():
+    stored = STORED.replace('@"d.sub"', "@d.sub").replace("d.sub(", "d.sub__i32(")
+    ((line, is_mechanical, message),) = calls(('"sub"', '"minus"'), stored=stored)
+    assert (line, is_mechanical, "is not its callee" in message) == (9, False, True)
+
+
 def test_a_declaration_is_not_repeated():
     stored = STORED + "declare i32 @d.minus(i32, i32, i32)\n"
     assert diff(('"sub"', '"minus"'), "--upgrade", stored=stored).exit_code == 0

@@ -86,9 +86,22 @@ class Upgrader:
         }
         breakages = [each for plan in plans.values() for each in plan.breakages]
         breakages += (b for op in by_op for b in self._altered(op, by_op[op]))
+        breakages += self._misnamed(found)
         breakages += self._others.breakages(source)
         text = _applied(text, self._others.replacements(Source(source.path, text)))
         return Upgraded(with_marks(text, made), breakages)
+
+    def _misnamed(self, found: Iterable[Mention]) -> Iterator[Breakage]:
+        """Calls of no op, which other tools may still take for one that has changed."""
+        for use in (each for each in found if each.use is Use.CALL):
+            if use.in_check or _op_named(use, self._old) or _op_named(use, self._new):
+                continue
+            op = self._old.get(use.name.text.partition("__")[0])
+            if op and not (op in self._migrations and self._migrations[op].is_idle):
+                reason = (
+                    f"the op has changed, but {code(use.name.text)} is not its callee"
+                )
+                yield Breakage(use.name, op.name, reason)
 
     def _altered(self, op: Op, uses: list[Mention]) -> Iterator[Breakage]:
         """The calls that verify, upgraded or not, and no longer do what they did."""
