@@ -277,7 +277,7 @@ def test_two_ops_can_swap_their_names():
 
 
 def test_a_call_with_a_suffix_that_its_op_lacks_is_listed():
-    stored = STORED.replace('@"d.sub"', "@d.sub").replace("d.sub(", "d.sub__i32(")
+    stored = STORED.replace('@"d.sub"', "@d.sub").replace(" @d.sub(", " @d.sub__i32(")
     ((line, is_mechanical, message),) = calls(('"sub"', '"minus"'), stored=stored)
     assert (line, is_mechanical, "is not its callee" in message) == (9, False, True)
 
