@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _NEVER = 2**31 - 1
+_YOUNG = 100_000  # Most of what a pass makes lives on, and each collection visits it.
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def collector_paused() -> Iterator[None]:
 def without_full_collections() -> Iterator[None]:
     """Short-lived garbage is still collected, so a long rewrite does not pile it up."""
     young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, _NEVER)
+    gc.set_threshold(young and max(young, _YOUNG), middle, _NEVER)
     try:
         yield
     finally:

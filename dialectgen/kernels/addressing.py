@@ -9,6 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from llvmlite import ir
 
@@ -20,16 +21,24 @@ from dialectgen.rewrite import ConstInt, Rewriter
 ALL = (1 << 31) - 1
 
 
+@lru_cache(1024)
+def _constant(number: int) -> tuple[int, ir.Value]:
+    """The number as an `i64` holds it, and that constant."""
+    wrapped = (number + (1 << 63)) % (1 << 64) - (1 << 63)
+    return wrapped, I64(wrapped)
+
+
 class Size:
     """A signed `i64`. Arithmetic on constants emits nothing."""
 
     def __init__(self, rw: Rewriter, value: ir.Value | int) -> None:
         self.rw = rw
-        self.value = I64(value) if isinstance(value, int) else value
-
-    @property
-    def constant(self) -> int | None:
-        return self.value.value if isinstance(self.value, ConstInt) else None
+        self.constant: int | None = None
+        if isinstance(value, int):
+            self.constant, value = _constant(value)
+        elif isinstance(value, ir.Constant) and isinstance(value, ConstInt):
+            self.constant = value.value
+        self.value: ir.Value = value
 
     def __add__(self, other: Size | int) -> Size:
         if self.constant == 0:
@@ -126,8 +135,7 @@ class Size:
         if right is not None and right == identity:
             return self
         if left is not None and right is not None:
-            wrapped = (fold(left, right) + (1 << 63)) % (1 << 64) - (1 << 63)
-            return self._size(wrapped)
+            return self._size(fold(left, right))
         return Size(self.rw, emit(self.value, other.value))
 
 

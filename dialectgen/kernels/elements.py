@@ -1,5 +1,7 @@
 """How element types fill vectors and tiles."""
 
+from functools import cache
+
 from llvmlite import ir
 
 from dialectgen.dialects import matrix
@@ -52,19 +54,23 @@ def lanes_like(vector: ir.Value, element: ir.Type) -> ir.VectorType:
     return kind(element, old.count)
 
 
+@cache
 def row_type(element: ir.Type, tiles: int = 1) -> ScalableVectorType:
     """A 1-D vector as long as `tiles` tiles of `element` are wide."""
     return ScalableVectorType(element, tiles * lanes(element))
 
 
+@cache
 def group_type(element: ir.Type, count: int) -> ir.LiteralStructType:
     return ir.LiteralStructType([row_type(element)] * count)
 
 
+@cache
 def mask_type(element: ir.Type) -> ScalableVectorType:
     return ScalableVectorType(I1, lanes(element))
 
 
+@cache
 def all_lanes(element: ir.Type) -> ir.Constant:
     return ir.Constant(mask_type(element), 1)
 

@@ -1,6 +1,8 @@
 """Where a module uses `target(...)` types, which is what a dialect's types are."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
 
 from llvmlite import ir
 
@@ -16,6 +18,25 @@ def target_types_in(function: ir.Function) -> Iterator[tuple[TargetType, ir.Valu
         for instruction in block.instructions:
             for value in (instruction, *instruction.operands):
                 yield from ((each, instruction) for each in _within(value.type, holds))
+
+
+def result_types(instructions: Iterable[ir.Instruction]) -> Collection[ir.Type]:
+    """Each object once. Types hash too slowly for a set."""
+    types = list(map(attrgetter("type"), instructions))
+    return dict(zip(map(id, types), types, strict=True)).values()
+
+
+def has_target_type(module: ir.Module, name: str) -> bool:
+    """Whether a global, a parameter or a result has `target(name, ...)` in its type."""
+    types: list[ir.Type] = []
+    for value in module.global_values:
+        if isinstance(value, ir.Function):
+            types += (value.ftype.return_type, *value.ftype.args)
+            types += result_types(chain(*(b.instructions for b in value.blocks)))
+        elif isinstance(value, ir.GlobalVariable):
+            types.append(value.value_type)
+    known: dict[int, list[TargetType]] = {}
+    return any(t.target_name == name for each in types for t in _within(each, known))
 
 
 def _within(type_: ir.Type, known: dict[int, list[TargetType]]) -> list[TargetType]:

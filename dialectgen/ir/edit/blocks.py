@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any, cast
 
 from llvmlite import ir
@@ -13,6 +15,7 @@ from dialectgen.ir.core.modules import ReadModule
 from dialectgen.ir.edit.chain import Chain
 from dialectgen.ir.edit.uses import Uses, known_uses
 
+_INSTRUCTIONS = attrgetter("instructions")
 SUCCESSOR = "_stood_before"
 """Where a removed instruction notes its place, for builders positioned before it."""
 
@@ -150,8 +153,7 @@ def in_order(function: ir.Function) -> list[ir.Instruction]:
 
 
 def instructions_in(function: ir.Function) -> Iterator[ir.Instruction]:
-    for block in function.blocks:
-        yield from block.instructions
+    return itertools.chain.from_iterable(map(_INSTRUCTIONS, function.blocks))
 
 
 def defined_functions(scope: ir.Module | ir.Function) -> list[ir.Function]:

@@ -51,25 +51,38 @@ def _stand_in(value: ir.Value, expected: ir.Type) -> ir.Value:
     return Poison(expected) if fits else value
 
 
+def _new(
+    kind: type[_I],
+    cursor: Cursor,
+    type_: ir.Type,
+    opname: str,
+    operands: list[ir.Value],
+    name: str,
+) -> _I:
+    """What llvmlite's constructors do for every instruction, without their chain of calls."""
+    before = cursor._before
+    block = cursor._block if before is None else before.parent
+    made = object.__new__(kind)
+    made.parent, made.type = block, type_
+    made._name = block.scope.register(name, True) if name else next_number(block.scope)
+    made.opname, made.operands = opname, operands
+    made.flags, made.metadata = [], {}
+    return made
+
+
 def _binary(opname: str) -> Callable[..., ir.Instruction]:
     """llvmlite's method for the opcode, without the ten calls that it makes."""
 
     def build(
         self: Cursor, lhs: ir.Value, rhs: ir.Value, name: str = "", flags: Any = ()
     ) -> ir.Instruction:
-        type_, before = lhs.type, self._before
+        type_ = lhs.type
         if type_ is not rhs.type and type_ != rhs.type:
             problem = f"Operands must be the same type, got ({type_}, {rhs.type})"
             raise ValueError(problem)
         assert not isinstance(flags, str)
-        block = self._block if before is None else before.parent
-        made = object.__new__(ir.Instruction)
-        made.parent, made.type = block, type_
-        made._name = (
-            block.scope.register(name, True) if name else next_number(block.scope)
-        )
-        made.opname, made.operands = opname, [lhs, rhs]
-        made.flags, made.metadata = list(flags), {}
+        made = _new(ir.Instruction, self, type_, opname, [lhs, rhs], name)
+        made.flags += flags
         self._insert(made)
         return made
 
@@ -203,15 +216,36 @@ class Building(Cursor):
         name: str = "",
         source_etype: ir.Type | None = None,
     ) -> ir.GEPInstr:
-        if source_etype is None and getattr(ptr.type, "is_opaque", False):
+        type_ = ptr.type
+        is_opaque = getattr(type_, "is_opaque", False)
+        if source_etype is None and is_opaque:
             source_etype = _pointee(ptr)
-        address = super().gep(ptr, indices, inbounds, name, source_etype)
-        if source_etype is not None:
-            address.type = with_opaque_pointers(ptr.type)
+        if source_etype is None:
+            address = super().gep(ptr, indices, inbounds, name)
+        else:
+            type_ = type_ if is_opaque else with_opaque_pointers(type_)
+            operands = [ptr, *indices]
+            address = _new(ir.GEPInstr, self, type_, "getelementptr", operands, name)
+            address.source_etype, address.pointer = source_etype, ptr
+            address.indices, address.inbounds = operands[1:], inbounds
+            self._insert(address)
         for index in indices:
-            if not isinstance(address.type, ir.VectorType):
-                address.type = _shaped_like(index.type, address.type)
+            if isinstance(index.type, ir.VectorType):
+                if not isinstance(address.type, ir.VectorType):
+                    address.type = _shaped_like(index.type, address.type)
+                break
         return address
+
+    def extract_value(
+        self, agg: ir.Value, idx: int | list[int] | tuple[int, ...], name: str = ""
+    ) -> ir.ExtractValue:
+        members = getattr(agg.type, "elements", None)
+        if not (type(members) is tuple and type(idx) is int and idx < len(members)):
+            return super().extract_value(agg, idx, name)
+        member = _new(ir.ExtractValue, self, members[idx], "extractvalue", [agg], name)
+        member.aggregate, member.indices = agg, [idx]
+        self._insert(member)
+        return member
 
     def select(
         self,

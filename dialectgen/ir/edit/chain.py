@@ -85,7 +85,7 @@ class Chain(MutableSequence[_T]):
         return item is not None and item in self.following
 
     def __iter__(self) -> Iterator[_T]:
-        return iter(self._items().copy())
+        return iter([*(self._list or self._items())])
 
     def __reversed__(self) -> Iterator[_T]:
         return iter(self._items()[::-1])

@@ -185,12 +185,9 @@ class Cursor(ir.IRBuilder):
         if isinstance(instr, ir.CallInstr) and has_funclets(instr.parent.parent):
             name_funclet(instr, self.block)
         before = self._before
-        if (
-            before is not None
-            and before.opname not in _DELICATE
-            and instr.opname != "phi"
-        ):
-            chain: object = before.parent.instructions
+        if instr.opname != "phi" and (before is None or before.opname not in _DELICATE):
+            block = self._block if before is None else before.parent
+            chain: object = block.instructions
             if type(chain) is Instructions and before in chain.following:
                 chain.link(instr, before)  # The usual case of `_place`.
                 return

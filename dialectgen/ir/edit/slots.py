@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from enum import Enum
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from llvmlite import ir
@@ -49,6 +51,20 @@ def operands_of(instruction: ir.Instruction) -> Sequence[ir.Value]:
         if ROLES[type(operand)] is WRAPPER:
             return [value for each in operands for value in _unwrapped(each)]
     return operands
+
+
+def non_local_operands(instructions: Sequence[ir.Instruction]) -> Collection[ir.Value]:
+    """The constants and globals among their `operands_of`, each object once."""
+    operands = list(chain.from_iterable(map(attrgetter("operands"), instructions)))
+    for each in instructions:
+        if each.opname in _WITH_MORE_OPERANDS:
+            operands += _other_operands(each)
+        if isinstance(each, Call):
+            operands += each.extra_operands
+    others = [value for value in operands if ROLES[type(value)] is not LOCAL]
+    distinct = dict(zip(map(id, others), others, strict=True)).values()
+    inner = (value for each in distinct for value in _unwrapped(each))
+    return [value for value in inner if ROLES[type(value)] is not LOCAL]
 
 
 _WITH_MORE_OPERANDS = frozenset({"phi", "switch", "indirectbr", "invoke", "landingpad"})

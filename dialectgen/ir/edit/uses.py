@@ -22,6 +22,8 @@ from dialectgen.ir.edit.slots import (
 _Table = dict[ir.Value, dict[ir.Instruction, None]]
 _ATTRIBUTE = "_dialectgen_uses"
 _BUNDLED = "extra_operands"
+# All their operands are in `operands`, and in fields as well.
+_WITH_COPIES = frozenset({"getelementptr", "extractvalue", "insertvalue"})
 
 
 class Journal:
@@ -90,7 +92,9 @@ class Uses:
             journal.edited = True
             journal.touched.append(user)
         table, operands, opname = self._table, user.operands, user.opname
-        if (
+        if opname in _WITH_COPIES and table is not None:
+            self._irregular.add(user)
+        elif (
             table is None
             or opname in WITH_FIELDS
             or (getattr(user, _BUNDLED, None) if opname == "call" else opname[0] == "#")

@@ -14,7 +14,7 @@ from dialectgen.dialects.passes import SplitVectorsBase
 from dialectgen.kernels.addressing import Size, View, tile_side
 from dialectgen.kernels.elements import block_type, lanes, row_type, tile_grid
 from dialectgen.kernels.sme.slices import RowLoop, SomeRows
-from dialectgen.passes.matrix.conversion import Parts, vector_type
+from dialectgen.passes.matrix.conversion import Parts, has_vectors, vector_type
 from dialectgen.rewrite import (
     Converter,
     Rewriter,
@@ -32,6 +32,8 @@ _SliceMove = Callable[[ir.Value, ir.Value, ir.Value, ir.Value], ir.Value]
 @register_pass
 class SplitVectors(SplitVectorsBase):
     def run(self, module: ir.Module) -> None:
+        if not has_vectors(module):
+            return
         patterns = _splat, _read, _write, _transposed, _outer_product
         apply_conversion(module, _tile_types, patterns)
         remove_unused_declarations(module)

@@ -24,21 +24,25 @@ from dialectgen.rewrite import (
     register_pass,
     remove_unused_declarations,
 )
+from dialectgen.rewrite.edit.declarations import declarations_of
+from dialectgen.runtime import OpSet
+
+_EPILOGUES = OpSet([matrix.EpilogueOp, matrix.EpilogueStep])
 
 
 @register_pass
 class TileMatmul(TileMatmulBase):
     def run(self, module: ir.Module) -> None:
-        for group in similar_products(module):
-            self._lower(group[0] if len(group) == 1 else _share(group))
-        erase_epilogues(module)
-
         def lower_packing(
             op: matrix.WeightsSizeOp | matrix.PackWeightsOp, rw: Rewriter
         ) -> None:
             lower_weights(op, rw, partial(weight_layout, sme2=self.multi_vector))
 
         apply_patterns(module, [lower_packing, _tile_transpose, _tile_fill])
+        for group in similar_products(module):
+            self._lower(group[0] if len(group) == 1 else _share(group))
+        if declarations_of(module, _EPILOGUES):
+            erase_epilogues(module)
         remove_unused_declarations(module)
 
     def _lower(self, op: ProductOp) -> None:

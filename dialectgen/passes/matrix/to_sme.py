@@ -15,7 +15,7 @@ from dialectgen.kernels.sme.machine import Machine
 from dialectgen.kernels.sme.microkernel import outer_product
 from dialectgen.kernels.sme.packing import BandPacker
 from dialectgen.kernels.sme.rows import RowReader, first_lanes
-from dialectgen.passes.matrix.conversion import Parts, vector_type
+from dialectgen.passes.matrix.conversion import Parts, has_vectors, vector_type
 from dialectgen.rewrite import (
     Converter,
     GetElementPtr,
@@ -29,13 +29,18 @@ from dialectgen.rewrite import (
     register_pass,
     remove_unused_declarations,
 )
-from dialectgen.runtime import Op, handles
+from dialectgen.rewrite.edit.declarations import declarations_of
+from dialectgen.runtime import Op, OpSet, handles
 from dialectgen.runtime.ops.registry import op_name
+
+_OPS = OpSet([matrix.DIALECT])
 
 
 @register_pass
 class MatrixToSme(MatrixToSmeBase):
     def run(self, module: ir.Module) -> None:
+        if not (declarations_of(module, _OPS) or has_vectors(module)):
+            return
         _Preconditions().visit(module)
         apply_conversion(module, _tile_type, _TILE_PATTERNS)
 

@@ -15,6 +15,7 @@ AGNOSTIC_ZA = string_attribute("aarch64_za_state_agnostic")
 
 NEW_ZT0 = string_attribute("aarch64_new_zt0")
 
+_NONE: frozenset[str] = frozenset()
 _ZT0_STATES = ("new", "in", "out", "inout", "preserves")
 _CHANGES_ZA = (INOUT_ZA, *map(string_attribute, ("aarch64_in_za", "aarch64_out_za")))
 SHARED_ZA = (PRESERVES_ZA, *_CHANGES_ZA)
@@ -50,11 +51,12 @@ def call_has(call: ir.Instruction, *attributes: str) -> bool:
     """Whether this is a call, and it or its callee has one of `attributes`."""
     if not isinstance(call, ir.CallInstr):
         return False
-    callee = call.callee
-    return _has(call, *attributes) or (
-        isinstance(callee, ir.Function) and _has(callee, *attributes)
+    callee = call.operands[0]
+    # Most calls have no attributes of their own, and asking would make them a set.
+    return not vars(call).get("attributes", _NONE).isdisjoint(attributes) or (
+        isinstance(callee, ir.Function) and not callee.attributes.isdisjoint(attributes)
     )
 
 
-def _has(target: ir.Function | ir.CallInstr, *attributes: str) -> bool:
-    return any(attribute in target.attributes for attribute in attributes)
+def _has(function: ir.Function, *attributes: str) -> bool:
+    return not function.attributes.isdisjoint(attributes)

@@ -12,6 +12,7 @@ from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.dialects.passes import FuseOuterProductsBase
+from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.kernels.elements import BF16, F16, F32, I8, I16, I32, I64, all_lanes
 from dialectgen.passes.sme.tiles import element_of, is_all_lanes
 from dialectgen.rewrite import (
@@ -36,6 +37,7 @@ _Build = Callable[
 ]
 _F, _S, _U = _Extension.FLOAT, _Extension.SIGNED, _Extension.UNSIGNED
 
+_EXTENDING = frozenset({"fpext", "sext", "zext"})
 _WAYS: dict[tuple[ir.Type, ir.Type], int] = {
     (F16, F32): 2,
     (BF16, F32): 2,
@@ -84,6 +86,9 @@ class _Link:
 @register_pass
 class FuseOuterProducts(FuseOuterProductsBase):
     def run(self, module: ir.Module) -> None:
+        bodies = map(instructions_in, defined_functions(module))
+        if not any(each.opname in _EXTENDING for body in bodies for each in body):
+            return
         fuser = _Fuser(sme2=self.sme2)
         fuser.visit(module)
         if fuser.changed:

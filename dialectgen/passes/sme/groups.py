@@ -3,6 +3,7 @@
 from llvmlite import ir
 
 from dialectgen.dialects import sme
+from dialectgen.ir.edit.blocks import instruction_chain
 from dialectgen.kernels.elements import F16, byte_width
 from dialectgen.passes.sme.allocation.places import tile_number
 from dialectgen.passes.sme.facts import FACTS, Facts
@@ -107,7 +108,25 @@ class GroupLowering(sme.Visitor):
         self._rw.position_before(op)
         if not isinstance(group.type, ir.LiteralStructType):
             return [group]
-        return [self._rw.extract_value(group, n) for n in range(_size(group.type))]
+        known = _known_members(group)
+        return [
+            known.get(n) or self._rw.extract_value(group, n)
+            for n in range(_size(group.type))
+        ]
+
+
+def _known_members(group: ir.Value) -> dict[int, ir.Value]:
+    """Those that were put into the group, or taken out as soon as it was made."""
+    known: dict[int, ir.Value] = {}
+    # Unreachable code can have a cycle, but not of different members.
+    while isinstance(group, ir.InsertValue) and group.indices[0] not in known:
+        known[group.indices[0]], group = group.value, group.aggregate
+    if isinstance(group, ir.Instruction) and not known:
+        following = instruction_chain(group.parent).following
+        each = following[group]
+        while isinstance(each, ir.ExtractValue) and each.aggregate is group:
+            known[each.indices[0]], each = each, following[each]
+    return known
 
 
 def _size(group: ir.Type) -> int:

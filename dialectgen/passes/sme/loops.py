@@ -14,6 +14,8 @@ from dialectgen.dialects.passes import TilesToLoopsBase
 from dialectgen.kernels.elements import (
     BF16,
     F16,
+    F32,
+    F64,
     I32,
     I64,
     all_lanes,
@@ -31,7 +33,13 @@ from dialectgen.rewrite import (
     register_pass,
     remove_unused_declarations,
 )
+from dialectgen.rewrite.edit.declarations import declarations_of
+from dialectgen.runtime import OpSet
 
+WHOLE_TILE_ACCESS = OpSet(
+    [sme.TileLoadOp, sme.MaskedTileLoadOp, sme.TileStoreOp, sme.MaskedTileStoreOp]
+)
+_PRODUCTS = OpSet([sme.OuterProduct])
 _MAX_UNROLL = 4
 
 # Takes a slice's number and address and the tiles so far, and returns the new tiles.
@@ -48,6 +56,13 @@ class TilesToLoops(TilesToLoopsBase):
                 return None
             return _product_by_rows(op, rw)
 
+        products = declarations_of(module, _PRODUCTS)
+        tiles = (each.ftype.return_type for each in products)
+        if not declarations_of(module, WHOLE_TILE_ACCESS) and all(
+            isinstance(tile, sme.TileType) and tile.element in (F32, F64)
+            for tile in tiles
+        ):
+            return
         if apply_patterns(module, [_expand_load, _expand_store, expand_product]):
             remove_unused_declarations(module)
 

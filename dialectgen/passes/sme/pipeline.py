@@ -15,6 +15,17 @@ from dialectgen.passes.sme.intrinsics import SmeToIntrinsics
 from dialectgen.passes.sme.loops import TilesToLoops
 from dialectgen.passes.sme.streaming import EnableStreaming
 from dialectgen.rewrite import Pass, register_pass
+from dialectgen.rewrite.passes.manager import keeps_use_lists
+
+keeps_use_lists(
+    TileMatmul,
+    SplitVectors,
+    MatrixToSme,
+    FuseOuterProducts,
+    TilesToLoops,
+    EnableStreaming,
+    AllocateTiles,
+)
 
 
 @register_pass

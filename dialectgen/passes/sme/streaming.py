@@ -57,7 +57,7 @@ class EnableStreaming(EnableStreamingBase):
                 )
             if self.everywhere or _needs_streaming(function):
                 self._enable_streaming(function)
-            wants = set(map(_needs, instructions_in(function)))
+            wants = set(map(_needs, _samples(function)))
             if self.everywhere or any(need.za for need in wants):
                 self._enable_za(function)
             if any(need.zt0 for need in wants) and not attributes.has_zt0(function):
@@ -111,6 +111,19 @@ class EnableStreaming(EnableStreamingBase):
                 hint="write the attribute on the function, and on each call to it",
             )
         add_attributes(function, attribute)
+
+
+def _samples(function: ir.Function) -> list[ir.Instruction]:
+    """One instruction of each kind that may differ in what it needs."""
+    found: dict[object, ir.Instruction] = {}
+    for each in instructions_in(function):
+        if isinstance(each, ir.CallInstr):
+            found[each if vars(each).get("attributes") else each.operands[0]] = each
+        else:
+            found[each.opname, isinstance(each.type, TargetType) and is_tile(each)] = (
+                each
+            )
+    return list(found.values())
 
 
 def _needs(instruction: ir.Instruction) -> Needs:
@@ -189,7 +202,7 @@ def _harden(function: ir.Function) -> None:
         # A loop that became memset would call __arm_sc_memset, which few libraries have.
         add_attributes(function, string_attribute("no-builtins"))
         # Unwind tables for a switch of mode call __arm_get_current_vg.
-        if not any(map(_may_unwind, instructions_in(function))):
+        if not any(map(_may_unwind, _samples(function))):
             add_attributes(function, "nounwind")
 
 

@@ -1,18 +1,51 @@
 """Questions about tile values, and the masks that go with them."""
 
+from collections.abc import Callable
+from typing import TypeGuard, TypeVar
+
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.ir import TargetType
+from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.kernels.elements import I64, lanes
 from dialectgen.rewrite import ConstInt, Splat
 from dialectgen.runtime import Op
-from dialectgen.runtime.ops.registry import direct_callee, op_name
+from dialectgen.runtime.ops.registry import PLAIN_CALLS, direct_callee, op_name
+
+_Op = TypeVar("_Op", bound=Op)
+
+
+def _test_for(kind: type[_Op]) -> Callable[[ir.Value], TypeGuard[_Op]]:
+    """`isinstance`, which is slow for ops, with each answer that only the class decides kept."""
+    answers: dict[type, bool] = {}
+
+    def test(value: ir.Value) -> TypeGuard[_Op]:
+        if (answer := answers.get(type(value))) is None:
+            answer = isinstance(value, kind)
+            if type(value) not in PLAIN_CALLS:
+                answers[type(value)] = answer
+        return answer
+
+    return test
+
+
+is_copy, is_zero = _test_for(sme.CopyTileOp), _test_for(sme.ZeroOp)
+is_unspecified = _test_for(sme.GetTileOp)
+is_update, takes_tile = _test_for(sme.TileUpdate), _test_for(sme.TileUse)
 
 
 def is_tile(value: ir.Value) -> bool:
     # The first test is much the faster, and most values fail it.
     return isinstance(value.type, TargetType) and isinstance(value.type, sme.TileType)
+
+
+def tiles_in(function: ir.Function) -> list[ir.Instruction]:
+    return [
+        each
+        for each in instructions_in(function)
+        if isinstance(each.type, TargetType) and isinstance(each.type, sme.TileType)
+    ]
 
 
 def element_of(value: ir.Value) -> ir.Type:

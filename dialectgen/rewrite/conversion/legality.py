@@ -31,6 +31,7 @@ class Legality:
             diagnostic
             for function in defined_functions(scope)
             for instruction in instructions_in(function)
+            if self._classes or instruction.opname == "call"
             if (diagnostic := self._objection(adopt(instruction)))
         ]
         if found:

@@ -1,13 +1,19 @@
-"""Removing the declarations that rewriting leaves unused."""
+"""Finding the declarations of ops, and removing those that rewriting leaves unused."""
 
 from llvmlite import ir
 
 from dialectgen.ir.core.symbols import remove_global
 from dialectgen.ir.core.unread import possible_users
 from dialectgen.ir.edit.blocks import instructions_in
-from dialectgen.ir.edit.operands import operands_of
 from dialectgen.ir.edit.references import globals_in, held_by, holders
+from dialectgen.ir.edit.slots import non_local_operands
+from dialectgen.runtime import OpSet
 from dialectgen.runtime.ops.op import op_class_of
+
+
+def declarations_of(module: ir.Module, ops: OpSet) -> list[ir.Function]:
+    """A pass whose ops are not even declared has no need to walk the module."""
+    return [each for each in module.functions if each in ops]
 
 
 def remove_unused_declarations(module: ir.Module) -> None:
@@ -19,12 +25,14 @@ def remove_unused_declarations(module: ir.Module) -> None:
     }
     if not unused:
         return
+    users = possible_users(module, lambda each: each.name in unused)
+    instructions = [each for user in users for each in instructions_in(user)]
     values = [value for holder in holders(module) for value in held_by(holder)]
-    for function in possible_users(module, lambda each: each.name in unused):
-        for instruction in instructions_in(function):
-            values += operands_of(instruction)
+    values += non_local_operands(instructions)
     for value in values:
-        if not isinstance(value, ir.Instruction):
+        if isinstance(value, ir.Function):
+            unused.pop(value.name, None)
+        elif not isinstance(getattr(value, "constant", None), int):
             for used in globals_in(value, module):
                 unused.pop(used.name, None)
     for function in unused.values():

@@ -16,6 +16,13 @@ from dialectgen.rewrite.passes.base import Pass, Pipeline, warnings_of
 from dialectgen.rewrite.passes.pipeline_text import parse_pipeline
 from dialectgen.runtime import verify
 
+_CAREFUL: set[type[Pass]] = set()
+
+
+def keeps_use_lists(*passes: type[Pass]) -> None:
+    """Promises that these very classes edit only through a rewriter and the ops' setters."""
+    _CAREFUL.update(passes)
+
 
 class PassManager:
     """Runs passes, given as objects or as text such as `unroll{factor=2},cse`.
@@ -41,17 +48,28 @@ class PassManager:
         try:
             if self._verify:
                 verify_ops(module)
+            is_stale = True
             for each in self._passes:
-                self._run(each, module, warnings)
+                self._run(each, module, warnings, is_stale=is_stale)
+                # Plain llvmlite can edit behind the use lists' back.
+                is_stale = type(each) not in _CAREFUL
         except DiagnosticError as failure:
             failure.args = failure.diagnostics = (*warnings, *failure.diagnostics)
             raise
         return warnings
 
-    def _run(self, pass_: Pass, module: ir.Module, warnings: list[Diagnostic]) -> None:
+    def _run(
+        self,
+        pass_: Pass,
+        module: ir.Module,
+        warnings: list[Diagnostic],
+        *,
+        is_stale: bool,
+    ) -> None:
         start = perf_counter()
-        for function in filter(known_uses, module.functions):
-            retrack(function)  # The last pass may have edited with plain llvmlite.
+        if is_stale:
+            for function in filter(known_uses, module.functions):
+                retrack(function)
         try:
             pass_.run(module)
         finally:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 from llvmlite import ir
@@ -17,6 +18,8 @@ from dialectgen.runtime.errors import describe_argument
 from dialectgen.runtime.ops.registry import class_of, direct_callee, reclass, refresh
 from dialectgen.runtime.visiting.handlers import Handler, find_handlers
 from dialectgen.runtime.visiting.keys import Atom, Index, dialects_of
+
+_UNKNOWN = object()
 
 
 class Walk(Enum):
@@ -117,12 +120,20 @@ class _Table:
     def select(self, instructions: Iterable[ir.Instruction]) -> list[ir.Instruction]:
         """Those that have handlers. Every call takes its op class on the way."""
         selected: list[ir.Instruction] = []
+        settled: dict[tuple[type, ir.Value], object] = {}
         for instruction in instructions:
             if isinstance(instruction, ir.CallInstr):
-                refresh(instruction)
-            elif not self.has_opcodes:
+                kind = type(instruction), instruction.operands[0]
+                if (found := settled.get(kind, _UNKNOWN)) is _UNKNOWN:
+                    refresh(instruction)
+                    found = self._index.find(instruction)
+                    if type(instruction) is kind[0]:
+                        settled[kind] = found
+            elif self.has_opcodes:
+                found = self._index.find(instruction)
+            else:
                 continue
-            if self._index.find(instruction):
+            if found:
                 selected.append(instruction)
         return selected
 
@@ -184,9 +195,15 @@ def _checked(verdict: object, method: Callable[..., object]) -> Walk:
 def _instructions(
     target: object, order: Order, table: _Table
 ) -> Iterator[ir.Instruction]:
+    return chain.from_iterable(_runs(target, order, table))
+
+
+def _runs(
+    target: object, order: Order, table: _Table
+) -> Iterator[Iterable[ir.Instruction]]:
     if isinstance(target, ir.Instruction):
         track(target.function)
-        yield target
+        yield [target]
         return
     for function in _functions(target, table):
         if function.is_declaration:
@@ -194,7 +211,7 @@ def _instructions(
         track(function)
         in_layout = order is not Order.REVERSE_POST_ORDER
         for block in function.blocks if in_layout else reverse_post_order(function):
-            yield from block.instructions
+            yield block.instructions
 
 
 def _functions(target: object, table: _Table) -> list[ir.Function]:

@@ -7,7 +7,6 @@ like registers that overlap. Each value's place is written as `!sme.tile` or `!s
 
 from llvmlite import ir
 
-from dialectgen.dialects import sme
 from dialectgen.dialects.passes import AllocateTilesBase
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.passes.sme.allocation.chart import draw_live_ranges
@@ -16,14 +15,15 @@ from dialectgen.passes.sme.allocation.copies import (
     check_tile_uses,
     insert_copies,
     refuse_direct_access,
+    simplify_tiles,
     uses_za_directly,
 )
-from dialectgen.passes.sme.allocation.liveness import Tiles, live_after
+from dialectgen.passes.sme.allocation.liveness import Liveness
 from dialectgen.passes.sme.allocation.places import place_of, set_place
 from dialectgen.passes.sme.allocation.webs import Web, Webs
 from dialectgen.passes.sme.attributes import changes_za
 from dialectgen.passes.sme.facts import needs
-from dialectgen.passes.sme.tiles import element_of
+from dialectgen.passes.sme.tiles import element_of, is_copy
 from dialectgen.rewrite import (
     Rewriter,
     register_pass,
@@ -45,16 +45,20 @@ class AllocateTiles(AllocateTilesBase):
             remove_unused_declarations(module)
 
     def _allocate(self, function: ir.Function) -> None:
-        insert_copies(function)
-        live = live_after(function)
+        simplify_tiles(function)
+        live = Liveness(function)
         webs = Webs(function, live)
+        if webs.needs_copies:
+            insert_copies(function)
+            live = Liveness(function)
+            webs = Webs(function, live)
         refuse_direct_access(live)
         crossing = _crossing_calls(live, webs)
         places = choose_places(webs.all(), crossing)
         self._report_spills(places, crossing)
-        for tile, web in webs.of.items():
-            set_place(tile, places[web])
-        _erase_needless_copies(function)
+        for web in webs.all():
+            set_place(web.tiles, places[web])
+        _erase_needless_copies(live.tiles)
         if self.chart and places:
             chart = draw_live_ranges(function)
             self.note(
@@ -86,20 +90,19 @@ def _has_tiles(function: ir.Function) -> bool:
     )
 
 
-def _crossing_calls(
-    live: dict[ir.Instruction, Tiles], webs: Webs
-) -> dict[Web, ir.Instruction]:
+def _crossing_calls(live: Liveness, webs: Webs) -> dict[Web, ir.Instruction]:
     """The webs that are live across a call that changes ZA."""
     crossing: dict[Web, ir.Instruction] = {}
-    seen = next(iter(live.values())).none()
-    for call in filter(changes_za, live):
-        crossing |= {webs.of[tile]: call for tile in live[call].apart_from(seen)}
-        seen = seen.with_all(live[call])
+    seen = live.none
+    for call, tiles in live.after.items():
+        if changes_za(call):
+            crossing |= {webs.of[tile]: call for tile in tiles.apart_from(seen)}
+            seen = seen.with_all(tiles)
     return crossing
 
 
-def _erase_needless_copies(function: ir.Function) -> None:
+def _erase_needless_copies(tiles: list[ir.Instruction]) -> None:
     rw = Rewriter()
-    for op in list(instructions_in(function)):
-        if isinstance(op, sme.CopyTileOp) and place_of(op) == place_of(op.tile):
+    for op in tiles:
+        if is_copy(op) and place_of(op) == place_of(op.tile):
             rw.replace(op, op.tile)

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from llvmlite import ir
 
-from dialectgen.ir.edit.blocks import instructions_in
-from dialectgen.passes.sme.allocation.liveness import Tiles, live_after, tile_operand
+from dialectgen.passes.sme.allocation.liveness import Liveness, Tiles, tile_operand
 from dialectgen.passes.sme.allocation.places import Place, place_of
-from dialectgen.passes.sme.tiles import is_tile, label
+from dialectgen.passes.sme.tiles import is_tile, label, tiles_in
 
 
 def draw_live_ranges(function: ir.Function) -> str:
@@ -16,7 +15,7 @@ def draw_live_ranges(function: ir.Function) -> str:
     `S` starts a tile, `+` updates it, `r` reads it, `E` reads it for the last time, and
     `|` shows that it is live.
     """
-    found = {place_of(tile) for tile in instructions_in(function) if is_tile(tile)}
+    found = {place_of(tile) for tile in tiles_in(function)}
     places = sorted(filter(None, found), key=lambda p: (p.spilled, p.width, p.number))
     rows = [([str(place) for place in places], ""), *_rows(function, places)]
     width = max(len(str(place)) for place in places)
@@ -30,15 +29,13 @@ def draw_live_ranges(function: ir.Function) -> str:
 def _rows(
     function: ir.Function, places: Sequence[Place]
 ) -> Iterator[tuple[list[str], str]]:
-    live = live_after(function)
+    live = Liveness(function)
     for block in function.blocks:
-        first = block.instructions[0]
-        entering = {*live[first], tile_operand(first)} - {first}
-        held = {place_of(tile) for tile in entering if tile is not None}
+        held = set(map(place_of, {*live.entering[block]} - {block.instructions[0]}))
         yield ["|" if place in held else "" for place in places], f"{block.name}:"
         for each in block.instructions:
             if is_tile(each) or tile_operand(each) is not None:
-                marks = _marks(each, live[each])
+                marks = _marks(each, live.after[each])
                 yield [marks.get(place, "") for place in places], f"  {_label(each)}"
 
 

@@ -4,20 +4,22 @@ Tiles of different widths overlap: tile `t` of the `n` that fit holds each ZA ro
 `r % n == t`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 from llvmlite import ir
 
+from dialectgen.dialects import sme
 from dialectgen.ir.core.constants import unsigned_value
 from dialectgen.kernels.elements import GRANULE_BYTES, I32, byte_width
-from dialectgen.passes.sme.tiles import element_of
 
 _TILE_KEY = "sme.tile"
 _SPILL_KEY = "sme.spill"
+_MOST_REMEMBERED = 1024
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A tile of ZA or, if `spilled`, a stack slot, for elements of `width` bytes."""
 
     number: int
@@ -32,9 +34,7 @@ class Place:
     @property
     def rows(self) -> int:
         """A bit for each of ZA's first 16 rows that it takes. The rest repeat them."""
-        if self.spilled:
-            return 0
-        return sum(1 << row for row in range(self.number, GRANULE_BYTES, self.width))
+        return 0 if self.spilled else _rows(self.number, self.width)
 
     def overlaps(self, other: "Place") -> bool:
         fewer = min(self.width, other.width)
@@ -43,10 +43,16 @@ class Place:
         return self.number % fewer == other.number % fewer
 
 
-def set_place(tile: ir.Instruction, place: Place) -> None:
-    forget_place(tile)
-    key = _SPILL_KEY if place.spilled else _TILE_KEY
-    tile.set_metadata(key, tile.module.add_metadata([I32(place.number)]))
+@cache
+def _rows(number: int, width: int) -> int:
+    return sum(1 << row for row in range(number, GRANULE_BYTES, width))
+
+
+def set_place(tiles: Sequence[ir.Instruction], place: Place) -> None:
+    """The tiles must have none yet."""
+    node = tiles[0].module.add_metadata([I32(place.number)])
+    for tile in tiles:
+        tile.set_metadata(_SPILL_KEY if place.spilled else _TILE_KEY, node)
 
 
 def forget_place(tile: ir.Instruction) -> None:
@@ -62,10 +68,26 @@ def place_of(tile: ir.Value) -> Place | None:
         node = tile.metadata.get(key)
         if isinstance(node, ir.MDValue) and len(node.operands) == 1:
             (constant,) = node.operands
-            number = unsigned_value(constant)
-            if number is not None:
-                return Place(number, byte_width(element_of(tile)), key == _SPILL_KEY)
+            if place := _place(key, constant, tile.type):
+                return place
     return None
+
+
+_places: dict[tuple[str, int, int], tuple[Place, ir.Value, ir.Type]] = {}
+
+
+def _place(key: str, constant: ir.Value, tile: ir.Type) -> Place | None:
+    """Constants and types hash slowly. An entry holds both, so their ids stay theirs."""
+    if known := _places.get((key, id(constant), id(tile))):
+        return known[0]
+    if (number := unsigned_value(constant)) is None:
+        return None
+    assert isinstance(tile, sme.TileType)
+    if len(_places) > _MOST_REMEMBERED:
+        _places.clear()
+    place = Place(number, byte_width(tile.element), key == _SPILL_KEY)
+    _places[key, id(constant), id(tile)] = place, constant, tile
+    return place
 
 
 def allocated_place(tile: ir.Value) -> Place:

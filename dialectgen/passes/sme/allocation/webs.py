@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cache
 
 from llvmlite import ir
 
-from dialectgen.dialects import sme
 from dialectgen.ir import Loops
 from dialectgen.kernels.elements import byte_width
-from dialectgen.passes.sme.allocation.liveness import Tiles, tile_operand
-from dialectgen.passes.sme.tiles import element_of, is_tile
+from dialectgen.passes.sme.allocation.liveness import Liveness
+from dialectgen.passes.sme.tiles import element_of, is_copy, is_update, is_zero
 
 # How many times more often a loop's body is taken to run than the code around it.
 _LOOP_WEIGHT = 8
@@ -37,18 +37,17 @@ class Web:
 
 
 class Webs:
-    """The webs of a function that has been through `insert_copies`."""
+    """An update is in one web with its operand, and a phi with its inputs."""
 
-    def __init__(
-        self, function: ir.Function, live: dict[ir.Instruction, Tiles]
-    ) -> None:
-        self._order = {each: number for number, each in enumerate(live)}
-        self.of = {
-            tile: Web([tile], self._order[tile]) for tile in live if is_tile(tile)
-        }
-        self._depth = Loops(function).depth
-        self._find_conflicts(live)
+    def __init__(self, function: ir.Function, live: Liveness) -> None:
+        self._live = live
+        self._order = {each: number for number, each in enumerate(live.after)}
+        self.of: dict[ir.Instruction, Web] = {}
+        self.needs_copies = False
+        """Whether values that must share a place may be live together."""
+        self._depth = cache(Loops(function).depth)
         self._join_tied()
+        self._find_conflicts()
         self._coalesce_copies()
         self._weigh()
 
@@ -56,29 +55,43 @@ class Webs:
         """In the order in which they begin."""
         return list(dict.fromkeys(self.of.values()))
 
-    def _find_conflicts(self, live: dict[ir.Instruction, Tiles]) -> None:
+    def _join_tied(self) -> None:
+        operands = self._live.operands
+        ties: list[tuple[ir.Instruction, ir.Value]] = []
+        for tile in self._live.tiles:
+            if isinstance(tile, ir.PhiInstr):
+                ties += [(tile, incoming) for incoming, _ in tile.incomings]
+            elif tile in operands and is_update(tile):
+                if web := self.of.get(operands[tile]):
+                    self.of[tile] = web
+                    web.tiles.append(tile)
+                    continue
+                ties.append((tile, operands[tile]))
+            self.of[tile] = Web([tile], self._order[tile])
+        for tile, other in ties:
+            self._join(tile, other)
+
+    def _find_conflicts(self) -> None:
         contents = {tile: contents_of(tile) for tile in self.of}
         for tile, web in self.of.items():
-            web.is_crowded = len(live[tile]) > _CROWD
-            for other in () if web.is_crowded else live[tile]:
-                # Writing a tile harms no value that has the same contents.
-                if contents[other] != contents[tile]:
-                    web.conflicts.add(self.of[other])
-                    self.of[other].conflicts.add(web)
-
-    def _join_tied(self) -> None:
-        for tile in self.of:
-            if isinstance(tile, ir.PhiInstr):
-                for incoming, _ in tile.incomings:
-                    self._join(tile, incoming)
-            elif isinstance(tile, sme.TileUpdate):
-                self._join(tile, tile.tile)
+            live = self._live.after[tile]
+            if len(live) > _CROWD:
+                web.is_crowded = self.needs_copies = True
+                continue
+            own = contents[tile]
+            # Writing a tile harms no value that has the same contents.
+            web.conflicts.update([self.of[t] for t in live if contents[t] != own])
+        for web in self.all():
+            self.needs_copies |= web in web.conflicts
+            web.conflicts.discard(web)
+            for other in web.conflicts:
+                other.conflicts.add(web)
 
     def _coalesce_copies(self) -> None:
-        copies = [tile for tile in self.of if isinstance(tile, sme.CopyTileOp)]
+        operands = self._live.operands
+        copies = [tile for tile in self.of if is_copy(tile)]
         for copy in sorted(copies, key=lambda copy: -self._depth(copy.parent)):
-            source = tile_operand(copy)
-            assert source is not None
+            source = operands[copy]
             old, new = self.of[source], self.of[copy]
             if not (old in new.conflicts or old.is_crowded or new.is_crowded):
                 self._join(copy, source)
@@ -104,8 +117,8 @@ class Webs:
     def _weigh(self) -> None:
         """A web's weight estimates how often its tile is touched."""
         for each in self._order:
-            tile = tile_operand(each) or each
-            if tile in self.of and not isinstance(each, ir.PhiInstr | sme.CopyTileOp):
+            tile = self._live.operands.get(each, each)
+            if tile in self.of and each.opname != "phi" and not is_copy(each):
                 self.of[tile].weight += _LOOP_WEIGHT ** self._depth(each.parent)
         for web in self.all():
             web.tiles.sort(key=self._order.__getitem__)
@@ -113,6 +126,6 @@ class Webs:
 
 def contents_of(tile: ir.Value) -> Hashable:
     """Equal for tiles that are sure to hold the same bits wherever both are live."""
-    while isinstance(tile, sme.CopyTileOp):
+    while is_copy(tile):
         tile = tile.tile
-    return ("zero", tile.type) if isinstance(tile, sme.ZeroOp) else tile
+    return ("zero", tile.type) if is_zero(tile) else tile
