@@ -1,12 +1,21 @@
-"""How types are spelt in the names of callees.
+"""How types are spelt in the names of callees, and how wide the floating-point ones are.
 
-The generator and the runtime both spell them, and neither may import the other.
+The generator and the runtime both need this, and neither may import the other.
 """
 
 import re
 from collections.abc import Sequence
 from enum import Enum
 
+FLOAT_WIDTHS = {
+    "half": 16,
+    "bfloat": 16,
+    "float": 32,
+    "double": 64,
+    "x86_fp80": 80,
+    "fp128": 128,
+    "ppc_fp128": 128,
+}
 _KEYWORDS = {
     "half": "f16",
     "bfloat": "bf16",

@@ -9,21 +9,13 @@ from llvmlite import ir
 from dialectgen.ir.analysis.arguments import require
 from dialectgen.ir.core.constants import unsigned_value
 from dialectgen.ir.core.types import ScalableVectorType
+from dialectgen.mangling import FLOAT_WIDTHS
 
 # What LLVM assumes where a layout says nothing.
 _DEFAULTS = (
     "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-"
     "v64:64-v128:128-a:0:64"
 )
-_FLOAT_BITS = {
-    "half": 16,
-    "bfloat": 16,
-    "float": 32,
-    "double": 64,
-    "x86_fp80": 80,
-    "fp128": 128,
-    "ppc_fp128": 128,
-}
 _SCALAR = re.compile(
     r"([ifv])([1-9]\d*):([1-9]\d*)(?::(\d+))?|(a)(0?):(\d+)(?::(\d+))?"
 )
@@ -104,9 +96,9 @@ class DataLayout:
                 return 8 * type_.count * self.alloc_size(type_.element)
             case ir.BaseStructType():
                 return 8 * self._struct(type_).size
-        if str(type_) not in _FLOAT_BITS:
+        if str(type_) not in FLOAT_WIDTHS:
             raise ValueError(f"the size of {type_} is not known")
-        return _FLOAT_BITS[str(type_)]
+        return FLOAT_WIDTHS[str(type_)]
 
     def store_size(self, type_: ir.Type) -> int:
         """The bytes that a store may write: 5 for an `i36`."""

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import TypeAlias
 
+from dialectgen.mangling import FLOAT_WIDTHS
 from dialectgen.model.constraints.interned import Interned
 from dialectgen.model.constraints.terms import (
-    FLOAT_WIDTHS,
     INTEGER,
     POINTER,
     Head,

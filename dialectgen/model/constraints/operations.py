@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from dialectgen.mangling import FLOAT_WIDTHS
 from dialectgen.model.constraints.formulas import Compare, Equal, Formula, Not, OfFamily
 from dialectgen.model.constraints.terms import (
     ARRAY,
-    FLOAT_WIDTHS,
     INTEGER,
     VECTOR,
     Operation,

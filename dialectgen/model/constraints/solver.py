@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from dialectgen.mangling import FLOAT_WIDTHS
 from dialectgen.model.constraints.formulas import (
     FAMILIES,
     All,
@@ -28,7 +29,6 @@ from dialectgen.model.constraints.operations import MEMBER
 from dialectgen.model.constraints.ordering import ranges
 from dialectgen.model.constraints.terms import (
     ARRAY,
-    FLOAT_WIDTHS,
     INTEGER,
     POINTER,
     VECTOR,

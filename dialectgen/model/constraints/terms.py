@@ -14,15 +14,6 @@ from dialectgen.model.constraints.interned import Interned
 if TYPE_CHECKING:
     from dialectgen.model.constraints.formulas import Formula
 
-FLOAT_WIDTHS = {
-    "half": 16,
-    "bfloat": 16,
-    "float": 32,
-    "double": 64,
-    "x86_fp80": 80,
-    "fp128": 128,
-    "ppc_fp128": 128,
-}
 WIDEST_INTEGER = 1 << 23
 _TARGET = "target:"
 

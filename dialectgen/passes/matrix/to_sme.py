@@ -78,7 +78,7 @@ class _Preconditions(matrix.Visitor):
         matrix.OuterProductOp,
     )
     def require_one_tile(self, op: Op) -> None:
-        for type_ in (op.type, op.args[0].type):
+        for type_ in (each.type for each in (op, *op.args)):
             if isinstance(type_, matrix.Vector2DType) and tile_grid(type_) != (1, 1):
                 what = "a vector of {} by {} tiles".format(*tile_grid(type_))
                 raise _too_early(op, what, "split-vectors")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dialectgen.mangling import FLOAT_WIDTHS
 from dialectgen.model.constraints import terms
 from dialectgen.model.constraints.formulas import (
     Equal,
@@ -252,13 +253,13 @@ def effort(typing: Typing) -> tuple[int, int, int]:
         default=0,
     )
     numbers = [n for s in shapes for n in s.parts[:1] if isinstance(n, int)]
-    numbers += [terms.FLOAT_WIDTHS.get(each.head.name, 8) for each in shapes]
+    numbers += [FLOAT_WIDTHS.get(each.head.name, 8) for each in shapes]
     return lanes, max(numbers), numbers.count(1)
 
 
 def size(typing: Typing) -> int:
     numbers = (each.parts[0] for each in _shapes(typing) if each.head == terms.INTEGER)
-    floats = (terms.FLOAT_WIDTHS.get(each.head.name, 0) for each in _shapes(typing))
+    floats = (FLOAT_WIDTHS.get(each.head.name, 0) for each in _shapes(typing))
     return sum(each for each in (*numbers, *floats) if isinstance(each, int))
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from dialectgen.mangling import FLOAT_WIDTHS
 from dialectgen.model.constraints.formulas import Equal, conjuncts
-from dialectgen.model.constraints.terms import FLOAT_WIDTHS, INTEGER, Shape, Sort
+from dialectgen.model.constraints.terms import INTEGER, Shape, Sort
 from dialectgen.model.dialect import Op, Operand, Role
 from dialectgen.review.lints.findings import Code, Finding
 

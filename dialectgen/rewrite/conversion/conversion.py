@@ -86,23 +86,27 @@ class Conversion:
             for function in self._globals
             if isinstance(function, ir.Function)
         }
-        work = {f: todo for f, todo in work.items() if todo or self._affects_heading(f)}
+        work = {
+            f: affected
+            for f, affected in work.items()
+            if affected or self._affects_heading(f)
+        }
         values = self._convert_headings(work)
         obstacles = []
-        for function, todo in work.items():
+        for function, affected in work.items():
             body = BodyConversion(
                 values[function], self.types, self._memory, self._globals
             )
-            obstacles += body.run(todo, offer)
+            obstacles += body.run(affected, offer)
         return obstacles
 
     def _convert_headings(
         self, work: dict[ir.Function, list[ir.Instruction]]
     ) -> dict[ir.Function, Values]:
         """These come first, so that a pattern can call a converted function."""
-        for function, todo in work.items():
+        for function, affected in work.items():
             self._snapshot.save(function)
-            for call in todo:
+            for call in affected:
                 if isinstance(call, ir.CallInstr) and self._is_resigned(call.callee):
                     pin_signature(call, call_type(call))
         if isinstance(self._scope, ir.Function) and self._is_resigned(self._scope):
