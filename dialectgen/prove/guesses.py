@@ -1,19 +1,30 @@
-"""Guessing the choices with which `before` can match `after`.
+"""Guessing the choices with which `before` can match `after`, and inputs on which it cannot.
 
-A guess is a term over the inputs and `after`'s values, so one guess answers many inputs.
+A guessed choice is a term over the inputs and `after`'s values, so one guess answers many inputs.
 Any guess is sound; a good one only saves rounds.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
 
 from llvmlite import ir
 
 from dialectgen.prove.semantics.floats import aligned
 from dialectgen.prove.semantics.runs import Choice, Chooser, Run, zeros
-from dialectgen.prove.semantics.values import FORMATS, Value, scalars_of
+from dialectgen.prove.semantics.values import (
+    FORMATS,
+    Lane,
+    NotModelledError,
+    Value,
+    is_opaque,
+    scalars_of,
+    width_of,
+)
 from dialectgen.prove.terms.bits import Bits
 from dialectgen.prove.terms.queries import Example
+
+_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.1, 1e30, 1e-30, float("inf"), float("nan"))
 
 
 class Guesses:
@@ -81,3 +92,19 @@ def _part(choice: Choice, scalar: ir.Type, bits: Bits) -> Bits | None:
     if choice.kind == "fraction" and format_:
         return aligned(format_.fraction(bits), choice.width)
     return bits.resized(choice.width)
+
+
+def seeded_lane(scalar: ir.Type, random: Random, size: int, is_small: bool) -> Lane:
+    if is_opaque(scalar):
+        raise NotModelledError(f"an argument that holds {scalar}")
+    width = width_of(scalar)
+    small = random.randrange(size)
+    if format_ := FORMATS.get(str(scalar)):
+        small = format_.from_python(random.randrange(-size, size) / 2)
+        edge = format_.from_python(random.choice(_FLOATS))
+    else:
+        edge = random.choice(
+            (0, 1 << width - 1, 1 << random.randrange(width))
+        ) - random.randrange(2)
+    others = (small, edge, -small, random.getrandbits(width))
+    return Lane(Bits(width, small if is_small else random.choice(others)))

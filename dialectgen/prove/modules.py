@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 
 from llvmlite import ir
 
@@ -140,10 +141,12 @@ def _refuted(
     new, run = Outside(old.inputs), Run()
     side(before, old, run)
     side(after, new, Run())
-    if old.terms != new.terms:
-        raise UndecidedError(
-            "its calls to declared functions, or their attributes, differ"
-        )
+    for ours, theirs in zip_longest(old.terms, new.terms):
+        if ours != theirs:
+            raise UndecidedError(
+                f"the calls of @{(ours or theirs)[0]}, which is only declared, differ"
+                " in number, order or attributes"
+            )
     example = refute(Claim(old.inputs, sides), deadline)
     callees = [each.callee for each in run.calls]
     # Two calls of one function may have changed branches, and so be paired wrongly.

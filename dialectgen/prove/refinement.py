@@ -8,11 +8,12 @@ that is not poison.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
+from random import Random
 from typing import NamedTuple
 
 from llvmlite import ir
 
-from dialectgen.prove.guesses import Guesses
+from dialectgen.prove.guesses import Guesses, seeded_lane
 from dialectgen.prove.semantics.runs import Choice, Chooser, Run, zeros
 from dialectgen.prove.semantics.values import (
     FORMATS,
@@ -38,6 +39,7 @@ from dialectgen.prove.verdicts import Counterexample
 UNDEFINED = "undefined behaviour"
 _ROUNDS_BEFORE_QUANTIFIER = 4
 _SECONDS_TO_SHRINK = 1.0
+_GUESSES, _SHARE_FOR_GUESSES = 50, 0.1
 
 Inputs = Mapping[str, Value]
 Side = Callable[[Run], Value]
@@ -55,6 +57,8 @@ class Claim(NamedTuple):
     Inputs for which that part is undefined do not count.
     """
     show: Callable[[Inputs], dict[str, str]] = _all_shown
+    constrained: frozenset[str] = frozenset()
+    """The inputs of which few values count, so that it is no use to guess them."""
 
 
 class Outcome(NamedTuple):
@@ -92,7 +96,7 @@ def _differs(before: Value, after: Value) -> Bits:
 def refute(claim: Claim, deadline: Deadline) -> Counterexample | None:
     """None if the claim is proved. Raises UndecidedError and OutOfTimeError."""
     search = _Search(claim, is_proving=True)
-    found = search.find([], deadline)
+    found = search.find_or_guess(deadline)
     if found is None:
         return None
     if doubts := search.doubts:
@@ -169,6 +173,28 @@ class _Search:
             if round_ == _ROUNDS_BEFORE_QUANTIFIER:
                 self._beat_all()
         raise OutOfTimeError
+
+    def find_or_guess(self, deadline: Deadline) -> _Found | None:
+        """A hard question can be easy for known inputs. That can only refute."""
+        try:
+            return self.find([], deadline.share(1 - _SHARE_FOR_GUESSES))
+        except OutOfTimeError:
+            for seed in range(_GUESSES):
+                if deadline.has_passed():
+                    break
+                with suppress(NotModelledError):
+                    if found := self.find([*self._seeded(Random(seed))], deadline):
+                        return found
+            raise
+
+    def _seeded(self, random: Random) -> Iterator[Bits]:
+        for name, value in self._claim.inputs.items():
+            if name not in self._claim.constrained:
+                for scalar, lane in zip(
+                    scalars_of(value.type), value.lanes, strict=True
+                ):
+                    guess = seeded_lane(scalar, random, 20, is_small=False)
+                    yield from (~lane.poison, lane.bits.equals(guess.bits))
 
     def _beat_all(self) -> None:
         variables = [bound_variable(choice.width) for choice in self._choices]

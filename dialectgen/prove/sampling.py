@@ -8,6 +8,7 @@ from typing import NamedTuple
 from llvmlite import ir
 
 from dialectgen.ir.edit.blocks import instructions_in
+from dialectgen.prove.guesses import seeded_lane
 from dialectgen.prove.refinement import UNDEFINED, Outcome, violates
 from dialectgen.prove.semantics.memory import (
     NUMBER,
@@ -22,16 +23,13 @@ from dialectgen.prove.semantics.memory import (
 from dialectgen.prove.semantics.runs import Run
 from dialectgen.prove.semantics.stepping import APART, Stepper
 from dialectgen.prove.semantics.values import (
-    FORMATS,
-    Lane,
     NotModelledError,
     Value,
     is_opaque,
     scalars_of,
     shown,
-    width_of,
 )
-from dialectgen.prove.terms.bits import TRUE, Bits, truth
+from dialectgen.prove.terms.bits import TRUE, truth
 from dialectgen.prove.terms.queries import Deadline
 from dialectgen.prove.verdicts import Counterexample
 
@@ -39,7 +37,6 @@ _RUNS = 200
 _STEPS_IN_ALL = 100_000
 _STEPS_IN_A_RUN = 4000
 _BUFFER_BYTES = 1024
-_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.1, 1e30, 1e-30, float("inf"), float("nan"))
 # What a buffer holds: the words for it, its `struct` code, and its range.
 _FILLINGS = (
     ("i32", "i", 9),
@@ -192,7 +189,9 @@ def _inputs(
     for name, parameter in zip(parameter_names(function), function.args, strict=True):
         type_ = parameter.type
         if not isinstance(type_, ir.PointerType):
-            lanes = (_lane(each, random, size, is_small) for each in scalars_of(type_))
+            lanes = (
+                seeded_lane(each, random, size, is_small) for each in scalars_of(type_)
+            )
             inputs.arguments.append(Value(type_, tuple(lanes)))
             inputs.shown[name] = shown(inputs.arguments[-1])
         elif first and may_alias and random.random() < 0.15:
@@ -213,19 +212,3 @@ def _buffer(random: Random, element: str, code: str, most: int) -> tuple[bytes, 
     return struct.pack(
         f"<{count}{code}", *numbers
     ), f"ptr to [{count} x {element}] [{start}, ...]"
-
-
-def _lane(scalar: ir.Type, random: Random, size: int, is_small: bool) -> Lane:
-    if is_opaque(scalar):
-        raise NotModelledError(f"an argument that holds {scalar}")
-    width = width_of(scalar)
-    small = random.randrange(size)
-    if format_ := FORMATS.get(str(scalar)):
-        small = format_.from_python(random.randrange(-size, size) / 2)
-        edge = format_.from_python(random.choice(_FLOATS))
-    else:
-        edge = random.choice(
-            (0, 1 << width - 1, 1 << random.randrange(width))
-        ) - random.randrange(2)
-    others = (small, edge, -small, random.getrandbits(width))
-    return Lane(Bits(width, small if is_small else random.choice(others)))

@@ -207,6 +207,14 @@ def RefutedWhereArraysDiffer
     : Pat<(GainOp (GainOp 0, "2.0", $a), "2.0", $b), (replace 1),
           [(eq (LengthOf $a), (LengthOf $b)), (not (eq $a, $b))]>;
 
+def FloorAtOp : LabOp<"floor_at", (ins F32:$x, AttrF32:$least), (outs F32:$result)>;
+def : Meaning<(FloorAtOp $x, $least), (SelectInst (FCmpInst "ogt", $x, $least), $x, $least)>;
+def ProvedAtEveryFloat : Pat<(FloorAtOp (FloorAtOp $x, $least), $least), (FloorAtOp $x, $least)>;
+def RefutedAtOneFloat : Pat<(GainOp 0, $gain, [7]), (replace 1)>;
+def RefutedByTheFloat : Pat<(FloorAtOp $x, $least), (replace $x)>;
+def UnknownForEqualZeros
+    : Pat<(FloorAtOp (FloorAtOp $x, $a), $b), (FloorAtOp $x, $b), [(eq $a, $b)]>;
+
 // What the solver cannot find in a circuit.
 
 def ProvedCancel : Pat<(SDivInst (WithFlags<MulInst, ["nsw"]> I64:$x, $y), $y), (replace $x)>;

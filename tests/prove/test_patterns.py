@@ -58,6 +58,14 @@ def test_a_hard_rule_is_unknown_and_says_how_far_it_got(tmp_path):
     assert "i64" not in hard["covered"]
 
 
+def test_a_rule_too_hard_to_solve_is_refuted_by_guessing(tmp_path):
+    (file := tmp_path / "roots.td").write_text(
+        'include "dialectgen/Instructions.td"\ndef Root : IntrinsicInst<"llvm.sqrt">;\n'
+        "def Roots : Pat<(FMulInst (Root F64:$x), (Root $y)), (Root (FMulInst $x, $y))>;"
+    )
+    assert results(file, "--time-limit", 2)["Roots"]["verdict"] == "refuted"
+
+
 def test_verdicts_agree_with_what_the_generated_code_does(tmp_path):
     rules = [random_rules.rule(seed) for seed in range(60)]
     (file := tmp_path / "sampled.td").write_text(random_rules.source(rules))

@@ -4,24 +4,29 @@ A case is read from the start, and follows a path of earlier decisions. At a new
 takes the first way, and leaves the others as paths for later cases.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
 from dialectgen.model.attributes import AttributeValue
 from dialectgen.model.constraints.formulas import (
+    Compare,
     Equal,
     Formula,
     Not,
+    any_of,
     atoms,
     substitute_in,
     terms_of,
     variables_in,
 )
+from dialectgen.model.constraints.operations import OPERATIONS
 from dialectgen.model.constraints.plans import Assign, Require, Step
 from dialectgen.model.constraints.terms import Term, Var, substitute, subterms
 from dialectgen.prove.patterns.numbers import LENGTH_BITS, Numbers, Symbol
 from dialectgen.prove.semantics.values import NotModelledError
 from dialectgen.prove.terms.bits import TRUE, Bits
+from dialectgen.prove.terms.ieee import Format
 from dialectgen.prove.terms.queries import Deadline
 
 Path = tuple[int, ...]
@@ -45,6 +50,8 @@ class Case:
         """Why some of the other cases are not among the later ones."""
         self.texts: dict[int, AttributeValue] = {}
         """The strings, floats and arrays that are written, by the numbers that stand for them."""
+        self.floats: dict[Term, Format] = {}
+        """Each floating-point attribute that is not written. Its symbol is its bits."""
         self.thresholds: set[int] = set()
         """The numbers in conditions that the types alone have decided."""
         self._path = path
@@ -57,6 +64,17 @@ class Case:
     def declare_text(self, variable: Var) -> None:
         """A number stands for it. The low bits are an array's length."""
         self.declare(variable, 2 * LENGTH_BITS, is_signed=False)
+
+    def declare_float(self, variable: Var, format_: Format) -> None:
+        self.declare(variable, format_.width, is_signed=False)
+        self.floats[variable] = format_
+        size = OPERATIONS["LowBitsOf"](variable, format_.width - 1)
+        is_only_nan = Equal(variable, format_.from_python(math.nan))
+        self.assume(any_of((Compare("<=", size, format_.infinity), is_only_nan)))
+
+    def is_float(self, term: Term) -> bool:
+        written = (each for each in self.texts.values() if isinstance(each, float))
+        return term in (*self.floats, *map(self.text, written))
 
     def text(self, value: AttributeValue) -> Var:
         """The same variable for the same value."""
@@ -142,6 +160,9 @@ class Scope:
     def _condition(self, written: Formula) -> Formula:
         condition = substitute_in(written, self._value)
         for atom in atoms(written):
+            if isinstance(atom, Equal) and self._case.is_float(self.term(atom.left)):
+                # To `==`, the zeros are equal and a NaN differs from itself.
+                raise NotModelledError("`eq` on floating-point attributes")
             if not variables_in(substitute_in(atom, self._value)):
                 parts = (each for term in terms_of(atom) for each in subterms(term))
                 self._case.thresholds |= {n for n in parts if isinstance(n, int)}

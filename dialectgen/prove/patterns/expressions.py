@@ -30,6 +30,7 @@ from dialectgen.prove.semantics.attributes import passed
 from dialectgen.prove.semantics.operations import apply, set_flags
 from dialectgen.prove.semantics.runs import Operation, Run
 from dialectgen.prove.semantics.values import (
+    FORMATS,
     Lane,
     NoMeaningError,
     NotModelledError,
@@ -41,6 +42,7 @@ from dialectgen.prove.semantics.values import (
     width_of,
 )
 from dialectgen.prove.terms.bits import FALSE, Bits, truth
+from dialectgen.prove.terms.ieee import Format
 from dialectgen.runtime.ops.constant_kinds import FloatKind
 
 _MOST_NODES = 5000
@@ -234,7 +236,7 @@ class Builder:
                 return named[name]
             case nodes.NewFloat():
                 type_ = scope.term(built.type)
-                return type_, lambda: self.literal(type_, _held(built, bound))
+                return type_, partial(self._held, type_, built, bound)
             case nodes.Known(term):
                 known = (
                     bound[term]
@@ -280,6 +282,26 @@ class Builder:
         named[built.name] = call.type, finish
         return named[built.name]
 
+    def _held(
+        self, type_: Term, built: nodes.NewFloat, bound: Mapping[Var, Argument]
+    ) -> Node:
+        """A floating-point attribute as a constant."""
+        text, format_ = bound[built.attribute], format_of(self.plain(type_))
+        assert isinstance(text, Text)
+        if isinstance(text.value, float):
+            return self.literal(
+                type_, repr(FloatKind(built.held_as).admit(text.value, ""))
+            )
+        return self.constant(type_, self._bits(text, format_, FORMATS[built.held_as]))
+
+    def _bits(self, text: Text, *formats: Format) -> Term:
+        """Of a floating-point attribute, once it has been held in each of the formats."""
+        if isinstance(text.value, float):
+            return formats[0].from_python(text.value)
+        if {*formats} != {self._case.floats.get(text.term)}:
+            raise NotModelledError("a floating-point attribute at another type")
+        return text.term
+
     def _instruction(self, call: Call, more_flags: Sequence[tuple[str, Var]]) -> Node:
         op, operands = call.use.op, list[Node]()
         operation = Operation(op.name, self.plain(call.type), set_flags(call.use.flags))
@@ -313,7 +335,11 @@ class Builder:
             )
             if not (isinstance(ours, Text) and isinstance(theirs, Text)):
                 raise NotModelledError("a meaning that names an operand twice")
-            if ours.value is None or theirs.value is None:
+            if isinstance(kind, FloatAttribute):
+                format_ = format_of(llvm_type(kind.type))
+                bits = (self._bits(each, format_) for each in (ours, theirs))
+                is_same = self._case.is_true(Equal(*bits))
+            elif ours.value is None or theirs.value is None:
                 is_same = self._case.is_true(Equal(ours.term, theirs.term))
             else:
                 is_same = _stored(kind, ours.value) == _stored(kind, theirs.value)
@@ -336,13 +362,6 @@ def _stored(kind: Attribute | None, value: AttributeValue) -> object:
     if isinstance(kind, FloatAttribute) and isinstance(value, int | float):
         return format_of(llvm_type(kind.type)).from_python(value)
     return value
-
-
-def _held(built: nodes.NewFloat, bound: Mapping[Var, Argument]) -> str:
-    text = bound[built.attribute]
-    if not (isinstance(text, Text) and isinstance(text.value, float)):
-        raise NotModelledError(f"any '${built.attribute.name}'")
-    return repr(FloatKind(built.held_as).admit(text.value, ""))
 
 
 def _node(argument: Argument) -> Node:

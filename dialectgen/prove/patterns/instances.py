@@ -7,8 +7,8 @@ from llvmlite import ir
 from dialectgen.model.attributes import (
     ArrayAttribute,
     AttributeValue,
+    FloatAttribute,
     NumberAttribute,
-    StringAttribute,
 )
 from dialectgen.model.constraints.formulas import Equal, any_of
 from dialectgen.model.constraints.terms import (
@@ -39,7 +39,7 @@ from dialectgen.prove.patterns.expressions import (
     below,
     evaluate,
 )
-from dialectgen.prove.patterns.library import Library
+from dialectgen.prove.patterns.library import Library, llvm_type
 from dialectgen.prove.patterns.numbers import LENGTH_BITS, Numbers, Symbol
 from dialectgen.prove.patterns.typings import Typing
 from dialectgen.prove.refinement import Claim, Inputs, Side, refute
@@ -53,6 +53,7 @@ from dialectgen.prove.semantics.values import (
     UndecidedError,
     Value,
     element_of,
+    format_of,
     poison_value,
     shown,
     unknown_value,
@@ -136,13 +137,19 @@ class Instance:
     ) -> Text:
         if isinstance(written, Var):
             return self._texts[written]
+        if isinstance(written, float) and isinstance(operand.attribute, FloatAttribute):
+            format_ = format_of(llvm_type(operand.attribute.type))
+            written = format_.to_python(format_.from_python(written))
         if written is not None:
             return Text(self._case.text(written), written)
         owners = (
             n for n in self._ops() if n.operands and n.operands[0].variable == variable
         )
         case = self._case
-        case.declare_text(variable)
+        if isinstance(operand.attribute, FloatAttribute):
+            case.declare_float(variable, format_of(llvm_type(operand.attribute.type)))
+        else:
+            case.declare_text(variable)
         if predicates := next((PREDICATES.get(n.use.op.opcode) for n in owners), None):
             case.assume(any_of(Equal(variable, case.text(p)) for p in predicates))
         return Text(variable, None)
@@ -375,7 +382,7 @@ class Instance:
             return side(before or self._before), side(self._after)
 
         everything = numbers | self._inputs
-        return Claim(everything, sides, self._shown)
+        return Claim(everything, sides, self._shown, frozenset(numbers))
 
     def _symbols(self, inputs: Inputs) -> dict[Var, Symbol]:
         return {
@@ -410,9 +417,10 @@ class Instance:
     def _shown_text(self, operand: Operand, number: int) -> str:
         if isinstance(operand.attribute, ArrayAttribute):
             return f"an array of {number % (1 << LENGTH_BITS)}"
+        if isinstance(operand.attribute, FloatAttribute):
+            return repr(format_of(llvm_type(operand.attribute.type)).to_python(number))
         written = self._case.texts.get(number)
-        sort = str if isinstance(operand.attribute, StringAttribute) else float
-        return str(written) if isinstance(written, sort) else "any other value"
+        return written if isinstance(written, str) else "any other string"
 
 
 def _representatives(

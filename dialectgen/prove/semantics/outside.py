@@ -21,9 +21,10 @@ class Outside:
 
     def __init__(self, inputs: Mapping[str, Value]) -> None:
         self.inputs = dict(inputs)
-        self.terms: list[object] = []
-        """Of each call, all that the two sides must agree on but its arguments."""
+        self.terms: list[tuple[str, object]] = []
+        """Of each call, the callee and all else that two sides must agree on but arguments."""
         self.branches = False
+        """Whether there was more than one path."""
         self.is_exact = True
         """Whether a callee may really do all that is tried. LLVM knows what `abs` gives."""
 
@@ -44,7 +45,7 @@ class Outside:
             for parameter, value in zip(callee.args, arguments, strict=True)
         ]
         type_ = callee.return_value.type
-        self.terms.append((callee.name, str(callee.ftype), known, passing))
+        self.terms.append((callee.name, (str(callee.ftype), known, passing)))
         self.is_exact &= known <= _SAY_LITTLE and isinstance(type_, ir.VoidType)
         run.calls.append(Call(callee.name, run.reached, arguments))
         name = f"call {len(run.calls)}"

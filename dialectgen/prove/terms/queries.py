@@ -30,7 +30,10 @@ class Deadline:
 
     def half(self) -> "Deadline":
         """So that one hard query leaves time for the rest."""
-        return Deadline((self._end - process_time()) / 2)
+        return self.share(0.5)
+
+    def share(self, fraction: float) -> "Deadline":
+        return Deadline((self._end - process_time()) * fraction)
 
 
 class Example:
