@@ -9,12 +9,9 @@ def LowerMatrixPrint : Pass<Shipped, "lower-matrix-print"> {
   let summary = "turn matrix.print into loops that print one element at a time";
 }
 
-def CacheSize
-    : IntOption<"cache-kib", 16384, "the size of the cache that products are blocked for">;
-
 def TileMatmul : Pass<Shipped, "tile-matmul", [
   BoolOption<"multi-vector", false, "use SME2's ops on several vectors">,
-  CacheSize,
+  IntOption<"cache-kib", 16384, "the size of the cache that products are blocked for">,
 ]> {
   let summary =
       "turn products into loops over tiles, and transpose and fill into loops over 2-D vectors";

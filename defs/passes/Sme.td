@@ -3,7 +3,7 @@
 #ifndef PASSES_SME_TD
 #define PASSES_SME_TD
 
-include "passes/Matrix.td"
+include "passes/Cleanups.td"
 
 def StreamingMode : Enum<[
   EnumCase<"LOCALLY", 0, "the function switches on entry and back on return">,
@@ -51,7 +51,12 @@ def SmeToIntrinsics : Pass<Shipped, "sme-to-intrinsics", [HasSme2, HasHalfProduc
 }
 
 def LowerToSme : Pipeline<Shipped, "lower-to-sme", [
-  HasSme2, HasHalfProducts, WhoStreams, WhoseZa, Chart, CacheSize,
+  HasSme2,
+  HasHalfProducts,
+  WhoStreams,
+  WhoseZa,
+  Chart,
+  IntOption<"cache-kib", 16384, "the size of the cache that products are blocked for">,
 ]> {
   let summary = "lower the matrix and sme dialects to LLVM's intrinsics for Arm SME";
 }

@@ -13,6 +13,7 @@ from dialectgen.model.dialect import Dialect, Model
 from dialectgen.model.findings import Findings
 from dialectgen.model.names import Namespace
 from dialectgen.model.read.dialects import DialectBuilder, members_of
+from dialectgen.model.read.displaced import without_displaced
 from dialectgen.tablegen import Record, Records
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def build_model(
     findings: Findings | None = None,
 ) -> Model:
     """Raises DiagnosticError with every error, and every warning, if there is an error."""
-    findings = findings or Findings()
+    findings, loaded = findings or Findings(), list(map(without_displaced, loaded))
     complete = not has_errors(findings.diagnostics)
     found: dict[str, _Found] = {}
     for records in loaded:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -11,23 +10,18 @@ from types import MappingProxyType
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
 from dialectgen.diagnostics.messages import error
+from dialectgen.tablegen import later_names
 from dialectgen.tablegen.evaluate.scopes import Names
 from dialectgen.tablegen.evaluate.statements import Interpreter
 from dialectgen.tablegen.files import Files
 from dialectgen.tablegen.limits import LimitError
 from dialectgen.tablegen.records import RecordClass, Records
-from dialectgen.tablegen.syntax.parser import parse
+from dialectgen.tablegen.syntax.parser import parse_tokens, scan
 from dialectgen.tablegen.syntax.preprocessor import MACRO_NAME
-from dialectgen.tablegen.syntax.tree import span_of
+from dialectgen.tablegen.syntax.tree import Token, span_of
 from dialectgen.tablegen.values.environment import Database
 
 _FRAMES = 50_000
-_LATER_NAMES = {
-    **{name: name for name in ("AllocKind", "AllocSize", "llvmTypeNameOverride")},
-    **dict.fromkeys(
-        ("repr_struct", "repr_targetext", "representation"), "representation"
-    ),
-}
 _LOCK = threading.RLock()
 
 
@@ -82,21 +76,32 @@ def load(
             hint = "a macro has no value" if "=" in macro else None
             raise error(f"'{macro}' is not a valid macro name", hint=hint)
     folders = list(include_dirs)
+    clashes: set[str] = set()
+
+    def attempt(named: set[str], aside: Callable[[list[Token]], set[str]]) -> Records:
+        hiding = later_names.hiding_macros(named)
+        return _load(path, Files(folders, read), macros + hiding, text, aside)
+
+    def find_clashes(tokens: list[Token]) -> set[str]:
+        clashes.update(later_names.defined_by_user(tokens))
+        return clashes
+
     try:
-        return _load(path, Files(folders, read), macros, text)
+        return attempt(set(), find_clashes)
     except DiagnosticError as failure:
-        if hiding := _hiding_macros(failure):
+        # A name that is pasted together shows only in a clash, which may hide others.
+        found = later_names.named_in(failure.diagnostics)
+        while not found <= clashes:
+            clashes.update(found)
+            try:
+                return attempt(clashes, find_clashes)
+            except DiagnosticError as again:
+                found = later_names.named_in(again.diagnostics)
+        if clashes & later_names.LATER_NAMES:
+            # The file may mean ours, as in `let widening = widening`.
             with suppress(DiagnosticError):
-                return _load(path, Files(folders, read), macros + hiding, text)
+                return attempt(clashes, lambda _: set())
         raise
-
-
-def _hiding_macros(failure: DiagnosticError) -> list[str]:
-    """A stored file may define a name that a prelude gained later. These hide the prelude's."""
-    named = re.findall(
-        r"'(\w+)'", " ".join(each.message for each in failure.diagnostics)
-    )
-    return [f"DIALECTGEN_WITHOUT_{_LATER_NAMES[n]}" for n in named if n in _LATER_NAMES]
 
 
 def _load(
@@ -104,10 +109,15 @@ def _load(
     files: Files,
     macros: list[str],
     text: str | bytes | None,
+    names_to_set_aside: Callable[[list[Token]], set[str]],
 ) -> Records:
     with room_to_work():
-        statements = parse(files.root(os.fspath(path), text), files, macros)
+        root = files.root(os.fspath(path), text)
+        tokens, fatal = scan(root, files, macros)
         database = Database(files.characters)
+        database.set_aside = names_to_set_aside(tokens) & later_names.LATER_NAMES
+        later_names.set_aside(tokens, database.set_aside)
+        statements = parse_tokens(tokens, root, fatal)
         names = Names(database, has_includes=len(files.paths) > 1)
         interpreter = Interpreter(names)
         try:

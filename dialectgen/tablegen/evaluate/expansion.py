@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from dialectgen.diagnostics import Diagnostic, DiagnosticError, Note, Severity
 from dialectgen.diagnostics.messages import error
 from dialectgen.tablegen.evaluate.prototypes import Check, Prototype, Template, resolved
+from dialectgen.tablegen.later_names import SET_ASIDE, is_shipped
 from dialectgen.tablegen.operators.operations import Cases, Choice
 from dialectgen.tablegen.records import Record, Value
 from dialectgen.tablegen.syntax.tree import Place, Token, span_of
@@ -186,6 +187,10 @@ class Expander:
             raise error(f"cannot resolve the name {brief(name)}", span_of(place))
         if prototype.is_anonymous and name in database.defs:
             return database.anonymous_name()
+        if name in database.set_aside and is_shipped(
+            span_of(prototype.places[-1]).source
+        ):
+            return name + SET_ASIDE
         return str(name)
 
     def _repeated(self, name: str, prototype: Prototype) -> None:

@@ -15,8 +15,10 @@ from dialectgen.tablegen.syntax.syntax_errors import END, explain
 from dialectgen.tablegen.syntax.tree import Broken, BrokenToken, Statement, Token
 
 
-def parse(source: Source, files: Files, defines: Iterable[str]) -> list[Statement]:
-    """The statements of `source` and its includes, with `Broken` ones for errors."""
+def scan(
+    source: Source, files: Files, defines: Iterable[str]
+) -> tuple[list[Token], Diagnostic | None]:
+    """The tokens of `source` and its includes, and why they stop short, if they do."""
     lexer = Lexer(files, defines)
     fatal = None
     try:
@@ -25,13 +27,13 @@ def parse(source: Source, files: Files, defines: Iterable[str]) -> list[Statemen
         raise
     except DiagnosticError as failure:
         fatal = failure.diagnostics[0]
-    return parse_tokens(lexer.tokens, source, fatal)
+    return lexer.tokens, fatal
 
 
 def parse_tokens(
     tokens: Iterable[Token], source: Source, fatal: Diagnostic | None = None
 ) -> list[Statement]:
-    """`fatal` is why the tokens stop short of the end of `source`, if they do."""
+    """The statements, with `Broken` ones for errors. `fatal` is what `scan` gave."""
     end = Token()
     end.type, end.text, end.source, end.start = END, "", source, len(source.text)
     return _Parser([*tokens, end]).run(fatal)

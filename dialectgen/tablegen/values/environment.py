@@ -29,6 +29,8 @@ class Database:
         self.failed_names: set[str] = set()
         self.failed_prefixes: set[str] = set()
         """Defs whose names start with one of these may be missing because of an error."""
+        self.set_aside: set[str] = set()
+        """Names that the shipped files must leave to the user's."""
         self.class_value_depth = 0
         self._step_limit = limits.step_limit(characters)
         self.steps_left = self._step_limit.most
