@@ -1,6 +1,7 @@
 """Random functions without loops, LLVM's optimisations of them, and mutants of them."""
 
 import ctypes
+import re
 import subprocess
 from itertools import product
 from random import Random
@@ -172,6 +173,14 @@ def integer_function(seed, name, *, width=8, is_total=False):
         writer.diamond()
         writer.step()
     return writer.function(name)
+
+
+def through_calls(text):
+    """The same functions, but each hands its result to a declared one, and returns zero."""
+    ending = re.compile(r"ret (.*) (%\w+)$", re.MULTILINE)
+    types = sorted({type_ for type_, _ in ending.findall(text)})
+    calls = ending.sub(r'call void @"use \1"(\1 \2)\nret \1 zeroinitializer', text)
+    return calls + "".join(f'declare void @"use {t}"({t})\n' for t in types)
 
 
 def float_function(seed, name):

@@ -39,7 +39,7 @@ from dialectgen.prove.verdicts import Counterexample
 UNDEFINED = "undefined behaviour"
 _ROUNDS_BEFORE_QUANTIFIER = 4
 _SECONDS_TO_SHRINK = 1.0
-_GUESSES, _SHARE_FOR_GUESSES = 50, 0.1
+_GUESSES, _SHARE_FOR_GUESSES = 50, 0.15
 
 Inputs = Mapping[str, Value]
 Side = Callable[[Run], Value]
@@ -176,9 +176,11 @@ class _Search:
 
     def find_or_guess(self, deadline: Deadline) -> _Found | None:
         """A hard question can be easy for known inputs. That can only refute."""
+        spare = deadline.remaining() * _SHARE_FOR_GUESSES
         try:
-            return self.find([], deadline.share(1 - _SHARE_FOR_GUESSES))
+            return self.find([], Deadline(deadline.remaining() - spare))
         except OutOfTimeError:
+            deadline = Deadline(spare)  # The solver may have stopped late.
             for seed in range(_GUESSES):
                 if deadline.has_passed():
                     break

@@ -182,6 +182,9 @@ def : Meaning<(BumpOp $x), (AddInst $x, (cond (where (eq (LaneWidthOf $x), 24)),
 def RefutedAtAWidthInItsMeaning : Pat<(BumpOp $x), (replace $x)>;
 def RefutedAtFourLanes
     : Pat<(ExtractElementInst (InsertElementInst $v, $x, 3), 3), (ExtractElementInst $v, 3)>;
+def RefutedWhenScalable
+    : Pat<(IntrinsicInst<"llvm.vector.reduce.xor"> (ShuffleVectorInst $v, any, [0])),
+          (ExtractElementInst $v, 0)>;
 def RefutedAtSixteenLanes : Pat<(ExtractElementInst $v, 15), (replace poison)>;
 
 // Strings, floats and arrays.

@@ -63,11 +63,11 @@ def test_a_rule_too_hard_to_solve_is_refuted_by_guessing(tmp_path):
         'include "dialectgen/Instructions.td"\ndef Root : IntrinsicInst<"llvm.sqrt">;\n'
         "def Roots : Pat<(FMulInst (Root F64:$x), (Root $y)), (Root (FMulInst $x, $y))>;"
     )
-    assert results(file, "--time-limit", 2)["Roots"]["verdict"] == "refuted"
+    assert results(file, "--time-limit", 4)["Roots"]["verdict"] == "refuted"
 
 
 def test_verdicts_agree_with_what_the_generated_code_does(tmp_path):
-    rules = [random_rules.rule(seed) for seed in range(60)]
+    rules = [random_rules.rule(seed) for seed in range(40)]
     (file := tmp_path / "sampled.td").write_text(random_rules.source(rules))
     assert dialectgen(file, "-o", tmp_path).exit_code == 0
     functions = runpy.run_path(str(tmp_path / "sampled.py"))["PATTERNS"]

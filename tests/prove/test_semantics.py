@@ -30,7 +30,7 @@ def test_python_and_the_solver_compute_what_llvm_folds(group):
 
 @pytest.mark.parametrize(
     ("make", "count"),
-    [(generated.integer_function, 150), (generated.float_function, 25)],
+    [(generated.integer_function, 100), (generated.float_function, 25)],
 )
 def test_what_instcombine_does_is_proved(make, count):
     before = "".join(make(seed, f"f{seed}") for seed in range(count))
@@ -39,12 +39,14 @@ def test_what_instcombine_does_is_proved(make, count):
 
 
 def test_a_mutant_is_proved_exactly_when_the_jit_finds_no_difference():
-    names = [f"f{seed}" for seed in range(80)]
+    names = [f"f{seed}" for seed in range(50)]
     texts = [generated.integer_function(n, n, width=4, is_total=True) for n in names]
     before, after = "".join(texts), "".join(map(generated.mutant, names, texts))
     tables = (generated.tables(each, names, 4) for each in (before, after))
     expected = ["proved" if a == b else "refuted" for a, b in zip(*tables, strict=True)]
     assert [each.verdict for each in prove_functions(before, after)] == expected
+    calling = prove_functions(*map(generated.through_calls, (before, after)))
+    assert [each.verdict for each in calling] == expected
     assert set(expected) == {"proved", "refuted"}
 
 

@@ -19,7 +19,7 @@ from dialectgen.model.attributes import (
 )
 from dialectgen.model.constraints.formulas import Equal, Formula
 from dialectgen.model.constraints.operations import OPERATIONS
-from dialectgen.model.constraints.terms import Shape, Term, Var, struct
+from dialectgen.model.constraints.terms import VECTOR, Shape, Term, Var, struct, vector
 from dialectgen.model.dialect import Role
 from dialectgen.model.patterns import nodes
 from dialectgen.model.patterns.instructions import PREDICATES, holds_integer
@@ -46,6 +46,7 @@ from dialectgen.prove.terms.ieee import Format
 from dialectgen.runtime.ops.constant_kinds import FloatKind
 
 _MOST_NODES = 5000
+_VSCALE = 2
 CALL_ATTRIBUTE = "range or the like"
 """Counts as a flag of any call, and makes poison of its result."""
 
@@ -112,7 +113,12 @@ class Builder:
             return self._represented(scope.term(found.plan.result))
         if type_.head.target_name:
             return type_
-        return Shape(type_.head, tuple(map(self._represented, type_.parts)))
+        parts = tuple(map(self._represented, type_.parts))
+        if type_.head == VECTOR and parts[2] and isinstance(parts[1], int):
+            # One length can refute, but cannot stand for all.
+            self._case.gap = str(NotModelledError("a scalable vector"))
+            return vector(parts[0], parts[1] * _VSCALE)
+        return Shape(type_.head, parts)
 
     def constant(self, type_: Term, number: Term) -> Node:
         plain = self.plain(type_)
@@ -316,7 +322,8 @@ class Builder:
             elif op.opcode and isinstance(each, Text) and isinstance(each.value, tuple):
                 listed = [int(number) for number in each.value]
                 if op.opcode == "shufflevector":
-                    operands.append(_mask(listed))
+                    repeats = len(scalars_of(operation.type)) // len(listed)
+                    operands.append(_mask(listed * repeats))
                 else:
                     operation = operation._replace(indices=listed)
             else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from llvmlite import ir
 
-from dialectgen.ir import BFloatType, ScalableVectorType, TargetType
+from dialectgen.ir import BFloatType, TargetType
 from dialectgen.ir.core.types import Fp128Type
 from dialectgen.model.constraints import terms
 from dialectgen.model.constraints.terms import Head, Shape, Term, llvm_text
@@ -55,7 +55,7 @@ class Library:
 
 
 def llvm_type(type_: Term) -> ir.Type:
-    """Of a constant in which no type has a representation."""
+    """Of a constant in which no type has a representation, and no vector is scalable."""
     assert isinstance(type_, Shape)
     head, name = type_.head, type_.head.target_name
     if name is not None:
@@ -67,9 +67,7 @@ def llvm_type(type_: Term) -> ir.Type:
     if head == terms.POINTER:
         return ir.PointerType(addrspace=numbers[0])
     if head == terms.VECTOR:
-        return (ScalableVectorType if numbers[1] else ir.VectorType)(
-            members[0], numbers[0]
-        )
+        return ir.VectorType(members[0], numbers[0])
     if head == terms.ARRAY:
         return ir.ArrayType(members[0], numbers[0])
     if head.name == "struct":

@@ -221,6 +221,12 @@ def _label(type_: terms.Term) -> str:
     return re.sub(r"(?<=[ .])-1\b", "?", terms.llvm_text(opened(type_)))
 
 
+def _place_in_list(typing: Typing) -> tuple[bool, int, int]:
+    """Vectors of one lane are of least interest."""
+    lanes = typings.effort(typing)[0]
+    return lanes == 1, lanes, typings.size(typing)
+
+
 def _labels(pattern: nodes.Pattern, found: Sequence[Typing]) -> tuple[str, ...]:
     """The types that decide all the others. Those that are always alike are given once."""
     deciding = [
@@ -233,9 +239,7 @@ def _labels(pattern: nodes.Pattern, found: Sequence[Typing]) -> tuple[str, ...]:
             or not each.operands
         )
     ] or [pattern.source.variable]
-    found = sorted(
-        found, key=lambda each: (typings.effort(each)[0], typings.size(each))
-    )
+    found = sorted(found, key=_place_in_list)
     columns = dict.fromkeys(tuple(_label(each[v]) for each in found) for v in deciding)
     rows = (
         row[0] if len(row) == 1 else f"({', '.join(row)})"

@@ -87,6 +87,7 @@ def probes(pattern: Pattern, named: Iterable[Term], *, has_scalars: bool) -> lis
             for n in dict.fromkeys(counts)
             if 0 < n <= _MOST_LANES_NEAR
         ),
+        *(terms.vector(Var("lane"), n, 1) for n in (1, 2, 4) if not has_scalars),
         *(
             terms.integer(n) if has_scalars else terms.vector(terms.integer(n), 2)
             for n in dict.fromkeys(widths)

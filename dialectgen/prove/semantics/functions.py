@@ -121,9 +121,8 @@ class Evaluator:
             attributes.check_metadata(each.metadata)
         for each in instructions[len(head) : -1]:
             if not getattr(each, "is_debug_record", False):
-                words = attributes.metadata_words(each, self.trusted_metadata)
                 frame[each] = self.instruction(each, frame)
-                if words:
+                if words := attributes.metadata_words(each, self.trusted_metadata):
                     frame[each] = self.passed(frame[each], words)
                 self._spend(1 + len(frame[each].lanes) // 4)
         return instructions[-1]

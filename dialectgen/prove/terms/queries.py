@@ -25,15 +25,15 @@ class Deadline:
     def has_passed(self) -> bool:
         return process_time() > self._end
 
+    def remaining(self) -> float:
+        return self._end - process_time()
+
     def within(self, seconds: float) -> "Deadline":
-        return Deadline(min(seconds, self._end - process_time()))
+        return Deadline(min(seconds, self.remaining()))
 
     def half(self) -> "Deadline":
         """So that one hard query leaves time for the rest."""
-        return self.share(0.5)
-
-    def share(self, fraction: float) -> "Deadline":
-        return Deadline((self._end - process_time()) * fraction)
+        return Deadline(self.remaining() / 2)
 
 
 class Example:
