@@ -168,7 +168,7 @@ def WeightFormatFor
     : TgPredicate<(args AttrI32:$self, type:$factor, AttrI32:$signedness),
                   (or (eq $self, WholeWeights),
                       (and (eq $factor, I8), (eq $signedness, (or BothSigned, UnsignedBySigned))))>,
-      Described<"Whole, unless $factor is i8 and $signedness has a signed right factor">;
+      Described<"Whole, unless $factor is i8 and the weights are signed">;
 
 defvar WeightAttributes = (ins (default Signedness, BothSigned):$signedness,
                                (default WeightFormat, WholeWeights):$format);

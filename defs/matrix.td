@@ -61,7 +61,8 @@ def Signedness : Enum<[BothSigned, BothUnsigned, SignedByUnsigned, UnsignedBySig
 }
 
 def SignednessFor : TgPredicate<(args AttrI32:$self, type:$factor),
-                                (or (IntegerType $factor, any), (eq $self, BothSigned))>;
+                                (or (IntegerType $factor, any), (eq $self, BothSigned))>,
+                    Described<"Signed, unless $factor is an integer">;
 
 class MatrixOp<string mnemonic, list<dag> effects>
     : Op<MatrixDialect, mnemonic, [Memory<effects>, NoUnwind, WillReturn]> {

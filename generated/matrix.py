@@ -98,7 +98,7 @@ def _is_whole_tiles(subject: int, element: ir.Type) -> bool:
 
 
 def _is_signedness_for(subject: int, factor: ir.Type) -> bool:
-    """SignednessFor."""
+    """SignednessFor: Signed, unless $factor is an integer."""
     return isinstance(factor, ir.IntType) or subject == 0
 
 
@@ -179,9 +179,7 @@ def _match_epilogue_type(subject: ir.Type) -> tuple[ir.Type, ir.Type] | None:
 
 
 def _is_weight_format_for(subject: int, factor: ir.Type, signedness: int) -> bool:
-    """WeightFormatFor: Whole, unless $factor is i8 and $signedness has a signed right
-    factor.
-    """
+    """WeightFormatFor: Whole, unless $factor is i8 and the weights are signed."""
     return subject == 0 or (factor == rt.I8 and signedness in (0, 3))
 
 
@@ -297,7 +295,7 @@ class MatmulOp(rt.Op):
         signedness: Signedness; by default Signed
 
     Requires:
-        factor is an integer or signedness is Signed
+        signedness is Signed, unless factor is an integer
     """
 
     __match_args__ = (
@@ -363,7 +361,7 @@ class MatmulOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         return rt.VOID
 
@@ -951,7 +949,7 @@ class OuterProductOp(rt.Op):
             is double; if $factor is i8, $sum is i32; if $factor is i16, $sum is i64;
             nothing else)
         $ways is the width of $sum / the width of $factor
-        $factor is an integer or signedness is Signed
+        signedness is Signed, unless $factor is an integer
     """
 
     __match_args__ = ("accumulator", "lhs", "rhs", "signedness")
@@ -1023,8 +1021,9 @@ class OuterProductOp(rt.Op):
         if not _is_signedness_for(signedness, lhs.element):
             raise rt.MismatchError(
                 "signedness",
-                {"signedness": signedness, "lhs": lhs},
-                "that signedness is anything, where the element type of lhs is an integer or signedness is Signed",
+                {"signedness": signedness},
+                "that signedness is Signed, unless {} is an integer",
+                lhs.element,
             )
         return accumulator
 
@@ -1380,7 +1379,7 @@ class GemmOp(rt.Op):
         (if factor is half, bfloat or float, alpha is float; if factor is double, alpha
             is double; if factor is i8, alpha is i32; if factor is i16, alpha is i64;
             nothing else)
-        factor is an integer or signedness is Signed
+        signedness is Signed, unless factor is an integer
     """
 
     __match_args__ = (
@@ -1478,7 +1477,7 @@ class GemmOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         return rt.VOID
 
@@ -1518,7 +1517,7 @@ class BatchedGemmOp(rt.Op):
         (if factor is half, bfloat or float, alpha is float; if factor is double, alpha
             is double; if factor is i8, alpha is i32; if factor is i16, alpha is i64;
             nothing else)
-        factor is an integer or signedness is Signed
+        signedness is Signed, unless factor is an integer
     """
 
     __match_args__ = (
@@ -1632,7 +1631,7 @@ class BatchedGemmOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         return rt.VOID
 
@@ -1657,8 +1656,8 @@ class WeightsSizeOp(rt.Op):
         result: i64
 
     Requires:
-        factor is an integer or signedness is Signed
-        format is Whole, unless factor is i8 and $signedness has a signed right factor
+        signedness is Signed, unless factor is an integer
+        format is Whole, unless factor is i8 and the weights are signed
     """
 
     __match_args__ = ("factor", "n", "k", "signedness", "format")
@@ -1691,14 +1690,13 @@ class WeightsSizeOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         if not _is_weight_format_for(format, factor, signedness):
             raise rt.MismatchError(
                 "format",
                 {"format": format, "factor": factor, "signedness": signedness},
-                "that format is Whole, unless factor is i8 and {} has a signed right factor",
-                signedness,
+                "that format is Whole, unless factor is i8 and the weights are signed",
             )
         return rt.I64
 
@@ -1726,8 +1724,8 @@ class PackWeightsOp(rt.Op):
         format: WeightFormat; by default Whole
 
     Requires:
-        factor is an integer or signedness is Signed
-        format is Whole, unless factor is i8 and $signedness has a signed right factor
+        signedness is Signed, unless factor is an integer
+        format is Whole, unless factor is i8 and the weights are signed
     """
 
     __match_args__ = (
@@ -1791,14 +1789,13 @@ class PackWeightsOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         if not _is_weight_format_for(format, factor, signedness):
             raise rt.MismatchError(
                 "format",
                 {"format": format, "factor": factor, "signedness": signedness},
-                "that format is Whole, unless factor is i8 and {} has a signed right factor",
-                signedness,
+                "that format is Whole, unless factor is i8 and the weights are signed",
             )
         return rt.VOID
 
@@ -1827,8 +1824,8 @@ class LinearOp(rt.Op):
         format: WeightFormat; by default Whole
 
     Requires:
-        factor is an integer or signedness is Signed
-        format is Whole, unless factor is i8 and $signedness has a signed right factor
+        signedness is Signed, unless factor is an integer
+        format is Whole, unless factor is i8 and the weights are signed
     """
 
     __match_args__ = (
@@ -1909,14 +1906,13 @@ class LinearOp(rt.Op):
             raise rt.MismatchError(
                 "signedness",
                 {"signedness": signedness, "factor": factor},
-                "that signedness is anything, where factor is an integer or signedness is Signed",
+                "that signedness is Signed, unless factor is an integer",
             )
         if not _is_weight_format_for(format, factor, signedness):
             raise rt.MismatchError(
                 "format",
                 {"format": format, "factor": factor, "signedness": signedness},
-                "that format is Whole, unless factor is i8 and {} has a signed right factor",
-                signedness,
+                "that format is Whole, unless factor is i8 and the weights are signed",
             )
         return rt.VOID
 

@@ -8,6 +8,7 @@ from dialectgen.ir.core.calls import add_function, call_type
 from dialectgen.ir.core.constants import unsigned_value
 from dialectgen.ir.core.mangling import mangle
 from dialectgen.ir.edit.operands import operands_of
+from dialectgen.ir.edit.references import globals_in
 from dialectgen.ir.edit.slots import is_debug_use
 from dialectgen.kernels.elements import BF16, F16, F32, F64, I1, I8, I16, I32, I64
 from dialectgen.kernels.loops import Vectors
@@ -34,6 +35,7 @@ _LANE_BY_LANE = OpSet(
         *("sitofp", "uitofp"),
     ]
 )
+_ABS = OpSet(["llvm.abs"])
 _DIVISIONS = OpSet(["sdiv", "udiv", "srem", "urem"])
 # Those that are instructions on Arm, and overloaded on one type. Each gives its own name.
 _INTRINSICS = OpMap(
@@ -55,6 +57,7 @@ _INTRINSICS = OpMap(
     )
 )
 _MOST_INSTRUCTIONS = 500
+_REPLACEABLE = ("weak", "linkonce")
 
 
 def checked_scalar(
@@ -65,6 +68,11 @@ def checked_scalar(
         raise error_at(
             user, "an epilogue can apply only a function that this module defines"
         )
+    if function.linkage in _REPLACEABLE:
+        message = (
+            f"@{function.name} is {function.linkage}, so the linker may replace it"
+        )
+        raise error_at(user, message, hint="an epilogue's function is inlined")
     wanted = ir.FunctionType(returns, [takes])
     if function.ftype != wanted:
         raise error_at(
@@ -92,6 +100,8 @@ def _body(function: ir.Function) -> Iterator[ir.Instruction]:
             continue
         if fault := _fault(each):
             hint = "use arithmetic, comparisons, select, casts and loads of globals"
+            if isinstance(each, ir.AllocaInstr):
+                hint = """promote its variables first, with -p 'llvm{passes="sroa"}'"""
             raise error_at(each, f"an epilogue's function cannot {fault}", hint=hint)
         yield each
 
@@ -110,7 +120,9 @@ def _fault(each: ir.Instruction) -> str | None:
         if not number or number + 1 == 1 << getattr(divisor.type, "width", 0):
             return "divide an integer by anything but a constant other than 0 and -1"
     elif not is_call and each not in _LANE_BY_LANE:
-        return f"have a '{each.opname}'"
+        if isinstance(each, ir.LoadInstr):
+            return "load anything but a number from a fixed place in a global"
+        return f"have {'an' if each.opname[0] in 'aeiou' else 'a'} '{each.opname}'"
     inputs = each.args if isinstance(each, ir.CallInstr) else operands_of(each)
     odd = [value.type for value in (each, *inputs) if value.type not in _LANE_TYPES]
     return f"work on {odd[0]}" if odd else None
@@ -121,13 +133,15 @@ def _reads_global(each: ir.Instruction) -> bool:
         isinstance(each, ir.LoadInstr)
         and not getattr(each, "volatile", False)
         and each.type in _LANE_TYPES
-        and isinstance(operands_of(each)[0], ir.GlobalVariable)
+        and any(globals_in(operands_of(each)[0], each.module))
     )
 
 
 def _inlined_callee(each: ir.Instruction) -> ir.Function | None:
     callee = direct_callee(each)
     if callee is None or callee.is_declaration or callee.ftype.var_arg:
+        return None
+    if callee.linkage in _REPLACEABLE:
         return None
     assert isinstance(each, ir.CallInstr)
     return callee if callee.ftype == call_type(each) else None
@@ -164,7 +178,8 @@ class Vectorizer:
         if callee := _inlined_callee(each):
             return self.call(callee, list(map(vector_of, each.args)))
         # `llvm.abs` also takes a flag, which stays as it is.
-        arguments = [vector_of(a) if a.type == each.type else a for a in each.args]
+        count = 1 if each in _ABS else len(each.args)
+        arguments = [*map(vector_of, each.args[:count]), *each.args[count:]]
         name = f"{_INTRINSICS[each]}.{mangle(type_)}"
         signature = ir.FunctionType(type_, [argument.type for argument in arguments])
         declared = rw.module.globals.get(name) or add_function(

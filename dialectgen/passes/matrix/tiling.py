@@ -18,6 +18,7 @@ from dialectgen.kernels.sme.machine import weight_layout
 from dialectgen.kernels.sme.paths import emit_product
 from dialectgen.kernels.weights import lower_weights
 from dialectgen.passes.linking import probe_stack
+from dialectgen.passes.matrix.weights import check_packing
 from dialectgen.rewrite import (
     Rewriter,
     apply_patterns,
@@ -33,6 +34,8 @@ _EPILOGUES = OpSet([matrix.EpilogueOp, matrix.EpilogueStep])
 @register_pass
 class TileMatmul(TileMatmulBase):
     def run(self, module: ir.Module) -> None:
+        check_packing(module, self)
+
         def lower_packing(
             op: matrix.WeightsSizeOp | matrix.PackWeightsOp, rw: Rewriter
         ) -> None:

@@ -21,6 +21,7 @@ from dialectgen.kernels.neon.sources import weight_layout
 from dialectgen.kernels.sharing import SharedProduct, similar_products
 from dialectgen.kernels.weights import lower_weights
 from dialectgen.passes.matrix import LowerMatrixPrint
+from dialectgen.passes.matrix.weights import check_packing
 from dialectgen.passes.neon.kernels import define_dot_product_test, define_kernel
 from dialectgen.rewrite import (
     Pass,
@@ -47,6 +48,7 @@ _VectorOp = (
 @register_pass
 class MatrixToNeon(MatrixToNeonBase):
     def run(self, module: ir.Module) -> None:
+        check_packing(module, self)
         has_dot_products = cache(lambda: define_dot_product_test(module))
         for group in similar_products(module):
             shared, rw = SharedProduct(group), Rewriter()

@@ -9,6 +9,7 @@ from string import Template
 from llvmlite import ir
 
 from dialectgen.diagnostics import Diagnostic, DiagnosticError
+from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.ir.llvm.backend import Tuning, generate
 from dialectgen.passes.host.conversions import CONVERSIONS, conversion_routines
 from dialectgen.passes.linking import name_is_taken
@@ -119,7 +120,7 @@ def conversions_for(module: ir.Module, code: bytes, target: Target) -> list[byte
         return []
     refuse_taken(module, CONVERSIONS)
     routines = conversion_routines()
-    for function in routines.functions:
+    for function in defined_functions(routines):
         function.linkage = "weak"
     return [generate_code(routines, target, "obj", level=0)]
 
