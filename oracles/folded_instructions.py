@@ -87,6 +87,7 @@ def integer_cases(width):
         changes = f"%u = {undo} {t} %r to {more}\n%p = icmp ne {more} %u, %a"
         yield Case(t, (more,), f"%r = trunc {flag} {more} %a to {t}", changes)
     yield Case(t, ("i1", t, t), f"%r = select i1 %a, {t} %b, {t} %c")
+    yield _call(t, "expect", (t,), f"{t} 1")._replace(folded=f"%r = or {t} %a, 0")
     for name, flag in product(("abs", "ctlz", "cttz"), ("i1 true", "i1 false")):
         yield _call(t, name, (t,), flag)
     yield from (_call(t, name, (t,)) for name in ("ctpop", "bitreverse"))

@@ -206,9 +206,8 @@ def : Meaning<(GainOp $x, "2.0", any), (AddInst $x, $x)>;
 def : Meaning<(GainOp $x, any, $taps), (AddInst $x, (LengthOf $taps))>;
 def ProvedByLength : Pat<(GainOp $x, "1.0", [7, 7]), (AddInst $x, 2)>;
 def RefutedOnceRounded : Pat<(GainOp $x, "2.0001", []<int>), (replace $x)>;
-def RefutedWhereArraysDiffer
-    : Pat<(GainOp (GainOp 0, "2.0", $a), "2.0", $b), (replace 1),
-          [(eq (LengthOf $a), (LengthOf $b)), (not (eq $a, $b))]>;
+def RefutedWhereArraysDiffer : Pat<(GainOp (GainOp 0, "2.0", $a), "2.0", $b), (replace 1),
+                                   [(eq (LengthOf $a), (LengthOf $b)), (not (eq $a, $b))]>;
 
 def FloorAtOp : LabOp<"floor_at", (ins F32:$x, AttrF32:$least), (outs F32:$result)>;
 def : Meaning<(FloorAtOp $x, $least), (SelectInst (FCmpInst "ogt", $x, $least), $x, $least)>;
@@ -227,5 +226,4 @@ def ProvedNarrowDivide
 def ProvedOpposite : Pat<(WithFlags<FNegInst, ["nsz"]> (FSubInst F32:$x, $y)), (FSubInst $y, $x)>;
 def RefutedOpposite : Pat<(FNegInst (FSubInst $x, $y)), (FSubInst $y, $x)>;
 def ProvedFixedOne : Pat<(IntrinsicInst<"llvm.smul.fix"> I16:$x, 256, 8), (replace $x)>;
-def RefutedRoundingDown
-    : Pat<(AShrInst I8:$x, 1), (IntrinsicInst<"llvm.smul.fix"> $x, 1, 1)>;
+def RefutedRoundingDown : Pat<(AShrInst I8:$x, 1), (IntrinsicInst<"llvm.smul.fix"> $x, 1, 1)>;

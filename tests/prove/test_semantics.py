@@ -1,10 +1,12 @@
 """The model of LLVM against LLVM itself: its folder, its optimiser and its JIT."""
 
-from itertools import product
+import re
+from itertools import chain, product
 
 import pytest
 
 from dialectgen.prove import prove_functions
+from dialectgen.prove.semantics import operations
 from dialectgen.prove.terms import lemmas
 from dialectgen.prove.terms.bits import Bits, all_of
 from dialectgen.prove.terms.ieee import HALF, opposite_sums
@@ -75,3 +77,13 @@ def test_the_lemma_about_opposite_sums_holds_at_the_edges():
         found += opposite_sums(one, HALF.compute("sub", b, a).term)
         found += opposite_sums(one, HALF.compute("add", HALF.negated(a), b).term)
     assert found and example_of([~all_of(found)], Deadline(60)) is None
+
+
+def test_the_folder_is_asked_about_all_that_is_modelled():
+    groups = (*(folded.integer_cases(n) for n in (2, 16)), folded.vector_cases())
+    cases = chain(*groups, *map(folded.float_cases, ("half", "double")))
+    words = {word for each in cases for word in re.findall(r"[\w.]+", each.body)}
+    flags = {flag for each in operations.POISON_FLAGS.values() for flag in each}
+    # The folder gives these no one value. The random functions and test_functions.py have them.
+    others = {"phi", "freeze", "llvm.assume"}
+    assert (operations.MODELLED | flags) - words == others

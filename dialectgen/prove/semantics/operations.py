@@ -77,8 +77,7 @@ def _rows(run: Run, operands: Sequence[Value]) -> Iterator[list[Lane]]:
 
 
 def is_modelled(name: str) -> bool:
-    tables = (_WHOLE, integers.RULES, floats.RULES, ("sitofp", "uitofp"))
-    return any(name in table for table in tables)
+    return name in MODELLED
 
 
 def _lane(run: Run, op: Operation, first: ir.Type, row: Sequence[Lane]) -> Lane:
@@ -232,3 +231,4 @@ _WHOLE: dict[str, Callable[..., Iterator[Lane] | Sequence[Lane]]] = {
     "llvm.assume": _assume,
     "llvm.expect": _expect,
 }
+MODELLED = frozenset({*_WHOLE, *integers.RULES, *floats.RULES, "sitofp", "uitofp"})
