@@ -30,7 +30,7 @@ SHAPES = (
 )
 ORDERS = ["".join(order) for order in itertools.permutations("ijk")]
 BOUNDS = {"i": "m", "j": "n", "k": "depth"}
-MULTIPLIES = ("fmla", "sdot", "udot", "smlal", "smlal2")
+MULTIPLIES = ("fmla", "sdot", "udot", "smlal", "smlal2", "smull", "smull2")
 I64, PTR = ir.IntType(64), ir.PointerType()
 
 Shape = tuple[int, int, int]

@@ -103,7 +103,24 @@ foreach count = [2, 4] in
     let results = (outs (VectorType $element, (mul $lanes, count), $scalable):$result);
   }
 
+def Deinterleave4Op
+    : LlvmIntrinsic<"vector.deinterleave4", ["vector"], "deal a vector's lanes out to 4 vectors",
+                    "It undoes `vector.interleave4`."> {
+  let arguments = (ins (VectorType $element, $lanes, $scalable):$vector);
+  let results = (outs (VectorType $element, (div $lanes, 4), $scalable):$result0,
+                      (eq $result0):$result1,
+                      (eq $result0):$result2,
+                      (eq $result0):$result3);
+}
+
 //===-- Arithmetic ----------------------------------------------------------------===//
+
+def ArithmeticFenceOp
+    : LlvmIntrinsic<"arithmetic.fence", ["result"], "pass a float on unchanged",
+                    "The optimiser does not combine what comes before it with what comes after."> {
+  let arguments = (ins (ScalarOrVector AnyFloat):$operand);
+  let results = (outs (eq $operand):$result);
+}
 
 foreach sign = [["S", "signed"], ["U", "unsigned"]] in
   foreach extreme = [["min", "lesser"], ["max", "greater"]] in

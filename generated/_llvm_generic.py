@@ -18,6 +18,8 @@ rt.require_abi(2)
 DIALECT = rt.Dialect("llvm", part="generic")
 
 ActiveLaneMaskOp = llvm_intrinsics.ActiveLaneMaskOp
+ArithmeticFenceOp = llvm_intrinsics.ArithmeticFenceOp
+Deinterleave4Op = llvm_intrinsics.Deinterleave4Op
 FmaOp = llvm_intrinsics.FmaOp
 FptosiSatOp = llvm_intrinsics.FptosiSatOp
 FptouiSatOp = llvm_intrinsics.FptouiSatOp
@@ -2451,26 +2453,6 @@ class CanonicalizeOp(rt.Op):
     __match_args__ = ("arg0",)
     _spec = rt.Spec(
         DIALECT, "canonicalize", overloads=("result",), attributes=_MEMORY_NONE_3
-    )
-    _check = staticmethod(SqrtOp._check)
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    result = rt.Result()
-
-
-class ArithmeticFenceOp(rt.Op):
-    """The intrinsic `llvm.arithmetic.fence`.
-
-    Operands:
-        arg0: the type of result
-
-    Results:
-        result: a floating-point type or a vector of a floating-point type
-    """
-
-    __match_args__ = ("arg0",)
-    _spec = rt.Spec(
-        DIALECT, "arithmetic.fence", overloads=("result",), attributes=_MEMORY_NONE_3
     )
     _check = staticmethod(SqrtOp._check)
 
@@ -12555,48 +12537,6 @@ class VectorDeinterleave3Op(rt.Op):
         )
 
 
-class VectorDeinterleave4Op(rt.Op):
-    """The intrinsic `llvm.vector.deinterleave4`.
-
-    Operands:
-        arg0: a vector of $arg0_count x $arg0_element
-
-    Results:
-        result0: a vector of ($arg0_count / 4) x $arg0_element
-        result1: a vector of ($arg0_count / 4) x $arg0_element
-        result2: a vector of ($arg0_count / 4) x $arg0_element
-        result3: a vector of ($arg0_count / 4) x $arg0_element
-    """
-
-    __match_args__ = ("arg0",)
-    _spec = rt.Spec(
-        DIALECT, "vector.deinterleave4", overloads=("arg0",), attributes=_MEMORY_NONE_4
-    )
-
-    arg0 = rt.Operand(0, rt.VALUE)
-    result0 = rt.ResultPart(0)
-    result1 = rt.ResultPart(1)
-    result2 = rt.ResultPart(2)
-    result3 = rt.ResultPart(3)
-
-    @staticmethod
-    def _check(arg0: ir.Type) -> ir.Type:
-        if not isinstance(arg0, ir.VectorType):
-            raise rt.MismatchError("arg0", arg0, "a vector")
-        if arg0.count % 4 != 0:
-            raise rt.MismatchError(
-                "arg0", arg0, "the length of arg0 to be a multiple of 4"
-            )
-        return ir.LiteralStructType(
-            [
-                rt.vector(arg0.element, arg0.count // 4, rt.is_scalable(arg0)),
-                rt.vector(arg0.element, arg0.count // 4, rt.is_scalable(arg0)),
-                rt.vector(arg0.element, arg0.count // 4, rt.is_scalable(arg0)),
-                rt.vector(arg0.element, arg0.count // 4, rt.is_scalable(arg0)),
-            ],
-        )
-
-
 class VectorInterleave5Op(rt.Op):
     """The intrinsic `llvm.vector.interleave5`.
 
@@ -14045,10 +13985,6 @@ class Builder(llvm_intrinsics.Builder):
     def canonicalize(self, arg0: ir.Value, *, name: str = "") -> CanonicalizeOp:
         """The intrinsic `llvm.canonicalize`."""
         return self._build(CanonicalizeOp, name, arg0)
-
-    def arithmetic_fence(self, arg0: ir.Value, *, name: str = "") -> ArithmeticFenceOp:
-        """The intrinsic `llvm.arithmetic.fence`."""
-        return self._build(ArithmeticFenceOp, name, arg0)
 
     def lround(
         self, result_type: ir.Type, arg0: ir.Value, *, name: str = ""
@@ -16913,12 +16849,6 @@ class Builder(llvm_intrinsics.Builder):
         """The intrinsic `llvm.vector.deinterleave3`."""
         return self._build(VectorDeinterleave3Op, name, arg0)
 
-    def vector_deinterleave4(
-        self, arg0: ir.Value, *, name: str = ""
-    ) -> VectorDeinterleave4Op:
-        """The intrinsic `llvm.vector.deinterleave4`."""
-        return self._build(VectorDeinterleave4Op, name, arg0)
-
     def vector_interleave5(
         self,
         arg0: ir.Value,
@@ -17462,9 +17392,6 @@ class Visitor(llvm_intrinsics.Visitor):
 
     @rt.hook(CanonicalizeOp)
     def visit_canonicalize(self, op: CanonicalizeOp) -> rt.Walk | None: ...
-
-    @rt.hook(ArithmeticFenceOp)
-    def visit_arithmetic_fence(self, op: ArithmeticFenceOp) -> rt.Walk | None: ...
 
     @rt.hook(LroundOp)
     def visit_lround(self, op: LroundOp) -> rt.Walk | None: ...
@@ -18788,11 +18715,6 @@ class Visitor(llvm_intrinsics.Visitor):
     @rt.hook(VectorDeinterleave3Op)
     def visit_vector_deinterleave3(
         self, op: VectorDeinterleave3Op
-    ) -> rt.Walk | None: ...
-
-    @rt.hook(VectorDeinterleave4Op)
-    def visit_vector_deinterleave4(
-        self, op: VectorDeinterleave4Op
     ) -> rt.Walk | None: ...
 
     @rt.hook(VectorInterleave5Op)

@@ -416,6 +416,86 @@ class Interleave4Op(rt.Op):
         return rt.vector(vector0.element, vector0.count * 4, rt.is_scalable(vector0))
 
 
+class Deinterleave4Op(rt.Op):
+    """deal a vector's lanes out to 4 vectors
+
+    It undoes `vector.interleave4`.
+
+    Operands:
+        vector: a vector of $lanes x $element
+
+    Results:
+        result0: a vector of ($lanes / 4) x $element
+        result1: the type of result0
+        result2: the type of result0
+        result3: the type of result0
+    """
+
+    __match_args__ = ("vector",)
+    _spec = rt.Spec(
+        DIALECT, "vector.deinterleave4", overloads=("vector",), attributes=_MEMORY_NONE
+    )
+
+    vector = rt.Operand(0, rt.VALUE)
+    result0 = rt.ResultPart(0)
+    result1 = rt.ResultPart(1)
+    result2 = rt.ResultPart(2)
+    result3 = rt.ResultPart(3)
+
+    @staticmethod
+    def _check(vector: ir.Type) -> ir.Type:
+        if not isinstance(vector, ir.VectorType):
+            raise rt.MismatchError("vector", vector, "a vector")
+        if vector.count % 4 != 0:
+            raise rt.MismatchError(
+                "vector", vector, "the length of vector to be a multiple of 4"
+            )
+        return ir.LiteralStructType(
+            [
+                rt.vector(vector.element, vector.count // 4, rt.is_scalable(vector)),
+                rt.vector(vector.element, vector.count // 4, rt.is_scalable(vector)),
+                rt.vector(vector.element, vector.count // 4, rt.is_scalable(vector)),
+                rt.vector(vector.element, vector.count // 4, rt.is_scalable(vector)),
+            ],
+        )
+
+
+class ArithmeticFenceOp(rt.Op):
+    """pass a float on unchanged
+
+    The optimiser does not combine what comes before it with what comes after.
+
+    Operands:
+        operand: a vector of a floating-point type if it is a vector, or else a
+            floating-point type
+
+    Results:
+        result: the type of operand
+    """
+
+    __match_args__ = ("operand",)
+    _spec = rt.Spec(
+        DIALECT, "arithmetic.fence", overloads=("result",), attributes=_MEMORY_NONE
+    )
+
+    operand = rt.Operand(0, rt.VALUE)
+    result = rt.Result()
+
+    @staticmethod
+    def _check(operand: ir.Type) -> ir.Type:
+        if (scalar_type := _match_scalar_or_vector(operand)) is None:
+            raise rt.MismatchError(
+                "operand", operand, "a vector if it is a vector, or else anything"
+            )
+        if not rt.is_float(scalar_type):
+            raise rt.MismatchError(
+                "operand",
+                {"scalar_type": scalar_type},
+                "that scalar_type is a floating-point type",
+            )
+        return operand
+
+
 class SminOp(rt.Op):
     """take the lesser of two signed integers
 
@@ -1030,6 +1110,18 @@ class Builder(rt.Builder):
         """interleave 4 vectors into a longer one"""
         return self._build(Interleave4Op, name, vector0, vector1, vector2, vector3)
 
+    def vector_deinterleave4(
+        self, vector: ir.Value, *, name: str = ""
+    ) -> Deinterleave4Op:
+        """deal a vector's lanes out to 4 vectors"""
+        return self._build(Deinterleave4Op, name, vector)
+
+    def arithmetic_fence(
+        self, operand: ir.Value, *, name: str = ""
+    ) -> ArithmeticFenceOp:
+        """pass a float on unchanged"""
+        return self._build(ArithmeticFenceOp, name, operand)
+
     def smin(self, lhs: ir.Value, rhs: ir.Value, *, name: str = "") -> SminOp:
         """take the lesser of two signed integers"""
         return self._build(SminOp, name, lhs, rhs)
@@ -1150,6 +1242,12 @@ class Visitor(rt.Visitor):
 
     @rt.hook(Interleave4Op)
     def visit_vector_interleave4(self, op: Interleave4Op) -> rt.Walk | None: ...
+
+    @rt.hook(Deinterleave4Op)
+    def visit_vector_deinterleave4(self, op: Deinterleave4Op) -> rt.Walk | None: ...
+
+    @rt.hook(ArithmeticFenceOp)
+    def visit_arithmetic_fence(self, op: ArithmeticFenceOp) -> rt.Walk | None: ...
 
     @rt.hook(SminOp)
     def visit_smin(self, op: SminOp) -> rt.Walk | None: ...

@@ -29,6 +29,7 @@ TYPES = {
 DTYPES = {
     name: np.dtype(ml_dtypes.bfloat16 if name == "bf" else name) for name in TYPES
 }
+MOST_STACK = 384 * 1024
 LOW, HIGH, ZERO_POINT = -20, 90, 3
 
 
@@ -359,15 +360,20 @@ def _convolution(program, layer, window, rng, options):
 
 
 def check_layer(program, layer, shapes, rng, svl=None):
-    """Runs each shape between guard pages."""
+    """Runs each shape between guard pages. Returns the most stack that one took.
+
+    The program's module must have a stack probe.
+    """
+    stack = 0
     for shape in shapes:
         options = {"guard": "after" if rng.random() < 0.7 else "before"}
         options |= {"svl": svl} if svl else {}
         call = prepare(
             program, layer, shape, rng, int(rng.choice([0, 0, 3])), **options
         )
-        program.call("layer", *call.arguments, **options)
+        stack = max(stack, program.call("stack_bytes", *call.arguments, **options))
         call.check(f"{layer} at {shape}, {options}")
+    return stack
 
 
 def ragged_shapes(layer, rng, svl=128):
@@ -392,7 +398,7 @@ def ragged_shapes(layer, rng, svl=128):
         3 * side + 3,
     ]
     columns = [0, 1, side - 1, side + 1, 2 * side, 2 * side + 1, 3 * side + 1, 4 * side]
-    columns += [5 * side - 1, 7 * side, 12 * side + 1, 16 * side, 17 * side + 2]
+    columns += [5 * side - 1, 11 * side, 12 * side + 1, 16 * side, 17 * side + 2]
     depths = [0, 1, 2, 3, 5, 15, 16, 17, 23, 37, 64, 67, 87]
     return list(
         zip(
@@ -420,8 +426,11 @@ def random_window(rng, side):
 def large_shapes(layer, svl=128):
     """Shapes with several blocks of each kind."""
     if layer.op == "conv2d":
+        side = KINDS[layer.kind].side(svl)
         return [
             Window((30, 41), 5, 3, (3, 3)),
+            Window((23, 25), 2 * side, 2 * side, (3, 3)),
+            Window((18, 19), side + 4, 3 * side - 1, (3, 5)),
             Window((5, 6), 700, 5, (3, 3)),
             Window((3, 800), 33, 2, (3, 1)),
             Window((1, 700), 1, 1, (1, 301)),

@@ -4,6 +4,7 @@ The tests run a sample of these cases, and benchmarks/sweeps/matmul_sweep.py run
 """
 
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 
 import ml_dtypes
@@ -84,9 +85,18 @@ def kernel_module(kind, *, accumulate=False):
     return module
 
 
+def with_stack_probe(module, kernel):
+    """The text of a module, and of `stack_bytes`, which runs `kernel` with its own arguments."""
+    types = module.get_global(kernel).ftype.args
+    parameters = ", ".join(f"{type_} %p{n}" for n, type_ in enumerate(types))
+    probe = Template(Path(__file__).with_name("stack_probe.ll.in").read_text())
+    return f"{module}\n{probe.substitute(kernel=kernel, parameters=parameters)}"
+
+
 def with_callers(module):
-    """The text of a kernel's module, and of the functions in matmul_callers.ll."""
-    return f"{module}\n{Path(__file__).with_name('matmul_callers.ll').read_text()}"
+    """The text of a matmul's module, of its probe, and of matmul_callers.ll."""
+    callers = Path(__file__).with_name("matmul_callers.ll").read_text()
+    return f"{with_stack_probe(module, 'matmul')}\n{callers}"
 
 
 def stack_bytes(program, kind, svl):

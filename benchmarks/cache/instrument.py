@@ -112,6 +112,10 @@ class _Reporter:
                 # LLVM cannot select all of these for x86.
                 self._rw.replace(instruction, instruction.type(None))
                 return Work(arithmetic=cycles.MOVE * len(instruction.args))
+            case llvm_intrinsics.Deinterleave4Op():
+                results = _results(instruction)
+                self._rw.replace(instruction, *(each(None) for each in results))
+                return Work(arithmetic=cycles.MOVE * len(results))
             case llvm_aarch64_sme.CntsdOp():
                 self._rw.replace(instruction, I64(VECTOR_BYTES // 8))
                 return Work()

@@ -14,7 +14,7 @@ from functools import lru_cache
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics
-from dialectgen.kernels.elements import I1, I64, lanes
+from dialectgen.kernels.elements import F64, I1, I64, lanes
 from dialectgen.rewrite import ConstInt, Rewriter
 
 # A count of rows or columns that exceeds every vector's, and so masks nothing.
@@ -105,6 +105,17 @@ class Size:
         if self.constant == ALL or skipped.constant == 0:
             return self
         return self.max(0) - skipped  # Without `max`, a very negative count would wrap.
+
+    def hidden(self) -> Size:
+        """The same number, which LLVM then keeps in a register.
+
+        It would compute a constant or a multiple of `vscale` anew at each use in a loop.
+        """
+        rw = self.rw
+        fenced = llvm_intrinsics.Builder(rw).arithmetic_fence(
+            rw.bitcast(self.value, F64)
+        )
+        return Size(rw, rw.bitcast(fenced, I64))
 
     def round_down(self, power_of_two: Size | int) -> Size:
         return self & -self._size(power_of_two)

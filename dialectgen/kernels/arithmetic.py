@@ -72,8 +72,11 @@ class Arithmetic:
         self, vectors: Vectors, low: ir.Value, high: ir.Value, zero_point: ir.Value
     ) -> Vectors:
         """Clamps floats to small bounds, rounds them and adds; only the low bytes count."""
-        rw, llvm = self.rw, self.llvm
-        rounder, words = ir.Constant(low.type, _ROUNDER), lanes_like(low, I32)
-        clamped = (llvm.minnum(llvm.maxnum(each, low), high) for each in vectors)
-        rounded = (rw.bitcast(rw.fadd(each, rounder), words) for each in clamped)
-        return [rw.add(each, zero_point) for each in rounded]
+        rw, words = self.rw, lanes_like(low, I32)
+
+        def rounded(vector: ir.Value) -> ir.Value:
+            return rw.bitcast(rw.fadd(vector, ir.Constant(low.type, _ROUNDER)), words)
+
+        # The bounds are positive by then, so the bits are ordered as the floats are.
+        clamped = self.clamp(list(map(rounded, vectors)), rounded(low), rounded(high))
+        return [rw.add(each, zero_point) for each in clamped]

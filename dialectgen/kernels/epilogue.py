@@ -1,12 +1,13 @@
 """What happens to finished sums on their way to C, for vectors of any kind.
 
 A stage is bound to some columns once, where it loads what it needs of them. The step that
-this gives then runs on the vectors of one or more rows.
+this gives then runs on the vectors of one or more rows, row after row.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 from typing import NamedTuple, Protocol
 
 from llvmlite import ir
@@ -31,20 +32,46 @@ class Lanes(Protocol):
     def store(self, vector: ir.Value, pointer: ir.Value) -> None: ...
 
 
+class Line(Protocol):
+    """Moves some adjacent vectors of one row, as far as they lie inside the matrix."""
+
+    wide: int
+
+    def type_of(self, element: ir.Type) -> ir.VectorType: ...
+    def load(self, pointer: ir.Value, element: ir.Type) -> Vectors: ...
+    def store(self, vectors: Vectors, pointer: ir.Value) -> None: ...
+
+
+class OneVector:
+    wide = 1
+
+    def __init__(self, lanes: Lanes) -> None:
+        self._lanes = lanes
+
+    def type_of(self, element: ir.Type) -> ir.VectorType:
+        return self._lanes.type_of(element)
+
+    def load(self, pointer: ir.Value, element: ir.Type) -> Vectors:
+        return [self._lanes.load(pointer, element)]
+
+    def store(self, vectors: Vectors, pointer: ir.Value) -> None:
+        self._lanes.store(vectors[0], pointer)
+
+
 @dataclass(frozen=True)
 class Columns:
-    """The columns of one vector. `output` is the type of C's elements."""
+    """The columns of a line. `output` is the type of C's elements."""
 
     math: Arithmetic
-    lanes: Lanes
+    line: Line
     first: Size
     output: ir.Type
 
     def splat(self, scalar: ir.Value) -> ir.Value:
-        return self.math.rw.splat(scalar, self.lanes.type_of(scalar.type))
+        return self.math.rw.splat(scalar, self.line.type_of(scalar.type))
 
-    def load(self, array: ir.Value, element: ir.Type) -> ir.Value:
-        return self.lanes.load(advance(array, element, self.first), element)
+    def load(self, array: ir.Value, element: ir.Type) -> Vectors:
+        return self.line.load(advance(array, element, self.first), element)
 
 
 class Rows:
@@ -90,8 +117,9 @@ def bind_store(
     def store(vectors: Vectors, place: Place) -> None:
         for step in steps:
             vectors = step(vectors, place)
-        for vector, address in zip(vectors, place.addresses, strict=True):
-            columns.lanes.store(vector, address)
+        line = columns.line
+        for row, address in enumerate(place.addresses):
+            line.store(vectors[row * line.wide : (row + 1) * line.wide], address)
 
     return store
 
@@ -117,18 +145,20 @@ class Scale:
         if not self.reads_c:
             return lambda vectors, _: [math.multiply(each, alpha) for each in vectors]
 
-        def scaled(address: ir.Value) -> ir.Value:
-            (old,) = math.convert([columns.lanes.load(address, columns.output)], kind)
+        def scaled(old: ir.Value) -> ir.Value:
             product, zeros = math.multiply(old, beta), ir.Constant(beta.type, None)
             if is_integer(beta):
                 return product
             # Zero times a NaN that C happens to hold must be zero.
             return rw.select(rw.fcmp_ordered("==", beta, zeros), zeros, product)
 
-        return lambda vectors, place: [
-            math.multiply_add(each, alpha, scaled(address))
-            for each, address in zip(vectors, place.addresses, strict=True)
-        ]
+        def step(vectors: Vectors, place: Place) -> Vectors:
+            rows = (columns.line.load(at, columns.output) for at in place.addresses)
+            old = math.convert([each for row in rows for each in row], kind)
+            pairs = zip(vectors, old, strict=True)
+            return [math.multiply_add(each, alpha, scaled(c)) for each, c in pairs]
+
+        return step
 
 
 def _is_one(value: ir.Value) -> bool:
@@ -144,10 +174,10 @@ class _Combine:
         combine = math.add if isinstance(op, matrix.EpilogueAddOp) else math.multiply
         if op.axis == matrix.Axis.Columns:
             values = columns.load(op.values, element)
-            return lambda vectors, _: [combine(each, values) for each in vectors]
-
+            return lambda vectors, _: list(map(combine, vectors, cycle(values)))
+        wide = columns.line.wide
         return lambda vectors, place: [
-            combine(each, columns.splat(place.rows.load(op.values, element, n)))
+            combine(each, columns.splat(place.rows.load(op.values, element, n // wide)))
             for n, each in enumerate(vectors)
         ]
 
@@ -183,9 +213,7 @@ class _Requantize:
         )
 
         def step(vectors: Vectors, _: Place) -> Vectors:
-            scaled = [
-                math.multiply(each, scales) for each in math.convert(vectors, F32)
-            ]
+            scaled = list(map(math.multiply, math.convert(vectors, F32), cycle(scales)))
             return math.convert(math.quantize(scaled, low, high, zero_point), I8)
 
         return step
@@ -196,7 +224,7 @@ class _Apply:
     scalar: ir.Function
 
     def bind(self, columns: Columns) -> Step:
-        vectorizer = Vectorizer(columns.math.rw, columns.lanes.type_of)
+        vectorizer = Vectorizer(columns.math.rw, columns.line.type_of)
         return lambda vectors, _: [vectorizer.call(self.scalar, [v]) for v in vectors]
 
 

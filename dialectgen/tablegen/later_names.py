@@ -18,7 +18,8 @@ SET_ASIDE = "OfDialectgen"
 
 # Defs, classes and variables, and the fields that released classes have gained.
 _LIST = """
-    AddVectorOp ArmFacts ArmFactsTable ArmNeeds ArmNeedsColumns ArmSigns ExBytes
+    AddVectorOp ArithmeticFenceOp ArmFacts ArmFactsTable ArmNeeds ArmNeedsColumns ArmSigns
+    Deinterleave4Op ExBytes
     FClampSingleX2Op FClampSingleX4Op FirstLanesCounter FrintnX2Op FrintnX4Op Llvm LowerMeanings
     MaximumOp MaxnumOp MinimumOp MinnumOp MultiClamp MultiClampOp MultiFClampOp MultiRoundEvenOp
     MultiSClampOp OtherArmIntrinsics OtherArmIntrinsicsTable OtherSmeIntrinsics

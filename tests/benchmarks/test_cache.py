@@ -10,6 +10,8 @@ from benchmarks.cache import cycles
 from benchmarks.cache.instrument import Access
 from benchmarks.cache.replay import PAGE_BYTES, Call, Geometry, Replay, Simulator
 from dialectgen.diagnostics import DiagnosticError
+from dialectgen.passes.matrix import TileMatmul
+from dialectgen.runtime import parse_module
 from dialectgen.target import Program
 from oracles import matmul_cases
 from tests.support.tools import ROOT, llvm_tool, qemu
@@ -173,6 +175,17 @@ def test_a_matmul_agrees_with_qemu():
         lines = -(-array.nbytes // LINE)
         assert missed <= lines <= missed + prefetched
         assert written == (lines if name == "c" else 0)
+
+
+@pytest.mark.parametrize("target", ["sme", "sme2"])
+def test_a_product_beyond_the_cache_is_blocked_and_prefetched(target):
+    module = parse_module((ROOT / "examples/matmul.ll").read_text())
+    TileMatmul(multi_vector=target == "sme2", cache_kib=1024).run(module)
+    call, size = Call("matmul_f32", [1040] * 3 + ["a", "b", "c"]), 1040 * 1040 * 4
+    result = Replay(module, target).run([call], Geometry(1 << 20))
+    # Reading B for each strip of 32 rows would take 33 times its size.
+    assert sum(result.by_array["b"]) < 2 * size
+    assert result.traffic.missed < result.traffic.prefetched / 4
 
 
 def test_packing_of_narrow_elements_is_replayed():

@@ -10,6 +10,7 @@ from dialectgen.diagnostics import DiagnosticError
 from dialectgen.target import Program, compile_module
 from oracles import layer_cases as cases
 from oracles.layer_cases import CONV_F32, FOUR_BIT, LINEAR_F32, REQUANTIZED, Layer
+from oracles.matmul_cases import with_stack_probe
 from tests.support.tools import ROOT, qemu
 
 GEMM = Layer("gemm", "f32", ("apply",))
@@ -38,8 +39,9 @@ def compiled():
         warnings = []
         # Two copies, so that these are also tests of a shared kernel.
         module = cases.layer_module(layer, copies=1 + (layer == FOUR_BIT))
+        text = with_stack_probe(module, "layer")
         programs.append(
-            Program(module, engine=engine, target=target, on_warning=warnings.append)
+            Program(text, engine=engine, target=target, on_warning=warnings.append)
         )
         assert not warnings, "no tile may spill"
         return programs[-1]
@@ -55,7 +57,8 @@ def test_ragged_shapes_and_several_blocks(compiled, rng, layer, target):
     shapes = (
         cases.ragged_shapes(layer, rng) + cases.large_shapes(layer, svl or 2048)[:2]
     )
-    cases.check_layer(compiled(layer, target), layer, shapes, rng, svl)
+    stack = cases.check_layer(compiled(layer, target), layer, shapes, rng, svl)
+    assert stack <= cases.MOST_STACK
 
 
 @pytest.mark.parametrize(("layer", "target"), KERNELS[:4], ids=str)
@@ -71,7 +74,8 @@ def test_fewer_instructions_than_kleidiai(compiled, rng, layer, target):
         row[1:] for row in reversed(cases.KLEIDIAI) if row[0] == layer
     )
     call = cases.prepare(program, layer, shape, rng)
-    assert program.count("layer", *call.arguments).total < recorded[target == "sme2"]
+    total = program.count("layer", *call.arguments).total
+    assert total < recorded[target == "sme2"]
     call.check(shape)
 
 

@@ -211,7 +211,8 @@ class Schedule:
     def _finish(self, panel: _Panel, row: Size, sums: Vectors) -> None:
         block, c = panel.work.block, self.problem.c
         top, column = block.rows.start + row, block.columns.start + panel.column
-        columns = epilogue.Columns(Arithmetic(self.rw), panel.span, column, c.element)
+        line = epilogue.OneVector(panel.span)
+        columns = epilogue.Columns(Arithmetic(self.rw), line, column, c.element)
         corner = c.down(top).right(column)
         addresses = [corner.down(number).pointer for number in range(len(sums))]
         store = epilogue.bind_store(self.problem.stages, columns)

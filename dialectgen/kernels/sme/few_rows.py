@@ -80,7 +80,10 @@ class _VectorGroups(_Sums):
         return [self.sme.za_write(za[0], I32(panel), as_group(self.rw, vectors))]
 
     def add(self, za: Tiles, panel: int, weights: Vectors, word: ir.Value) -> Tiles:
-        ops, operands = self.sme, (za[0], I32(panel), as_group(self.rw, weights), word)
+        ops, operands = (
+            self.sme,
+            (za[0], I32(panel), as_group(self.rw, weights), word),
+        )
         if self.machine.ways == 1:
             return [ops.za_fmla(*operands)]
         # The right factor comes first here, so the signs change places.
@@ -124,10 +127,9 @@ class _TileRows(_Sums):
         ]
 
     def add(self, za: Tiles, panel: int, weights: Vectors, word: ir.Value) -> Tiles:
+        masks = self._masks[panel], self.machine.every_factor
         return [
-            outer_product(
-                self.sme, tile, word, rhs, self.signedness, self._masks[panel]
-            )
+            outer_product(self.sme, tile, word, rhs, self.signedness, masks)
             for tile, rhs in zip(za, weights, strict=True)
         ]
 
@@ -170,15 +172,27 @@ class FewRows:
             do_while(self.rw, zero, lambda column: column < problem.n, span, "panels")
 
     def _span(self, right: Staged, row: Size, column: Size) -> Size:
-        rw, machine, most = self.rw, self.machine, self.sums.panels
-        is_wide = self.problem.n - column > self.panel * (most - 1)
-        sums = partial(self._sums, right, row, column)
+        rw, machine = self.rw, self.machine
         # Without SME2, a step has four times the instructions.
         unrolls = _LONG_UNROLLS if machine.sme2 else _SHORT_UNROLLS
-        za = either(
-            rw, is_wide, partial(sums, most, unrolls), partial(sums, 1, _SHORT_UNROLLS)
-        )
-        count = machine.size(most).only_if(is_wide, 1)
+        spans = [(self.sums.panels, unrolls), (1, _SHORT_UNROLLS)]
+        if machine.sme2 and self.sink.weights:
+            spans[1:] = [(2, unrolls), (1, unrolls)]
+
+        def widest(choice: int) -> tuple[Size, Tiles]:
+            panels, unrolls = spans[choice]
+
+            def take() -> tuple[Size, Tiles]:
+                return machine.size(panels), self._sums(
+                    right, row, column, panels, unrolls
+                )
+
+            if panels == 1:
+                return take()
+            fills = self.problem.n - column > self.panel * (panels - 1)
+            return either(rw, fills, take, partial(widest, choice + 1))
+
+        count, za = widest(0)
         with counting(machine.size(0), count, "panel") as index:
             vectors = self.sums.read(za, rw.trunc(index.value, I32))
             self._store(vectors, row, column + index * self.panel)
@@ -253,7 +267,7 @@ class FewRows:
 
     def _store(self, vectors: Vectors, row: Size, first: Size) -> None:
         problem, line, rows = self.problem, self.problem.c.down(row), Rows(lambda: row)
-        for number, vector in enumerate(vectors):
-            column = first + self.machine.side * number
-            store = self.sink.store_for(self.stages, column, problem.n)
-            store([vector], Place(rows, [line.right(column).pointer]))
+        stores = self.sink.stores(self.stages, first, GROUP, problem.n)
+        for number, store in enumerate(stores):
+            place = Place(rows, [line.right(first + store.start).pointer])
+            store.run(vectors[number : number + store.wide], place)

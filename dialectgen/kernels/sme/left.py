@@ -31,6 +31,9 @@ class Plan(NamedTuple):
 
 
 class Left(Protocol):
+    stages_blocks: bool
+    """Whether all of a block's rows are ready at once, so that a strip may be taller."""
+
     def plan(self, most_steps: Size) -> Plan: ...
 
     def right_depth(self, block: Block) -> Range:
@@ -41,6 +44,8 @@ class Left(Protocol):
 
 class MatrixLeft:
     """A matrix, which is staged one strip at a time."""
+
+    stages_blocks = False
 
     def __init__(self, machine: Machine, source: Source, k: Size) -> None:
         self._machine, self._source, self._k = machine, source, k

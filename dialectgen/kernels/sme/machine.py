@@ -4,7 +4,14 @@ from llvmlite import ir
 
 from dialectgen.dialects import matrix, sme
 from dialectgen.kernels.addressing import Size, vscale
-from dialectgen.kernels.elements import GRANULE_BYTES, byte_width, lanes, sum_type, ways
+from dialectgen.kernels.elements import (
+    GRANULE_BYTES,
+    byte_width,
+    lanes,
+    sum_type,
+    ways,
+)
+from dialectgen.kernels.sme.rows import RowOffsets, first_lanes
 from dialectgen.kernels.weights import Layout
 from dialectgen.rewrite import Rewriter
 
@@ -25,6 +32,11 @@ class Machine:
         self.side = self.vscale * lanes(self.sum)
         self.length = self.side * self.ways
         """The factors in a vector."""
+        self.hidden_length = self.length.hidden()
+        self.group_offsets = RowOffsets(self.hidden_length * GROUP, GROUP)
+        """From a group of vectors to the next few."""
+        self.every_factor = first_lanes(factor, self.hidden_length)
+        """A full mask that stays in a register. LLVM would make a constant one on every trip."""
 
     def size(self, number: int) -> Size:
         return Size(self.rw, number)
@@ -45,10 +57,10 @@ def weight_layout(
     word = byte_width(sum_type(factor))
     size = sme.TypeSize(word.bit_length() - 1)
     side = Size(n.rw, sme.Builder(n.rw).streaming_vl(size))
-    # SME2's loads add a register to their address, and LLVM keeps an offset in one only if
-    # it cannot see its value. Those of one vector add a constant number of vectors.
-    width = (side * GROUP).only_if(n > side * 2, side * 2) if sme2 else side * GROUP
-    has_nibbles = form == matrix.WeightFormat.Nibbles
+    has_nibbles, width = form == matrix.WeightFormat.Nibbles, side * GROUP
     if has_nibbles and not sme2:
         return Layout(factor, k, width, ways(factor), True, side * word, shift=4)
+    # A lone panel is narrower, so that a load of four vectors takes several steps.
+    for tiles in () if not sme2 else (2,) if has_nibbles else (2, 1):
+        width = width.only_if(n > side * tiles, side * tiles)
     return Layout(factor, k, width, ways(factor), has_nibbles)

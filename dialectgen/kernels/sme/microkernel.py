@@ -9,6 +9,7 @@ from dialectgen.dialects import matrix, sme
 from dialectgen.kernels.addressing import Size
 from dialectgen.kernels.elements import all_lanes, vector_type, ways
 from dialectgen.kernels.loops import Vectors, unrolled
+from dialectgen.kernels.sme.machine import Machine
 from dialectgen.kernels.sme.operands import Operand
 from dialectgen.kernels.sme.slices import Tiles
 
@@ -32,6 +33,7 @@ class _Cursor(NamedTuple):
 
 
 def multiply(
+    machine: Machine,
     grid: Grid,
     run: Run,
     right: Operand,
@@ -39,11 +41,11 @@ def multiply(
     unrolls: Sequence[int],
 ) -> Grid:
     """Each step adds one outer product to every tile, so none waits for the one before."""
-    ops = sme.Builder(run.steps.rw)
+    ops, every = machine.sme, machine.every_factor
 
     def add(tile: ir.Value, band: int, lhs: ir.Value, rhs: ir.Value) -> ir.Value:
-        rows = run.masks[band] if run.masks else None
-        return outer_product(ops, tile, lhs, rhs, signedness, rows)
+        rows = run.masks[band] if run.masks else every
+        return outer_product(ops, tile, lhs, rhs, signedness, (rows, every))
 
     def trip(steps: int, now: _Cursor) -> _Cursor:
         walks = run.left.walk(now.left, steps), right.walk(now.right, steps)
@@ -70,14 +72,14 @@ def outer_product(
     lhs: ir.Value,
     rhs: ir.Value,
     signedness: matrix.Signedness,
-    lhs_mask: ir.Value | None = None,
+    masks: tuple[ir.Value, ir.Value] | None = None,
 ) -> ir.Value:
     factor = vector_type(lhs).element
     every = all_lanes(factor)
     if ways(factor) == 1:
-        if lhs_mask is None:
+        if masks is None:
             return ops.outerproduct(tile, lhs, rhs)
-        return ops.outerproduct_masked(tile, lhs, rhs, lhs_mask, every)
+        return ops.outerproduct_masked(tile, lhs, rhs, *masks)
     integer_products = {
         matrix.Signedness.Signed: ops.smopa_4way,
         matrix.Signedness.Unsigned: ops.umopa_4way,
@@ -86,4 +88,4 @@ def outer_product(
     }
     is_integer = isinstance(factor, ir.IntType)
     product = integer_products[signedness] if is_integer else ops.fmopa_2way
-    return product(tile, lhs, rhs, lhs_mask or every, every)
+    return product(tile, lhs, rhs, *(masks or (every, every)))

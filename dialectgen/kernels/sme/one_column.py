@@ -13,8 +13,8 @@ from dialectgen.kernels.elements import I8, I32, group_type, row_type
 from dialectgen.kernels.loops import Vectors, unrolled, when
 from dialectgen.kernels.problem import Dense, Problem
 from dialectgen.kernels.sme.machine import GROUP, Machine
-from dialectgen.kernels.sme.operands import RowOffsets, RowOperand
-from dialectgen.kernels.sme.rows import RowReader, as_group, members
+from dialectgen.kernels.sme.operands import RowOperand
+from dialectgen.kernels.sme.rows import RowOffsets, RowReader, as_group, members
 
 FEWEST_VECTORS = 4
 """With shorter rows, adding up each one's lanes costs more than transposing them."""
@@ -92,8 +92,7 @@ class OneColumn:
         self.machine, self.rw, self.problem = machine, machine.rw, problem
         self.sums = (_InZa if machine.sme2 else _InRegisters)(machine)
         self.chunk = machine.side * self.sums.wide
-        # K is never the lesser, but this hides from LLVM that the offsets are whole vectors.
-        self.offsets = RowOffsets(self.chunk.min(problem.k), _UNROLLS[0])
+        self.offsets = RowOffsets(machine.hidden_length * self.sums.wide, _UNROLLS[0])
 
     def emit(self) -> None:
         problem = self.problem

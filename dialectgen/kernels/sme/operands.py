@@ -9,11 +9,11 @@ from typing import NamedTuple, Protocol
 
 from llvmlite import ir
 
-from dialectgen.kernels.addressing import ALL, Size, View, advance
+from dialectgen.kernels.addressing import ALL, View, advance
 from dialectgen.kernels.elements import I8, byte_width
 from dialectgen.kernels.loops import Vectors
 from dialectgen.kernels.sme.machine import GROUP, Machine
-from dialectgen.kernels.sme.rows import RowReader
+from dialectgen.kernels.sme.rows import RowOffsets, RowReader
 
 
 class Stop(NamedTuple):
@@ -25,18 +25,6 @@ class Operand(Protocol):
     start: Vectors
 
     def walk(self, cursor: Vectors, steps: int) -> Iterator[Stop]: ...
-
-
-class RowOffsets:
-    """From one row to the next few, each of which holds a register.
-
-    Make one for all blocks, outside their loops. LLVM folds an offset into a load only if
-    it stays in elements, and turns one that has a single use into bytes.
-    """
-
-    def __init__(self, stride: Size, count: int = 8) -> None:
-        self.stride = stride
-        self.offsets = [stride * row for row in range(count)]
 
 
 class RowOperand:
@@ -66,30 +54,42 @@ class RowOperand:
             yield Stop(vectors, [pointer])
 
 
+class GroupedOperand:
+    """The steps of a narrow `RowOperand` with no gaps, of which SME2 loads several at once."""
+
+    def __init__(self, machine: Machine, rows: Operand, tiles: int) -> None:
+        self.start, self._rows, self._tiles = rows.start, rows, tiles
+        reader = RowReader(machine.factor, GROUP, machine.size(ALL), sme2=True)
+        self._groups = RowOperand(rows.start[0], machine.group_offsets, reader)
+
+    def walk(self, cursor: Vectors, steps: int) -> Iterator[Stop]:
+        tiles = self._tiles
+        if steps * tiles < GROUP:
+            yield from self._rows.walk(cursor, steps)
+            return
+        for group in self._groups.walk(cursor, steps * tiles // GROUP):
+            for first in range(0, GROUP, tiles):
+                yield Stop(group.vectors[first : first + tiles], group.cursor)
+
+
 class BandOperand:
     """Each tile has a band, a row of `bands`, in which the steps' vectors are adjacent."""
 
     def __init__(self, machine: Machine, bands: View, count: int) -> None:
-        self._machine, self._bands, self._count = machine, bands, count
-        # A load of one vector can add a number of vectors to its pointer, so each band
-        # has its own. LLVM lets a load of several add only a register: the band's offset.
-        pointers = 1 if machine.sme2 else count
-        self._offsets = [bands.stride * band for band in range(count)]
-        self.start: Vectors = [
-            bands.right(at).pointer for at in self._offsets[:pointers]
-        ]
+        self._machine = machine
+        self.start: Vectors = [bands.down(band).pointer for band in range(count)]
 
     def walk(self, cursor: Vectors, steps: int) -> Iterator[Stop]:
-        machine, zero = self._machine, self._machine.size(0)
+        machine = self._machine
         group = min(GROUP, steps) if machine.sme2 else 1
         reader = RowReader(machine.factor, group, machine.size(ALL), sme2=machine.sme2)
-        places = cursor
+        # A load of one vector can add a number of vectors to its pointer. LLVM lets a load
+        # of several add only a register.
+        groups, after = machine.group_offsets.offsets, machine.length * steps
         for step in range(0, steps, group):
-            if len(cursor) == self._count:
-                bands = [reader.read([place], zero) for place in places]
-            else:
-                bands = [reader.read(places, offset) for offset in self._offsets]
-            along = machine.length * (step + group)
-            places = [advance(pointer, machine.factor, along) for pointer in cursor]
+            offset = groups[step // GROUP] if machine.sme2 else machine.length * step
+            bands = [reader.read([pointer], offset) for pointer in cursor]
+            if step + group == steps:
+                cursor = [advance(at, machine.factor, after) for at in cursor]
             for vectors in zip(*bands, strict=True):
-                yield Stop(vectors, places)
+                yield Stop(vectors, cursor)

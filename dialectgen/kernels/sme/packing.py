@@ -14,7 +14,7 @@ from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import Size, View, advance
 from dialectgen.kernels.elements import I32, all_lanes, group_type, row_type
 from dialectgen.kernels.loops import Vectors, loop_while
-from dialectgen.kernels.sme.machine import Machine
+from dialectgen.kernels.sme.machine import GROUP, Machine
 from dialectgen.kernels.sme.rows import RowReader, as_group
 from dialectgen.kernels.sme.slices import (
     RowLoop,
@@ -83,7 +83,8 @@ class BandPacker:
 
     def _loader(self, wide: int, columns: Size) -> RowStep:
         # A slice can be loaded directly only if its lanes are the factors themselves.
-        if self.machine.ways == 1:
+        # With SME2, a load and a move fill a row of four tiles.
+        if self.machine.ways == 1 and not (self.machine.sme2 and wide == GROUP):
             return Slices(self.word, wide, columns).load
         reader = RowReader(self.machine.factor, wide, columns, sme2=self.machine.sme2)
         return partial(self._insert_rows, reader)
@@ -98,7 +99,6 @@ class BandPacker:
             [rw.bitcast(part, words) for part in reader.read(bases, at)]
             for at in some.offsets
         ]
-        # For several tiles, LLVM would copy every vector to regroup the loaded ones.
         if self.machine.sme2 and len(tiles) == 1 and len(rows) > 1:
             group = as_group(rw, [row[0] for row in rows])
             return [self.sme.multi_insert(tiles[0], some.indices[0], group)]

@@ -13,7 +13,7 @@ from dialectgen.kernels.elements import I32
 from dialectgen.kernels.loops import repeat
 from dialectgen.kernels.problem import Dense, Problem
 from dialectgen.kernels.sme import few_rows, one_column
-from dialectgen.kernels.sme.machine import Machine
+from dialectgen.kernels.sme.machine import BANDS, Machine
 from dialectgen.kernels.sme.rows import MaskedLanes
 from dialectgen.kernels.sme.schedule import Schedule
 from dialectgen.kernels.sme.slices import RowStep, Slices, SomeRows, Tiles
@@ -35,7 +35,8 @@ def emit_product(problem: Problem, *, sme2: bool, cache_bytes: int) -> None:
             one_column.OneColumn(machine, problem).emit()
             branch.otherwise()
         if most := few_rows.most_rows(machine, problem):
-            odd = problem.m & (machine.side - 1)
+            # Without SME2 a row costs as much as a band, unless that would be a strip.
+            odd = problem.m & (machine.side * (1 if sme2 else BANDS) - 1)
             banded = (problem.m - odd).only_if(odd <= most, problem.m)
             with rw.if_(banded < problem.m):
                 few_rows.FewRows(machine, problem).emit(banded)

@@ -1,11 +1,15 @@
 """Reads and writes rows of one or more vectors."""
 
+from collections.abc import Iterator
+
 from llvmlite import ir
 
 from dialectgen.dialects import llvm_intrinsics, sme
 from dialectgen.ir import Poison, ScalableVectorType
 from dialectgen.kernels.addressing import Size, advance, tile_side
 from dialectgen.kernels.elements import (
+    I8,
+    I32,
     I64,
     MAX_VSCALE,
     all_lanes,
@@ -14,9 +18,10 @@ from dialectgen.kernels.elements import (
     lanes,
     mask_type,
     row_type,
+    vector_type,
 )
 from dialectgen.kernels.loops import Vectors
-from dialectgen.rewrite import Rewriter
+from dialectgen.rewrite import Rewriter, Trunc
 
 
 def first_lanes(element: ir.Type, count: Size, skipped: Size | None = None) -> ir.Value:
@@ -57,6 +62,21 @@ class MaskedLanes:
 
     def store(self, vector: ir.Value, pointer: ir.Value) -> None:
         self._llvm.masked_store(vector, pointer, self._mask)
+
+
+class RowOffsets:
+    """From one row to the next few, each of which holds a register.
+
+    Make one for all blocks, outside their loops. LLVM folds an offset into a load only if
+    it stays in elements, and turns one that has a single use into bytes.
+    """
+
+    def __init__(
+        self, stride: Size, count: int = 8, hidden: Size | None = None
+    ) -> None:
+        """If the offsets are to be constants, `hidden` is the stride for moving a pointer."""
+        self.stride = hidden or stride
+        self.offsets = [stride * row for row in range(count)]
 
 
 class RowReader:
@@ -105,6 +125,63 @@ class RowReader:
         if isinstance(mask, ir.Constant):
             return [rw.load(address, typ=row_type(element), align=byte_width(element))]
         return [MaskedLanes(rw, mask).load(address, element)]
+
+
+class GroupLine:
+    """Moves the first `count` elements of a row of four tiles of `word`, with SME2."""
+
+    wide = 4
+
+    def __init__(self, word: ir.Type, count: Size) -> None:
+        self._rw, self._word, self._count = count.rw, word, count
+
+    def type_of(self, element: ir.Type) -> ir.VectorType:
+        return ScalableVectorType(element, lanes(self._word))
+
+    def load(self, pointer: ir.Value, element: ir.Type) -> Vectors:
+        if lanes(element) != lanes(self._word):
+            parts = self._parts(pointer, element)
+            return [part.load(address, element) for part, address in parts]
+        reader = RowReader(element, self.wide, self._count, sme2=True)
+        return reader.read([pointer], Size(self._rw, 0))
+
+    def store(self, vectors: Vectors, pointer: ir.Value) -> None:
+        rw, word, element = self._rw, self._word, vector_type(vectors[0]).element
+        sources = [each.value for each in vectors if isinstance(each, Trunc)]
+        if lanes(element) == lanes(word):
+            group, ops = as_group(rw, vectors), sme.Builder(rw)
+            mask = ops.multi_mask(group.type, I64(0), self._count.value)
+            ops.multi_store(group, pointer, mask)
+        elif element == I8 and [s.type for s in sources] == [row_type(I32)] * self.wide:
+            # One `uzp` gathers the low bytes.
+            whole = joined(rw, [rw.bitcast(each, row_type(I8)) for each in sources])
+            low = members(rw, llvm_intrinsics.Builder(rw).vector_deinterleave4(whole))[
+                0
+            ]
+            MaskedLanes(rw, first_lanes(I8, self._count)).store(low, pointer)
+        else:
+            parts = self._parts(pointer, element)
+            for vector, (part, address) in zip(vectors, parts, strict=True):
+                part.store(vector, address)
+
+    def _parts(
+        self, pointer: ir.Value, element: ir.Type
+    ) -> Iterator[tuple[MaskedLanes, ir.Value]]:
+        """The mask and the address of each vector."""
+        side = tile_side(self._rw, self._word)
+        for start in (side * number for number in range(self.wide)):
+            mask = first_lanes(self._word, self._count, start)
+            yield MaskedLanes(self._rw, mask), advance(pointer, element, start)
+
+
+def joined(rw: Rewriter, vectors: Vectors) -> ir.Value:
+    part, llvm = vector_type(vectors[0]), llvm_intrinsics.Builder(rw)
+    whole: ir.Value = Poison(
+        ScalableVectorType(part.element, part.count * len(vectors))
+    )
+    for number, vector in enumerate(vectors):
+        whole = llvm.vector_insert(whole, vector, number * part.count)
+    return whole
 
 
 def _covers(count: Size, element: ir.Type, vectors: int) -> bool:

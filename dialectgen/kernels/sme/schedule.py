@@ -3,7 +3,8 @@
 1. Blocks, so that packed data fits a bounded buffer on the stack and B stays in the cache.
 2. Strips of two bands of rows, each one tile high.
 3. Grids of tiles along the strip. At the right edge they narrow, and the last strip may have
-   one band, so no tile is ever empty.
+   one band, so no tile is ever empty. A convolution's odd last column of tiles is summed
+   apart, four bands at a time, so that four tiles still rotate.
 4. Steps along K, each one outer product into every tile of the grid.
 """
 
@@ -17,11 +18,14 @@ from llvmlite import ir
 from dialectgen.dialects import llvm_intrinsics
 from dialectgen.kernels.addressing import ALL, Size, View, advance
 from dialectgen.kernels.blocking import Block, BlockSizes, Range, each_block, each_part
-from dialectgen.kernels.loops import loop_while, when
+from dialectgen.kernels.elements import I1
+from dialectgen.kernels.loops import either, loop_while, when
 from dialectgen.kernels.problem import Dense, Problem, Window
-from dialectgen.kernels.sme.left import Left, MatrixLeft, Plan, Sweep
+from dialectgen.kernels.sme.left import Left, MatrixLeft, Plan, Strips, Sweep
 from dialectgen.kernels.sme.machine import BANDS, GROUP, Machine
 from dialectgen.kernels.sme.microkernel import Grid, Run, multiply
+from dialectgen.kernels.sme.operands import GroupedOperand
+from dialectgen.kernels.sme.prefetch import Prefetcher
 from dialectgen.kernels.sme.sink import Patch, Sink
 from dialectgen.kernels.sme.sources import (
     Staged,
@@ -34,9 +38,8 @@ from dialectgen.kernels.sme.window import WindowLeft
 _BUFFER_BYTES = 312 * 1024
 _STRIP_BYTES = 256 * 1024  # The most for a strip of A, when B needs no buffer.
 _SHARED_STRIP_BYTES = 64 * 1024  # The same, when the rest of the buffer holds B.
-_BUFFERED_STEPS = (
-    256  # Deeper blocks would leave B too few columns to pay for packing A.
-)
+# Deeper blocks would leave B too few columns to pay for packing A.
+_BUFFERED_STEPS = 256
 # Sums that cannot wait in C. These are whole strips and panels at every vector length.
 _SCRATCH_ROWS, _SCRATCH_ROW_BYTES = 128, 1024
 _CACHE_SHARE = 4  # A block of B takes a quarter, since A and C pass through as well.
@@ -51,6 +54,8 @@ class _Strip(NamedTuple):
     right: Staged
     rows: Range
     """From the block's first row."""
+    columns: Size
+    """How many of the block's it covers."""
     sweep: Sweep
 
 
@@ -68,13 +73,11 @@ class Schedule:
         )
         self.right = right_source(machine, problem)
         self.sink = Sink(machine, problem, self.right)
+        self.prefetcher = Prefetcher(machine, problem, self.right, cache_bytes)
 
     def emit(self) -> None:
-        machine, problem, llvm = (
-            self.machine,
-            self.problem,
-            llvm_intrinsics.Builder(self.rw),
-        )
+        machine, problem = self.machine, self.problem
+        llvm = llvm_intrinsics.Builder(self.rw)
         plan = self.left.plan(self._most_steps())
         sizes, scratch_room = self._block_sizes(plan)
         assert sizes.columns is not None
@@ -90,11 +93,31 @@ class Schedule:
             right = self.right.stage(
                 block.columns, self.left.right_depth(block), right_buffer
             )
-            strips = self.left.stage(block, left_buffer)
-            with each_part(block.rows.length, machine.side * BANDS, "strip") as rows:
-                sweep = strips(Range(block.rows.start + rows.start, rows.length))
-                self._strip(_Strip(block, right, rows, sweep))
+            self._block(block, right, self.left.stage(block, left_buffer))
         llvm.stackrestore(mark)
+
+    def _block(self, block: Block, right: Staged, strips: Strips) -> None:
+        machine, side, columns = self.machine, self.machine.side, block.columns.length
+
+        def strip(rows: Range) -> _Strip:
+            sweep = strips(Range(block.rows.start + rows.start, rows.length))
+            return _Strip(block, right, rows, columns, sweep)
+
+        if self.left.stages_blocks:
+            columns = (columns + side - 1).round_down(side * 2).min(columns)
+            with (
+                self.rw.if_(columns < block.columns.length),
+                each_part(block.rows.length, side * GROUP, "strip") as rows,
+            ):
+                bands = [rows.length - side * band for band in range(GROUP)]
+                self._grid(
+                    strip(rows), machine.size(0), bands, 1, _MAIN_UNROLLS, columns
+                )
+        with (
+            self.rw.if_(columns > 0),
+            each_part(block.rows.length, side * BANDS, "strip") as rows,
+        ):
+            self._strip(strip(rows))
 
     def _most_steps(self) -> Size:
         """The steps in a block of K, which is a whole number of tiles."""
@@ -163,46 +186,51 @@ class Schedule:
 
     def _strip(self, strip: _Strip) -> None:
         machine, rw, side = self.machine, self.rw, self.machine.side
-        rows, columns = strip.rows, strip.block.columns.length
+        rows, columns = strip.rows, strip.columns
         has_two_bands = rows.length > side
         # One band by four tiles takes the fewest loads, if a load can take four vectors.
         prefers_rows = machine.sme2 and machine.tiles == GROUP
         column = (columns + side - 1).round_down(side * GROUP)
         if not prefers_rows:
             column = machine.size(0).only_if(has_two_bands, column)
-        with (
-            rw.if_(column > 0),
-            each_part(column, side * GROUP, "tiles") as panel,
-            each_part(rows.length, side if prefers_rows else None, "band") as band,
-        ):
-            unrolls = _MAIN_UNROLLS if prefers_rows else _EDGE_UNROLLS
-            self._grid(strip, band.start, [band.length], GROUP, unrolls, panel.start)
+        with rw.if_(column > 0), each_part(column, side * GROUP, "tiles") as panel:
+            if prefers_rows:
+                self.prefetcher.emit(strip.block, rows, panel)
+            with each_part(rows.length, side if prefers_rows else None, "band") as band:
+                unrolls = _MAIN_UNROLLS if prefers_rows else _EDGE_UNROLLS
+                self._grid(
+                    strip, band.start, [band.length], GROUP, unrolls, panel.start
+                )
         with rw.if_(has_two_bands) as branch:
-            widest, bands = (
-                machine.tiles // BANDS,
-                [machine.size(ALL), rows.length - side],
+            widest, zero = machine.tiles // BANDS, machine.size(0)
+            bands = [machine.size(ALL), rows.length - side]
+
+            def grid(column: Size) -> Size:
+                if not prefers_rows:
+                    self.prefetcher.emit(
+                        strip.block, rows, Range(column, side * widest)
+                    )
+                return self._grid(strip, zero, bands, widest, _MAIN_UNROLLS, column)
+
+            fills = partial(self._fills, strip, widest)
+            self._edge(
+                strip, bands, widest, loop_while(rw, column, fills, grid, "tiles")
             )
-            grid = partial(
-                self._grid, strip, machine.size(0), bands, widest, _MAIN_UNROLLS
-            )
-            rest = loop_while(
-                rw, column, partial(self._fills, strip, widest), grid, "tiles"
-            )
-            self._edge(strip, bands, widest, rest)
             branch.otherwise()
             self._edge(strip, [rows.length], GROUP, column)
 
     def _edge(
         self, strip: _Strip, bands: Sequence[Size], widest: int, column: Size
     ) -> None:
-        for wide in (each for each in (2, 1) if each < widest):
+        widths = (2,) if self.left.stages_blocks else (2, 1)
+        for wide in (each for each in widths if each < widest):
             grid = partial(
                 self._grid, strip, self.machine.size(0), bands, wide, _EDGE_UNROLLS
             )
             column = when(self.rw, self._fills(strip, wide, column), column, grid)
 
     def _fills(self, strip: _Strip, wide: int, column: Size) -> ir.Value:
-        return column < strip.block.columns.length - self.machine.side * (wide - 1)
+        return column < strip.columns - self.machine.side * (wide - 1)
 
     def _grid(
         self,
@@ -215,10 +243,19 @@ class Schedule:
     ) -> Size:
         """Sums one grid, `row` rows into the strip. Returns the column after it."""
 
-        def add(grid: Grid, run: Run) -> Grid:
-            right = strip.right(column, wide, run.first_step)
-            return multiply(grid, run, right, self.problem.signedness, unrolls)
+        def add(is_grouped: bool, grid: Grid, run: Run) -> Grid:
+            machine, right = self.machine, strip.right(column, wide, run.first_step)
+            if is_grouped:
+                right = GroupedOperand(machine, right, wide)
+            return multiply(machine, grid, run, right, self.problem.signedness, unrolls)
 
         patch = Patch(strip.block, strip.rows.start + row, band_rows, column, wide)
-        self.sink.finish(patch, strip.sweep(row, self.sink.start(patch), add))
+        sweep = partial(strip.sweep, row, self.sink.start(patch))
+        sums = either(
+            self.rw,
+            self.right.has_no_gaps(wide) if unrolls is _MAIN_UNROLLS else I1(0),
+            lambda: sweep(partial(add, True)),
+            lambda: sweep(partial(add, False)),
+        )
+        self.sink.finish(patch, sums)
         return column + self.machine.side * wide

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import add
 from typing import NamedTuple
 
 from llvmlite import ir
@@ -13,6 +14,8 @@ from dialectgen.kernels.blocking import Block
 from dialectgen.kernels.elements import I64, row_type
 from dialectgen.kernels.epilogue import (
     Columns,
+    Line,
+    OneVector,
     Place,
     Rows,
     ShiftRight,
@@ -24,11 +27,23 @@ from dialectgen.kernels.problem import Problem
 from dialectgen.kernels.sme.arithmetic import GroupArithmetic
 from dialectgen.kernels.sme.machine import Machine
 from dialectgen.kernels.sme.microkernel import Grid
-from dialectgen.kernels.sme.rows import MaskedLanes, RowReader, first_lanes, members
+from dialectgen.kernels.sme.rows import (
+    GroupLine,
+    MaskedLanes,
+    RowReader,
+    first_lanes,
+    members,
+)
 from dialectgen.kernels.sme.slices import RowLoop, Slices, SomeRows, Tiles
 from dialectgen.kernels.sme.sources import Prepacked, Source
 
-Store = Callable[[Vectors, Place], None]
+
+class Store(NamedTuple):
+    """Finishes `wide` vectors of each of some rows, `start` columns into a grid."""
+
+    start: Size
+    wide: int
+    run: Callable[[Vectors, Place], None]
 
 
 class Patch(NamedTuple):
@@ -83,12 +98,27 @@ class Sink:
         bases = reader.bases(layout.biases(self.weights.packed, column))
         return reader.read(bases, machine.size(0))
 
-    def store_for(self, stages: Sequence[Stage], column: Size, end: Size) -> Store:
-        """Finishes the vectors that start at `column` of C, up to column `end`."""
-        lanes = MaskedLanes(self.rw, first_lanes(self.machine.sum, end, column))
-        return bind_store(
-            stages, Columns(self.math, lanes, column, self.problem.c.element)
-        )
+    def stores(
+        self, stages: Sequence[Stage], column: Size, wide: int, end: Size
+    ) -> list[Store]:
+        """What finishes `wide` vectors of C, from `column` up to `end`.
+
+        With SME2 a whole group of them has one store, and otherwise each has its own.
+        """
+        machine, output = self.machine, self.problem.c.element
+
+        def store(start: Size, line: Line) -> Store:
+            columns = Columns(self.math, line, column + start, output)
+            return Store(start, line.wide, bind_store(stages, columns))
+
+        def one_vector(start: Size) -> Line:
+            mask = first_lanes(machine.sum, end, column + start)
+            return OneVector(MaskedLanes(self.rw, mask))
+
+        if machine.sme2 and wide == GroupLine.wide:
+            return [store(machine.size(0), GroupLine(machine.sum, end - column))]
+        starts = (machine.side * number for number in range(wide))
+        return [store(start, one_vector(start)) for start in starts]
 
     def _fresh(self, patch: Patch) -> Grid:
         grid = [
@@ -137,10 +167,7 @@ class Sink:
     def _store_finished(self, patch: Patch, grid: Grid) -> None:
         block, side = patch.block, self.machine.side
         first = block.columns.start + patch.column
-        stores = [
-            (side * n, self.store_for(self.stages, first + side * n, block.columns.end))
-            for n in range(patch.wide)
-        ]
+        stores = self.stores(self.stages, first, patch.wide, block.columns.end)
         bands = self._bands(
             patch, self.problem.c.down(block.rows.start).right(block.columns.start)
         )
@@ -151,14 +178,22 @@ class Sink:
     def _finish_rows(
         self,
         tiles: Tiles,
-        stores: Sequence[tuple[Size, Store]],
+        stores: Sequence[Store],
         top: Size,
         some: SomeRows,
         _: Tiles,
     ) -> Tiles:
         rows = Rows(lambda: top + Size(self.rw, self.rw.zext(some.indices[0], I64)))
-        for tile, (start, store) in zip(tiles, stores, strict=True):
-            store(self._rows_of(tile, some.indices), Place(rows, some.addresses(start)))
+        if stores[0].wide == 1:
+            for tile, store in zip(tiles, stores, strict=True):
+                place = Place(rows, some.addresses(store.start))
+                store.run(self._rows_of(tile, some.indices), place)
+            return []
+        for number, index in enumerate(some.indices):
+            vectors = [self.sme.extract_tile_slice(tile, index) for tile in tiles]
+            address = some.first.right(some.offsets[number]).pointer
+            row = Rows(partial(add, rows.first, number))
+            stores[0].run(vectors, Place(row, [address]))
         return []
 
     def _rows_of(self, tile: ir.Value, indices: Vectors) -> Vectors:

@@ -12,14 +12,14 @@ from llvmlite import ir
 
 from dialectgen.kernels.addressing import ALL, Size, View
 from dialectgen.kernels.blocking import Range, each_part
-from dialectgen.kernels.elements import I8, I32, group_type
+from dialectgen.kernels.elements import I1, I8, I32, group_type
 from dialectgen.kernels.loops import Vectors
 from dialectgen.kernels.problem import Dense, Problem
 from dialectgen.kernels.sme.interleave import interleave_rows
 from dialectgen.kernels.sme.machine import GROUP, Machine, weight_layout
-from dialectgen.kernels.sme.operands import BandOperand, Operand, RowOffsets, RowOperand
+from dialectgen.kernels.sme.operands import BandOperand, Operand, RowOperand
 from dialectgen.kernels.sme.packing import BandPacker
-from dialectgen.kernels.sme.rows import RowReader, members
+from dialectgen.kernels.sme.rows import RowOffsets, RowReader, members
 from dialectgen.kernels.weights import Layout
 
 Staged = Callable[[Size, int, Size], Operand]
@@ -39,6 +39,10 @@ class Source(ABC):
     def room(self, lines: Size, steps: Size) -> Size:
         """The words of stack that staging takes."""
         return self.machine.size(0)
+
+    def has_no_gaps(self, tiles: int) -> ir.Value:
+        """Whether the steps of so few tiles are worth a `GroupedOperand`, and suit one."""
+        return I1(0)
 
     @abstractmethod
     def stage(self, lines: Range, depth: Range, buffer: ir.Value) -> Staged: ...
@@ -154,7 +158,12 @@ class Prepacked(Source):
         if machine.sme2:
             rows = RowOffsets(layout.elements(layout.width), self._offsets)
         else:
-            rows = RowOffsets(layout.elements(machine.side * GROUP), _CONSTANT_OFFSETS)
+            vectors = GROUP // 2 if layout.has_nibbles else GROUP
+            rows = RowOffsets(
+                machine.length * vectors,
+                _CONSTANT_OFFSETS,
+                machine.hidden_length * vectors,
+            )
         if layout.has_nibbles and machine.sme2:
             machine.sme.table_load(self._nibble_table())
 
@@ -171,6 +180,11 @@ class Prepacked(Source):
             return RowOperand(first, rows, reader, partial(self._unpack, tiles))
 
         return operand
+
+    def has_no_gaps(self, tiles: int) -> ir.Value:
+        if not self.machine.sme2 or self.layout.has_nibbles or tiles == GROUP:
+            return I1(0)
+        return self.layout.width.equals(self.machine.side * tiles)
 
     def _unpack(self, tiles: int, vectors: Vectors) -> Vectors:
         """Each vector holds the nibbles of two tiles."""

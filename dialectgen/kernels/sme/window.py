@@ -1,8 +1,8 @@
 """A convolution's windows as a left factor, without a copy of each window.
 
-A block of pixels is transposed, so that each channel is a *plane* with the pixels along it.
-A *tap* is one place in the window; it is a run of steps, one for each channel, whose vectors
-are slices of the planes. Lanes whose tap falls outside the image are masked off.
+A block of pixels is transposed into planes. A *tap* is one place in the window; it is a run
+of steps, one for each channel, whose vectors are slices of the planes. Lanes whose tap falls
+outside the image are masked off.
 
 With strides of 1 and an output as wide as the image, a tap's pixels are the block's own,
 *shifted*. Then all taps share one transposition. Otherwise each tap gathers its own.
@@ -20,20 +20,19 @@ from dialectgen.kernels.elements import bits, row_type
 from dialectgen.kernels.loops import Vectors, counting, either, repeat
 from dialectgen.kernels.problem import Slide, Window
 from dialectgen.kernels.sme.left import Multiply, Plan, Strips
-from dialectgen.kernels.sme.machine import BANDS, Machine
+from dialectgen.kernels.sme.machine import GROUP, Machine
 from dialectgen.kernels.sme.microkernel import Grid, Run
-from dialectgen.kernels.sme.operands import RowOffsets, RowOperand
-from dialectgen.kernels.sme.packing import BandPacker
-from dialectgen.kernels.sme.rows import RowReader
+from dialectgen.kernels.sme.operands import RowOperand
+from dialectgen.kernels.sme.planes import transpose_dense, transpose_run
+from dialectgen.kernels.sme.rows import RowOffsets, RowReader
 from dialectgen.kernels.sme.slices import slices_per_trip
 
 _BUFFER_BYTES = 176 * 1024
 _FEWEST_CHANNELS = 32  # In a block, unless the image has fewer.
 _MOST_SHIFTS = 128  # Along a row of the window.
-_SHIFTED_PIXELS = 512  # In a block, unless the taps reach far.
-_GATHERED_BYTES = (
-    512  # Of one tap in a plane, which is two bands at the longest vectors.
-)
+_SHIFTED_PIXELS = 512  # The fewest in a block, unless the taps reach far.
+# Of one tap in a plane, which is two bands at the longest vectors.
+_GATHERED_BYTES = 512
 
 
 class _Shape(NamedTuple):
@@ -61,19 +60,21 @@ class _Part(NamedTuple):
 class _Tap(NamedTuple):
     """Where a tap's steps start in the planes and in the weights, and its lanes' coordinates."""
 
-    pixel: Size
+    planes: View
     step: Size
     places: Vectors
     grid: Grid
 
 
 class WindowLeft:
+    stages_blocks = True
+
     def __init__(self, machine: Machine, window: Window) -> None:
         self.machine, self.rw, self.window = machine, machine.rw, window
         y, x, rw = window.y, window.x, machine.rw
         unstrided = both(rw, y.stride.equals(1), x.stride.equals(1))
         self.shifts = both(rw, unstrided, x.outputs.equals(x.size))
-        self.strip = machine.side * BANDS
+        self.strip = machine.side * GROUP
         words = machine.size(_BUFFER_BYTES // machine.word_bytes)
         # The packer writes several planes at a time, and whole vectors into each.
         group = slices_per_trip(machine.sum)
@@ -82,7 +83,7 @@ class WindowLeft:
         self.shape = either(
             rw,
             self.shifts,
-            partial(self._shifted, longest),
+            partial(self._shifted, longest, words // planes - self.strip),
             partial(self._gathered, longest),
         )
         self.pitch = self.shape.pixels + self.shape.reach + self.strip
@@ -92,12 +93,15 @@ class WindowLeft:
             total.ceil_div(most).max(1) for total, most in self._dimensions()
         ]
 
-    def _shifted(self, longest: Size) -> _Shape:
+    def _shifted(self, longest: Size, roomy: Size) -> _Shape:
+        """A plane may be `longest`. Up to `roomy`, there is room for all channels."""
         y, x, one = self.window.y, self.window.x, self.machine.size(1)
         taps_x, taps_y = x.taps.max(1).min(_MOST_SHIFTS), y.taps.max(1)
         whole = _Shape(one, taps_y, taps_x, x.size, one)
         shape = whole._replace(taps_y=taps_y.only_if(whole.reach <= longest // 2, 1))
-        wanted = (shape.reach * 4).max(_SHIFTED_PIXELS).min(y.outputs * x.outputs)
+        wanted = (shape.reach * 4).max(_SHIFTED_PIXELS)
+        wanted = wanted.max((roomy - shape.reach).round_down(self.strip))
+        wanted = wanted.min(y.outputs * x.outputs)
         fitting = (longest - shape.reach).round_down(self.strip)
         return shape._replace(pixels=wanted.round_up(self.strip).min(fitting))
 
@@ -172,7 +176,8 @@ class WindowLeft:
             (first + rows.length + self.shape.reach).min(y.size * x.size),
         )
         source = self.window.pixels.down(low).right(part.channels.start)
-        self._transpose(source, high - low, part, planes.right(low - first))
+        target = planes.right(low - first)
+        transpose_dense(self.machine, source, high - low, part.channels.length, target)
 
     def _copy_gathered(self, rows: Range, part: _Part, planes: View) -> None:
         """Runs are written in order, since each may spill a vector's length into the next."""
@@ -197,15 +202,9 @@ class WindowLeft:
                 pixel = _place(y, row, tap_y) * x.size + _place(x, low, tap_x)
                 first = pixels.down(pixel).right(part.channels.start)
                 source = View(first.pointer, first.element, first.stride * x.stride)
-                self._transpose(
-                    source, high - low, part, planes.right(along + low - before)
-                )
-
-    def _transpose(self, source: View, pixels: Size, part: _Part, target: View) -> None:
-        packer = BandPacker(self.machine, self.pitch, chunks=(2, 1))
-        with counting(self.machine.size(0), pixels, "band", self.machine.side) as first:
-            place = target.right(first).pointer
-            packer.emit(source.down(first), pixels - first, part.channels.length, place)
+                target = planes.right(along + low - before)
+                channels = part.channels.length
+                transpose_run(self.machine, source, high - low, channels, target)
 
     def _sweep(
         self,
@@ -219,50 +218,57 @@ class WindowLeft:
     ) -> Grid:
         machine, rw, window, shape = self.machine, self.rw, self.window, self.shape
         reader = RowReader(machine.sum, len(grid), machine.size(ALL), sme2=machine.sme2)
-        firsts = (strip_start + row + machine.side * band for band in range(len(grid)))
-        ys, xs = zip(*(self._corners(first, part) for first in firsts), strict=True)
+        ys, xs = self._corners(strip_start + row, len(grid), part)
         height, width = self._splat(window.y.size), self._splat(window.x.size)
 
         def following(tap: _Tap, pixels: Size, steps: Size, grid: Grid) -> _Tap:
             places = [rw.add(each, ir.Constant(each.type, 1)) for each in tap.places]
-            return _Tap(tap.pixel + pixels, tap.step + steps, places, grid)
+            return _Tap(tap.planes.right(pixels), tap.step + steps, places, grid)
 
-        def one_tap(row_masks: Vectors, tap: _Tap) -> _Tap:
-            masks = [
-                rw.and_(mask, rw.icmp_unsigned("<", each, width))
-                for mask, each in zip(row_masks, tap.places, strict=True)
-            ]
-            operand = RowOperand(planes.right(tap.pixel).pointer, offsets, reader)
+        def one_tap(tap: _Tap) -> _Tap:
+            masks = [rw.icmp_unsigned("<", each, width) for each in tap.places]
+            operand = RowOperand(tap.planes.pointer, offsets, reader)
             sums = multiply(
                 tap.grid, Run(operand, tap.step, part.channels.length, masks)
             )
             return following(tap, shape.x_step, window.channels, sums)
 
         def one_row(tap: _Tap) -> _Tap:
-            masks = [rw.icmp_unsigned("<", each, height) for each in tap.places]
-            start = tap._replace(places=xs)
-            sums = repeat(part.x.length, start, partial(one_tap, masks), "tap.x").grid
+            # A lane that is above or below the image counts as being right of it.
+            columns = [
+                rw.select(rw.icmp_unsigned("<", y, height), x, width)
+                for y, x in zip(tap.places, xs, strict=True)
+            ]
+            sums = repeat(
+                part.x.length, tap._replace(places=columns), one_tap, "tap.x"
+            ).grid
             return following(tap, shape.y_step, window.x.taps * window.channels, sums)
 
         taps_before = part.y.start * window.x.taps + part.x.start
         step = taps_before * window.channels + part.channels.start
-        return repeat(part.y.length, _Tap(row, step, ys, grid), one_row, "tap.y").grid
+        start = _Tap(planes.right(row), step, ys, grid)
+        return repeat(part.y.length, start, one_row, "tap.y").grid
 
-    def _corners(self, first: Size, part: _Part) -> tuple[ir.Value, ir.Value]:
-        """For a band of pixels, the image's row and column under the part's first tap."""
+    def _corners(self, first: Size, bands: int, part: _Part) -> tuple[Vectors, Vectors]:
+        """For each band of pixels, the image's rows and columns under the part's first tap."""
         rw, y, x = self.rw, self.window.y, self.window.x
-        outputs = self._splat(x.outputs)
+        outputs, top = self._splat(x.outputs), self._splat(first // x.outputs)
         lanes = llvm_intrinsics.Builder(rw).stepvector(outputs.type)
         along = rw.add(self._splat(first % x.outputs), lanes)
-        wraps = rw.udiv(along, outputs)
-        rows = rw.add(self._splat(first // x.outputs), wraps)
-        columns = rw.sub(along, rw.mul(wraps, outputs))
 
         def place(slide: Slide, outputs: ir.Value, tap: Size) -> ir.Value:
             start = rw.mul(outputs, self._splat(slide.stride))
             return rw.add(start, self._splat(tap - slide.padding))
 
-        return place(y, rows, part.y.start), place(x, columns, part.x.start)
+        rows, columns = [], []
+        for _ in range(bands):
+            wraps = rw.udiv(along, outputs)
+            rows.append(place(y, rw.add(top, wraps), part.y.start))
+            columns.append(
+                place(x, rw.sub(along, rw.mul(wraps, outputs)), part.x.start)
+            )
+            along = rw.add(along, self._splat(self.machine.side))
+        return rows, columns
 
     def _splat(self, size: Size) -> ir.Value:
         lane = ir.IntType(bits(self.machine.sum))

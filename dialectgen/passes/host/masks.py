@@ -12,8 +12,10 @@ from dialectgen.passes.host.lanes import (
     I64,
     Lanes,
     Run,
+    address,
     byte_size,
     each_lane,
+    storage,
     write,
 )
 from dialectgen.rewrite import Rewriter
@@ -22,6 +24,7 @@ from dialectgen.runtime import Op, OpSet, handles
 NEUTRAL_OPS = OpSet(
     [
         llvm_intrinsics.ActiveLaneMaskOp,
+        llvm_intrinsics.Deinterleave4Op,
         llvm_intrinsics.FmaOp,
         llvm_intrinsics.Interleave2Op,
         llvm_intrinsics.Interleave4Op,
@@ -109,6 +112,18 @@ class NeutralIntrinsics(llvm_intrinsics.Visitor):
         self._rw.position_before(op)
         twin = interleave(self._lanes, operands.numbered(op, "vector"))
         self._rw.replace(op, self._lanes.value(twin, vector_type(op)))
+
+    def visit_vector_deinterleave4(self, op: llvm_intrinsics.Deinterleave4Op) -> None:
+        lanes, rw, types = self._lanes, self._rw, operands.result_types(op)
+        rw.position_before(op)
+        whole, results = lanes.twin(op.vector), []
+        for number, type_ in enumerate(types):
+            twin, lane = lanes.new_twin(type_), storage(type_.element)
+            start = address(rw, whole, I64(number), lane)
+            source = Run(start, I64(byte_size(lane) * len(types)))
+            lanes.copy(type_, lanes.dense(twin, lane), source)
+            results.append(lanes.value(twin, type_))
+        rw.replace(op, *results)
 
     def visit_fma(self, op: llvm_intrinsics.FmaOp) -> None:
         self._rw.position_before(op)

@@ -9,12 +9,12 @@ from dialectgen.dialects import llvm_intrinsics, matrix, sme
 from dialectgen.dialects.passes import MatrixToSmeBase
 from dialectgen.ir import Poison
 from dialectgen.kernels.addressing import Size, View, tile_side
-from dialectgen.kernels.elements import I32, I64, lanes, row_type, tile_grid
+from dialectgen.kernels.elements import I32, I64, row_type, tile_grid
 from dialectgen.kernels.problem import ProductOp
 from dialectgen.kernels.sme.machine import Machine
 from dialectgen.kernels.sme.microkernel import outer_product
 from dialectgen.kernels.sme.packing import BandPacker
-from dialectgen.kernels.sme.rows import RowReader, first_lanes
+from dialectgen.kernels.sme.rows import RowReader, first_lanes, joined
 from dialectgen.passes.matrix.conversion import Parts, has_vectors, vector_type
 from dialectgen.rewrite import (
     Converter,
@@ -192,12 +192,7 @@ def _lower_read_row(op: matrix.ReadRowOp, rw: Rewriter, *, sme2: bool) -> None:
     if not rw.has_users(op):
         rw.erase(op)
         return
-    whole: ir.Value = Poison(op.type)
-    for number, vector in enumerate(pieces):
-        whole = llvm_intrinsics.Builder(rw).vector_insert(
-            whole, vector, number * lanes(element)
-        )
-    rw.replace(op, whole)
+    rw.replace(op, joined(rw, pieces))
 
 
 def _base_and_offset(

@@ -10,6 +10,7 @@ from dialectgen.dialects.passes import SmeToIntrinsicsBase
 from dialectgen.ir import Poison
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
 from dialectgen.kernels.elements import I64, all_lanes, byte_width, row_type
+from dialectgen.passes.sme.adjacent import adjacent_moves, move_together
 from dialectgen.passes.sme.allocation.copies import check_tile_uses
 from dialectgen.passes.sme.allocation.places import Place, allocated_place, tile_number
 from dialectgen.passes.sme.attributes import shares_za
@@ -42,7 +43,7 @@ class SmeToIntrinsics(SmeToIntrinsicsBase):
             check_lowerable(function, sme2=self.sme2, half_products=self.half_products)
         pending = [f for f in functions if any(map(_is_high_level, instructions_in(f)))]
         for function in pending:
-            _lower(function)
+            _lower(function, sme2=self.sme2)
             check_legal(function, illegal=[sme.DIALECT])
         if pending:
             remove_unused_declarations(module)
@@ -52,7 +53,7 @@ def _is_high_level(instruction: ir.Instruction) -> bool:
     return needs(instruction).lowering or is_tile(instruction)
 
 
-def _lower(function: ir.Function) -> None:
+def _lower(function: ir.Function, *, sme2: bool) -> None:
     rw = Rewriter()
     mover = RowMover(rw)
     traffic = [_za_traffic(block) for block in function.blocks]
@@ -63,7 +64,11 @@ def _lower(function: ir.Function) -> None:
         mover.swap_with_tile_zero(slot)
         rw.position_after(ops[-1])
         mover.swap_with_tile_zero(slot)
-    _TileLowering(rw, mover, zeros).visit(function)
+    groups = [group for ops in traffic if sme2 for group in adjacent_moves(ops)]
+    for group in groups:
+        move_together(rw, group)
+    moved: set[ir.Instruction] = {op for group in groups for op in group}
+    _TileLowering(rw, mover, zeros, moved).visit(function)
     GroupLowering(rw).visit(function)
     rw.erase(*filter(is_tile, instructions_in(function)))
 
@@ -130,11 +135,16 @@ class _TileLowering(sme.Visitor):
     """Ops that give a tile are left in place, to say where it lies."""
 
     def __init__(
-        self, rw: Rewriter, mover: RowMover, zeros: dict[ir.Instruction, int]
+        self,
+        rw: Rewriter,
+        mover: RowMover,
+        zeros: dict[ir.Instruction, int],
+        moved: set[ir.Instruction],
     ) -> None:
         self._rw = rw
         self._mover = mover
         self._zeros = zeros
+        self._moved = moved
         self._build = Selector(rw).build
 
     def _before(self, op: ir.Instruction) -> Za:
@@ -172,6 +182,8 @@ class _TileLowering(sme.Visitor):
         self._rw.erase(op)
 
     def visit_insert_tile_slice(self, op: sme.InsertTileSliceOp) -> None:
+        if op in self._moved:
+            return
         self._rw.position_before(op)
         vector, carrier = op.vector, row_type(_carrier(element_of(op)))
         if vector.type != carrier and isinstance(vector, BitCast):
