@@ -10,7 +10,8 @@ from dialectgen.dialects import matrix
 from dialectgen.ir import BFloatType
 from dialectgen.rewrite import PassManager
 from dialectgen.runtime import OperandError, parse_module
-from dialectgen.target import Program
+from dialectgen.target import Program, compile_module
+from tests.support.tools import qemu
 
 I8, I32, I64, PTR = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
 F32, F64, NIBBLES = ir.FloatType(), ir.DoubleType(), matrix.WeightFormat.Nibbles
@@ -103,6 +104,37 @@ def test_conversions_that_this_cpu_may_need_routines_for(element, dtype):
     with Program(module, target="host") as program:
         program.call("f", a, a, c)
     assert (c == a @ a).all()
+
+
+def test_constant_sizes_read_the_vector_length_while_streaming():
+    """They leave no branch ahead of the kernel. QEMU's two vector lengths differ."""
+    qemu()
+    builder, ops, (a, b, c) = define(ir.Module(), "f")
+    n, scales = I64(3), (F32(2), F32(1))
+    ops.gemm(
+        F32, n, n, n, a, n, b, n, c, n, *scales, ops.epilogue(F32), transpose_b=True
+    )
+    x, y = np.arange(9, dtype="f").reshape(3, 3), np.ones((3, 3), "f")
+    with Program(builder.module, target="sme", engine="qemu") as program:
+        program.call("f", x, x, y)
+    assert (y == 2 * x @ x.T + 1).all()
+
+
+def test_an_entry_block_without_a_name_can_be_split():
+    text = """define i64 @f(i64 %0, ptr %1) "aarch64_pstate_sm_body" {
+      %3 = call i64 @llvm.vscale.i64()
+      br label %4
+    4:
+      %5 = phi i64 [ %3, %2 ], [ %6, %4 ]
+      store volatile i64 %5, ptr %1
+      %6 = add i64 %5, %3
+      %7 = icmp slt i64 %6, %0
+      br i1 %7, label %4, label %8
+    8:
+      ret i64 %6
+    }"""
+    assembly = compile_module(text, target="sme", emit="asm")
+    assert assembly.index("smstart") < assembly.index("rdvl")
 
 
 def applying(body, heading="define", before=""):

@@ -25,6 +25,16 @@ _CONSTANT_SLICE = re.compile(
     r"(?P<index>[1-9]|1[0-5])(?P<after>(?!.*, i32 )[,)].*)",
     re.MULTILINE,
 )
+_LOCALLY_STREAMING = re.compile(
+    r'^attributes (#\d+) = .*"aarch64_pstate_sm_body"', re.MULTILINE
+)
+_FUNCTION = re.compile(
+    r'^(?P<heading>define .*)\n(?:(?P<label>"[^"]*"|[-\w.$]+):.*\n)?(?:  \S+ = alloca .*\n)*'
+    r"(?P<entry>(?: .*\n)*)(?P<rest>(?:(?!}).*\n)*)",
+    re.MULTILINE,
+)
+_UNNAMED_PARAMETER = re.compile(r" %\d+[,)]")
+_SCALABLE = re.compile(r"vscale|aarch64\.s")
 _METADATA_LINE = re.compile(r"^!.*%.*", re.MULTILINE)
 _TYPE_DEFINITION = re.compile(r'^(%"[^"]*"|%\S+) = type ', re.MULTILINE)
 _TYPE_NAME = re.compile(r'(%"[^"]*"|%[-\w.$]+)|"[^"]*"')
@@ -60,6 +70,28 @@ def hide_constant_slices(text: str) -> str:
         )
 
     return _CONSTANT_SLICE.sub(hide, text) if indexed else text
+
+
+def switch_mode_first(text: str) -> str:
+    """Ends the entry block of a locally streaming function before it uses the vector length.
+
+    LLVM switches mode somewhere in that block, and may put a `cntw` or the like before it.
+    It would merge the two blocks again across a `br`; an empty `callbr` costs nothing.
+    """
+    groups = set(_LOCALLY_STREAMING.findall(text))
+    names = (f"streaming{number}" for number in itertools.count())
+    label = next(each for each in names if each not in text)
+
+    def split(function: re.Match[str]) -> str:
+        heading, entry, rest = function["heading"], function["entry"], function["rest"]
+        if groups.isdisjoint(heading.split()) or not _SCALABLE.search(entry):
+            return function[0]
+        old = function["label"] or str(len(_UNNAMED_PARAMETER.findall(heading)))
+        jump = f'  callbr void asm "", ""() to label %{label} []\n{label}:\n'
+        start = function[0][: function.start("entry") - function.start()]
+        return start + jump + (entry + rest).replace(f", %{old} ]", f", %{label} ]")
+
+    return _FUNCTION.sub(split, text) if groups else text
 
 
 def with_omitted_structs(text: str, definition_of: Callable[[str], str]) -> str:

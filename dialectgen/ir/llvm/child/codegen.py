@@ -5,7 +5,7 @@ import re
 from llvmlite import binding
 
 from dialectgen.ir.llvm.child.parsing import printed, upgrade_debug_info
-from dialectgen.ir.llvm.workarounds import hide_constant_slices
+from dialectgen.ir.llvm.workarounds import hide_constant_slices, switch_mode_first
 
 _UNKNOWN_INTRINSIC = re.compile(
     r'^; Unknown intrinsic\n(?:;.*\n)*declare [^@]*@"?([^"(]+)', re.MULTILINE
@@ -62,7 +62,7 @@ def generate(
         text = printed(module)
         if form == "llvm":
             return [], text.encode()
-        if (mended := hide_constant_slices(text)) == text:
+        if (mended := switch_mode_first(hide_constant_slices(text))) == text:
             return [], _emit(module, generator, form)
         with binding.parse_assembly(mended, context) as other:
             return [], _emit(other, generator, form)
