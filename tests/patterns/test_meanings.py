@@ -192,3 +192,30 @@ def test_refusal(text, message):
     with pytest.raises(DiagnosticError, match=message) as raised:
         model_of(f"{OPS}def : {text};")
     assert raised.value.diagnostics[0].span.line > OPS.count("\n")
+
+
+@pytest.mark.parametrize("unknown", ["poison", "undef"])
+def test_folding_picks_no_number_for_a_frozen_value(bits, unknown):
+    body = """%z = freeze i32 {}
+    %m = call i32 @bits.mean.i32(i32 %z, i32 %z)
+    ret i32 %m"""
+    assert not isinstance(folded(body.format(unknown)), Number)
+    assert folded(body.format(6)).constant == 6
+
+
+def test_folding_keeps_to_each_functions_denormal_mode(bits):
+    body = "%r = call float @bits.halve.f32(float 0x3800000000000000)  ret float %r"
+    module = parse_module(f"""{DECLARATIONS}
+    define float @exact() {{ {body} }}
+    define float @flushing() "denormal-fp-math"="ieee,preserve-sign" {{ {body} }}""")
+    Canonicalize().run(module)
+    ends = (module.get_global(n).blocks[0].terminator for n in ("exact", "flushing"))
+    assert [each.return_value.constant for each in ends] == [2.0**-128, 0.0]
+
+
+def test_a_musttail_op_with_two_results_is_lowered(bits):
+    body = """%r = musttail call { i32, i32 } @bits.divide(i32 %a, i32 %b)
+    ret { i32, i32 } %r"""
+    module = module_of(body, "{ i32, i32 }")
+    LowerMeanings().run(module)
+    assert module.get_global("f").blocks[0].instructions[-2].opname == "insertvalue"

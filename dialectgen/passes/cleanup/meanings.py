@@ -1,11 +1,12 @@
 """Lowers ops by their meanings, and folds those whose operands are constant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 from llvmlite import ir
 
 from dialectgen.dialects.passes import LowerMeaningsBase
+from dialectgen.ir import add_attributes
 from dialectgen.ir.analysis.cfg import reverse_post_order
 from dialectgen.ir.core.calls import add_function
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
@@ -14,6 +15,7 @@ from dialectgen.ir.edit.operands import operands_of
 from dialectgen.passes.llvm import Llvm
 from dialectgen.rewrite import (
     BitCast,
+    Freeze,
     Number,
     Pattern,
     Rewriter,
@@ -30,6 +32,9 @@ from dialectgen.runtime import Op
 from dialectgen.runtime.ops.op import op_class_of, spec_of
 from dialectgen.runtime.patterns.matching import shape_of
 from dialectgen.runtime.patterns.meanings import meaning, representation
+
+_DENORMAL_MODE = '"denormal-fp-math'
+_I64 = ir.IntType(64)
 
 
 @register_pass
@@ -81,17 +86,25 @@ def _drop_identity_cast(op: BitCast, rw: Rewriter) -> ir.Value | None:
 def fold_meanings(module: ir.Module) -> bool:
     """Replaces each op whose meaning LLVM can evaluate, and says if there was one.
 
-    All are copied into one function, so LLVM is asked once however long a chain is.
+    All of one floating-point mode are copied into one function, so LLVM is asked once
+    however long a chain is.
     """
     names = {root_name(shape_of(each)) for each in meaning.active()}
     classes = ((f, op_class_of(f)) for f in module.functions) if names else ()
-    callees = [f for f, op in classes if op and spec_of(op).name in names]
-    bodies = defined_functions(module) if callees else ()
-    closed = [each for body in bodies for each in _closed(body, set(callees))]
+    callees = {f for f, op in classes if op and spec_of(op).name in names}
+    by_mode: dict[frozenset[str], list[ir.Instruction]] = {}
+    for body in defined_functions(module) if callees else ():
+        mode = frozenset(a for a in body.attributes if a.startswith(_DENORMAL_MODE))
+        by_mode.setdefault(mode, []).extend(_closed(body, callees))
+    folded = [_fold(module, closed, mode) for mode, closed in by_mode.items()]
+    return any(folded)
+
+
+def _fold(module: ir.Module, closed: list[ir.Instruction], mode: Iterable[str]) -> bool:
     wanted = _from_ops(closed)
     if not wanted:
         return False
-    values = _evaluated(_scratch(module, closed, wanted))
+    values = _evaluated(_scratch(module, closed, wanted, mode))
     for index, value in values.items():
         Rewriter().replace(wanted[index], value)
     return bool(values)
@@ -129,22 +142,33 @@ def _is_data(value: ir.Value) -> bool:
 
 def _from_ops(closed: list[ir.Instruction]) -> list[ir.Instruction]:
     """The ops and what depends on them, if a constant can have its type."""
-    found: set[ir.Instruction] = set()
-    for each in closed:
-        is_fed = any(_is_among(operand, found) for operand in operands_of(each))
-        if is_fed or isinstance(each, ir.CallInstr):
-            found.add(each)
+    found = _downstream(closed, (i for i in closed if isinstance(i, ir.CallInstr)))
     return [each for each in closed if each in found and not _is_represented(each.type)]
 
 
+def _downstream(
+    ordered: Iterable[ir.Instruction], sources: Iterable[ir.Instruction]
+) -> set[ir.Instruction]:
+    """The sources and what depends on them."""
+    found = set(sources)
+    for each in ordered:
+        if any(_is_among(operand, found) for operand in operands_of(each)):
+            found.add(each)
+    return found
+
+
 def _scratch(
-    module: ir.Module, closed: list[ir.Instruction], wanted: list[ir.Instruction]
+    module: ir.Module,
+    closed: list[ir.Instruction],
+    wanted: list[ir.Instruction],
+    mode: Iterable[str],
 ) -> ir.Module:
     """One function, which passes the number and the value of each of `wanted` to another."""
     scratch, void = ir.Module(context=module.context), ir.VoidType()
     scratch.triple, scratch.data_layout = module.triple, module.data_layout
     keep = ir.Function(scratch, ir.FunctionType(void, [], var_arg=True), ".keep")
     function = ir.Function(scratch, ir.FunctionType(void, []), ".fold")
+    add_attributes(function, *mode)
     rw = Rewriter(function.append_basic_block())
     copies: dict[ir.Value, ir.Value] = {}
     for each in closed:
@@ -153,7 +177,7 @@ def _scratch(
             copies[callee] = add_function(scratch, callee.function_type, callee.name)
         rw.clone(each, copies).metadata.clear()
     for index, each in enumerate(wanted):
-        rw.call(keep, [ir.Constant(ir.IntType(64), index), copies[each]])
+        rw.call(keep, [_I64(index), copies[each]])
     rw.ret_void()
     return scratch
 
@@ -162,21 +186,38 @@ def _scratch(
 def _evaluated(scratch: ir.Module) -> dict[int, ir.Value]:
     _expand(scratch)
     (function,) = defined_functions(scratch)
-    stuck: set[ir.Instruction] = set()
-    for each in instructions_in(function):
-        is_left = isinstance(each, Op) and not spec_of(each).name.startswith("llvm.")
-        if is_left or any(_is_among(value, stuck) for value in operands_of(each)):
-            stuck.add(each)
-    Rewriter().erase(*stuck)
+    body = list(instructions_in(function))
+    left = (
+        each
+        for each in body
+        if isinstance(each, Op) and not spec_of(each).name.startswith("llvm.")
+    )
+    Rewriter().erase(*_downstream(body, left))
     _represent_types(scratch)
+    # LLVM picks a number for a frozen poison. What stays unfolded could see another.
+    freezes = [each for each in instructions_in(function) if isinstance(each, Freeze)]
+    rw, probes = Rewriter(), dict(enumerate(freezes, -len(freezes)))
+    for index, freeze in probes.items():
+        rw.position_before(freeze)
+        rw.call(scratch.globals[".keep"], [_I64(index), freeze.value])
+    body = list(instructions_in(function))
     Llvm(passes="sccp,instcombine").run(scratch)
-    values = {}
-    for each in instructions_in(next(iter(defined_functions(scratch)))):
+    results = _kept(instructions_in(*defined_functions(scratch)))
+    values = {index: value for index, value in results if _is_defined(value)}
+    unsure = _downstream(body, (probes[n] for n in probes if n not in values))
+    chosen = {index for index, _ in _kept(unsure)}
+    return {
+        index: value
+        for index, value in values.items()
+        if index >= 0 and index not in chosen
+    }
+
+
+def _kept(instructions: Iterable[ir.Instruction]) -> Iterator[tuple[int, ir.Value]]:
+    for each in instructions:
         match each:
             case ir.CallInstr(type=ir.VoidType(), args=[Number(index), value]):
-                if _is_defined(value):
-                    values[index] = value
-    return values
+                yield index, value
 
 
 def _is_defined(value: ir.Value) -> bool:
