@@ -166,3 +166,54 @@ def test_a_constructor_that_would_not_run_is_refused(run, kind):
 
 def test_a_constructor_that_llvm_evaluates_is_taken():
     assert Jit(CONSTRUCTED.replace("volatile", ""))["main"]() == 7
+
+
+PASSING = """
+%record = type { i8, [8 x i64] }
+define i64 @last(i32 %pad, ptr byval(%record) %copy, i64 %more) {
+  %at = getelementptr %record, ptr %copy, i32 0, i32 1, i32 7
+  %value = load i64, ptr %at
+  store volatile i64 0, ptr %at
+  %sum = add i64 %value, %more
+  ret i64 %sum
+}
+define void @result(ptr sret(%record) %out, i64 %value) {
+  store i64 %value, ptr %out
+  ret void
+}
+define i64 @chained(ptr nest %chain, i64 %value) { ret i64 %value }
+define i64 @excess(ptr align 64 %p) noinline optnone {
+  %address = ptrtoint ptr %p to i64
+  %excess = urem i64 %address, 64
+  ret i64 %excess
+}
+define void @throws(ptr swifterror %error) { ret void }
+"""
+
+
+def test_parameters_are_passed_as_their_attributes_say():
+    jit, memory = Jit(PASSING), np.zeros(32, np.int64)
+    aligned = memory[-memory.ctypes.data % 64 // 8 :][:9]
+    with Program(PASSING, target="host") as program:
+        for call in (program.call, lambda name, *given: jit[name](*given)):
+            record = np.arange(9)
+            assert call("last", 1, record, 100) == 108
+            assert call("chained", record, 5) == 5
+            call("result", record, 42)
+            assert record.tolist() == [42, *range(1, 9)]
+            assert call("excess", aligned) == 0
+            with pytest.raises(DiagnosticError, match="a parameter is swifterror"):
+                call("throws", None)
+        for guard in ("before", "after"):
+            assert program.call("excess", aligned[1:-1], guard=guard) == 0
+    with pytest.raises(ValueError, match="must be aligned to 64 bytes"):
+        jit["excess"](aligned[1:])
+
+
+def test_arrays_that_only_look_like_dense_numbers_are_refused(jit):
+    repeated = np.lib.stride_tricks.as_strided(np.ones(8, "f"), (2, 2, 2), (0, 24, 4))
+    with pytest.raises(ValueError, match="has gaps"):
+        jit["address"](repeated, 0)
+    for dtype in ([("member", "O")], np.dtypes.StringDType()):
+        with pytest.raises(TypeError, match="must hold little-endian numbers"):
+            jit["address"](np.zeros(2, dtype), 0)

@@ -234,3 +234,11 @@ def test_the_header_names_streaming_interfaces():
     flags = "--target=aarch64-linux-gnu", "-march=armv9-a+sme", "-ffreestanding"
     code = subprocess.check_output([llvm_tool("clang"), *flags, "-S", "use.c", "-o-"])
     assert re.search(rb"smstart\s+sm", code)
+
+
+def test_the_header_leaves_out_a_result_that_macos_takes_as_extended():
+    text = """define i8 @bare(i8 %x) { ret i8 %x }
+    define signext i16 @wide(i16 %x) { ret i16 %x }"""
+    apple = compile_module(text, target="apple-m4", emit="header")
+    assert "bare is left out" in apple and "int16_t wide(" in apple
+    assert "int8_t bare(" in compile_module(text, target="neon", emit="header")

@@ -318,3 +318,20 @@ def test_auto_takes_what_the_cpu_has(monkeypatch, features):
     monkeypatch.setattr(cpu, "features", lambda: features)
     chosen = choices("auto", None, "")[0]
     assert (chosen.name, chosen.target.name) == ("native", max(features))
+
+
+@pytest.mark.parametrize(
+    ("view", "gap"), [(np.s_[:, :2], 2), (np.s_[0, ::2], 1), (np.s_[::-1, 1:], -1)]
+)
+def test_the_gaps_of_a_view_are_not_the_functions(program, view, gap):
+    grid = numbers(12).reshape(3, 4)
+    assert program.call("peek", grid[view], gap) == -1
+    with pytest.raises(ExecutionError, match="lies between its elements"):
+        program.call("poke", grid[view], gap)
+    assert grid.ravel().tolist() == list(range(12))
+
+
+def test_views_may_fill_each_others_gaps(program):
+    data = numbers(8)
+    program.call("move", data[::2], data[1::2], 28)
+    assert data.tolist() == [1, 2, 3, 4, 5, 6, 7, 7]

@@ -109,7 +109,7 @@ def emit_lowered(
     module: ir.Module, target: Target, emit: Emit, level: int, on_warning: OnWarning
 ) -> bytes:
     if emit == "header":
-        return c_header(module).encode()
+        return c_header(module, target).encode()
     if emit == "exe":
         entry = generate_code(main_entry(module), target, "obj", level=0)
         code = generate_code(module, target, "obj", level=level)

@@ -7,6 +7,7 @@ from llvmlite import ir
 from dialectgen.ir import string_attribute
 from dialectgen.ir.edit.blocks import defined_functions
 from dialectgen.target.link.support import HIDDEN_LINKAGES
+from dialectgen.target.machines.targets import Target
 
 _OPENING = """\
 /* Written by dialectgen. */
@@ -72,19 +73,19 @@ class _NotInCError(Exception):
     """Says why C cannot call a function."""
 
 
-def c_header(module: ir.Module) -> str:
+def c_header(module: ir.Module, target: Target) -> str:
     """Declares each function that the module exports, or says in a comment why not."""
     exported = (
         function
         for function in defined_functions(module)
         if function.linkage not in HIDDEN_LINKAGES and function.name != "main"
     )
-    return "\n".join([_OPENING, *map(_line, exported), _CLOSING])
+    return "\n".join([_OPENING, *(_line(f, target) for f in exported), _CLOSING])
 
 
-def _line(function: ir.Function) -> str:
+def _line(function: ir.Function, target: Target) -> str:
     try:
-        return _prototype(function)
+        return _prototype(function, target)
     except _NotInCError as reason:
         return _comment(f"{function.name} is left out: {reason}")
 
@@ -93,7 +94,7 @@ def _comment(text: str) -> str:
     return "/* {} */".format(re.sub(r"[^\w .,:<>{}\[\]()$%+-]", "_", text))
 
 
-def _prototype(function: ir.Function) -> str:
+def _prototype(function: ir.Function, target: Target) -> str:
     if not _IDENTIFIER.fullmatch(function.name):
         raise _NotInCError("its name is no identifier")
     if _RESERVED.fullmatch(function.name):
@@ -104,6 +105,11 @@ def _prototype(function: ir.Function) -> str:
     result = _c_type(function.return_value)
     if result == "bool" and "zeroext" not in function.return_value.attributes:
         raise _NotInCError("C takes an i1 result only if it is zeroext")
+    is_signed = "signext" in function.return_value.attributes
+    if target.is_apple and result in ("int8_t", "int16_t") and not is_signed:
+        raise _NotInCError(
+            "C on macOS takes a narrow result only if it is signext or zeroext"
+        )
     keywords = (word for each, word in _KEYWORDS.items() if each in function.attributes)
     heading = f"{result} {function.name}({', '.join(parameters) or 'void'})"
     return " ".join([heading, *keywords]) + ";"

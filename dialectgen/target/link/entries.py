@@ -1,14 +1,16 @@
 """Small modules through which start-up code and engines call the user's functions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from llvmlite import ir
 
 from dialectgen.diagnostics.messages import error
 from dialectgen.diagnostics.suggest import did_you_mean
 from dialectgen.ir import BFloatType, add_attributes, source_span, string_attribute
+from dialectgen.ir.analysis.data_layout import DataLayout
 from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.types import with_opaque_pointers
+from dialectgen.ir.edit.annotations import kind_of, memory_attributes
 from dialectgen.passes.sme.attributes import (
     COMPATIBLE_INTERFACE,
     NEW_ZA,
@@ -27,6 +29,9 @@ SLOT_BYTES = 8
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _POINTER = ir.PointerType()
 _FLOATS = (ir.HalfType, BFloatType, ir.FloatType, ir.DoubleType)
+# These choose a register, or say what is in the rest of it.
+_PASSING = frozenset({"signext", "zeroext", "inreg", "nest", "swiftself", "swiftasync"})
+_TIED_TO_CALLER = frozenset({"inalloca", "preallocated", "swifterror"})
 _INTERFACE = {STREAMING_INTERFACE, COMPATIBLE_INTERFACE, *SHARED_ZA}
 
 
@@ -66,6 +71,9 @@ def _why_not_callable(function: ir.Function) -> str | None:
     for type_ in signature.args:
         if not _is_scalar(type_):
             return f"it takes a {type_}"
+    for argument in function.args:
+        for kind in _TIED_TO_CALLER.intersection(map(kind_of, argument.attributes)):
+            return f"a parameter is {kind}"
     result = signature.return_type
     if not isinstance(result, ir.VoidType) and not _is_scalar(result):
         return f"it returns a {result}"
@@ -179,11 +187,24 @@ def call_across(
     callee.calling_convention = function.calling_convention
     interface = _INTERFACE.intersection(function.attributes)
     for ours, theirs in zip(callee.args, function.args, strict=True):
-        add_attributes(ours, *{"signext", "zeroext"}.intersection(theirs.attributes))
+        add_attributes(ours, *_passing(theirs))
     if has_shared_za(function):
         add_attributes(builder.function, NEW_ZA)
     add_attributes(callee, *interface)
-    return builder.call(callee, arguments, attrs=["noinline"])
+    call = builder.call(callee, arguments, attrs=["noinline"])
+    call.arg_attributes = {n: each.attributes for n, each in enumerate(callee.args)}
+    return call
+
+
+def _passing(parameter: ir.Argument) -> Iterator[str]:
+    """The attributes that say how it is passed, with bytes for the other module's types."""
+    attributes, module = parameter.attributes, parameter.parent.module
+    yield from _PASSING.intersection(attributes)
+    for attribute, type_ in memory_attributes(attributes, parameter.type, module):
+        if (kind := kind_of(attribute)) in ("byval", "sret"):
+            layout = DataLayout(module)
+            yield f"{kind}({ir.ArrayType(_I8, layout.alloc_size(type_))})"
+            yield f"align {attributes.align or layout.alignment(type_)}"
 
 
 def flush(builder: ir.IRBuilder, module: ir.Module) -> None:

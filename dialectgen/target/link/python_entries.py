@@ -71,10 +71,11 @@ class _Entry:
     def _call(self, module: ir.Module, function: ir.Function, given: ir.Value) -> None:
         builder, arguments = self._builder, []
         for index, type_ in enumerate(function.ftype.args):
+            align = function.args[index].attributes.align
             place = builder.gep(given, [_I64(index)], source_etype=_POINTER)
             value = builder.load(place, typ=_POINTER)
             if isinstance(type_, ir.PointerType):
-                arguments.append(self._pointer(value, self._views[index]))
+                arguments.append(self._pointer(value, self._views[index], align))
             elif isinstance(type_, ir.IntType):
                 arguments.append(self._integer(value, type_))
             else:
@@ -119,7 +120,7 @@ class _Entry:
         for view in self._views.values():
             self._api("PyBuffer_Release", _VOID, view)
 
-    def _pointer(self, value: ir.Value, view: ir.Value) -> ir.Value:
+    def _pointer(self, value: ir.Value, view: ir.Value, align: int) -> ir.Value:
         builder = self._builder
         with builder.if_then(builder.icmp_signed("!=", value, self._address(id(None)))):
             array_class = self._address(id(self._array_class))
@@ -136,7 +137,11 @@ class _Entry:
             self._require(builder.icmp_signed("!=", first, _I8(ord("O"))))
             second = builder.gep(letters, [_I64(1)], source_etype=_I8)
             self._require_equal(builder.load(second, typ=_I8), 0)
-        return builder.load(self._member(view, _DATA), typ=_POINTER)
+        data = builder.load(self._member(view, _DATA), typ=_POINTER)
+        if align > 1:
+            excess = builder.and_(builder.ptrtoint(data, _I64), _I64(align - 1))
+            self._require_equal(excess, 0)
+        return data
 
     def _number(self, converter: str, type_: ir.Type, value: ir.Value) -> ir.Value:
         number = self._api(converter, type_, value)

@@ -5,6 +5,7 @@ to protect. Then come the arrays, each between two runs of pages that cannot be 
 """
 
 import ctypes
+import itertools
 import math
 import mmap
 import operator
@@ -23,9 +24,11 @@ Guard = Literal["after", "before"]
 
 _GUARD_BYTES = 1 << 20
 _RANGE = struct.Struct("<3Q")
-# Fills the rest of an array's pages: a NaN in every float type, so that a stray read shows.
+# Fills an array's gaps and the rest of its pages. It is a NaN in every float type, so
+# that a stray read shows.
 _FILLER = b"\xff"
 _MAKE_DENSE = "pass np.ascontiguousarray(...) of it"
+_NUMBERS = re.compile(r"[<|=][^OU](\d+)")
 _FORMATS = {"half": "<e", "float": "<f", "double": "<d"}
 
 
@@ -37,7 +40,18 @@ class _Array(NamedTuple):
     low: int
     high: int
     writable: bool
-    is_dense: bool = True
+    align: int
+    """What its parameter says of the address."""
+    axes: tuple[tuple[int, int], ...] = ()
+    """The count and the step of each, down to the bytes of an element; none if it is dense."""
+
+    def pieces(self, origin: int) -> Iterator[slice]:
+        """Its own bytes, in memory that starts at the address `origin`."""
+        axes = self.axes or [(self.high - self.low, 1)]
+        *outer, (count, step) = sorted((n, abs(step)) for n, step in axes if step)
+        for offsets in itertools.product(*(range(0, n * s, s) for n, s in outer)):
+            start = self.low - origin + sum(offsets)
+            yield slice(start, start + (count - 1) * step + 1, step)
 
 
 @dataclass
@@ -58,6 +72,21 @@ class _Buffer:
     def end(self) -> int:
         return self.offset + self.high - self.low
 
+    @property
+    def memory(self) -> memoryview:
+        """The caller's own."""
+        held = (ctypes.c_char * (self.high - self.low)).from_address(self.low)
+        return memoryview(held).cast("B")
+
+    def place(self, start: int, guard: Guard) -> None:
+        """In pages from `start`, as near to the guard as its parameters' `align` allows."""
+        strictest = max(self.arrays, key=lambda each: each.align)
+        lead, align = strictest.address - self.low, strictest.align
+        first, length = start + -(start + lead) % align, self.high - self.low
+        self.pages = range(start, _whole_pages(first + length))
+        last = self.pages.stop - length
+        self.offset = last - (last + lead) % align if guard == "after" else first
+
 
 class Frame:
     """The arguments of one call, and their places in the arena."""
@@ -76,11 +105,7 @@ class Frame:
         self._header_bytes = _whole_pages(self.table + _RANGE.size * ranges)
         self.size = self._header_bytes + _GUARD_BYTES
         for buffer in self._buffers:
-            length = buffer.high - buffer.low
-            buffer.pages = range(self.size, self.size + _whole_pages(length))
-            buffer.offset = (
-                buffer.pages.stop - length if guard == "after" else self.size
-            )
+            buffer.place(self.size, guard)
             self.size = buffer.pages.stop + _GUARD_BYTES
         self.ranges = list(self._protections())
 
@@ -96,10 +121,9 @@ class Frame:
         header = b"".join(slots + [_RANGE.pack(*each) for each in self.ranges])
         arena[: len(header)] = header
         for buffer in self._buffers:
-            content = ctypes.string_at(buffer.low, buffer.high - buffer.low)
-            before = _FILLER * (buffer.offset - buffer.pages.start)
-            after = _FILLER * (buffer.pages.stop - buffer.end)
-            arena[buffer.pages.start : buffer.pages.stop] = before + content + after
+            arena[buffer.pages.start : buffer.pages.stop] = _FILLER * len(buffer.pages)
+            with memoryview(arena)[buffer.offset : buffer.end] as copy:
+                _copy(buffer.arrays, buffer.low, buffer.memory, copy)
 
     def _slot_bytes(self, slot: bytes | _Array) -> bytes:
         if isinstance(slot, _Array):
@@ -111,22 +135,19 @@ class Frame:
     def stray_write(self, arena: mmap.mmap) -> int | None:
         """The offset of a changed byte that shares a page with an array, if there is one."""
         for buffer in self._buffers:
-            for start, stop in (
-                (buffer.pages.start, buffer.offset),
-                (buffer.end, buffer.pages.stop),
-            ):
-                if rest := arena[start:stop].lstrip(_FILLER):
-                    return stop - len(rest)
+            pages = bytearray(arena[buffer.pages.start : buffer.pages.stop])
+            inside = memoryview(pages)[buffer.offset - buffer.pages.start :]
+            _copy(buffer.arrays, buffer.low, memoryview(_FILLER * len(inside)), inside)
+            if pages != _FILLER * len(pages):
+                return buffer.pages.stop - len(pages.lstrip(_FILLER))
         return None
 
     def read(self, arena: mmap.mmap) -> int | float | None:
         """Copies the arrays back, and returns the function's result."""
         for buffer in self._buffers:
-            for array in buffer.arrays:
-                if array.writable:
-                    start = buffer.offset + array.low - buffer.low
-                    content = arena[start : start + array.high - array.low]
-                    ctypes.memmove(array.low, content, len(content))
+            written = [array for array in buffer.arrays if array.writable]
+            with memoryview(arena)[buffer.offset : buffer.end] as copy:
+                _copy(written, buffer.low, copy, buffer.memory)
         return _decode(arena[:SLOT_BYTES], self._result_type)
 
     def describe(self, offset: int) -> str | None:
@@ -138,9 +159,19 @@ class Frame:
         )
         label, position = buffer.arrays[0].label, offset - buffer.offset
         if buffer.offset <= offset < buffer.end:
-            return f"byte {position} of {label}, which is read-only"
+            why = "lies between its elements" if buffer.writable else "is read-only"
+            return f"byte {position} of {label}, which {why}"
         length = buffer.high - buffer.low
         return f"byte {position} of {label}, which has {length} bytes"
+
+
+def _copy(
+    arrays: Sequence[_Array], origin: int, source: memoryview, target: memoryview
+) -> None:
+    """Leaves out the gaps, which may be another array's, and in use by another thread."""
+    for array in arrays:
+        for piece in array.pieces(origin):
+            target[piece] = source[piece]
 
 
 def call_in_place(
@@ -152,10 +183,12 @@ def call_in_place(
     for index, slot in enumerate(_converted(function, values), 1):
         if not isinstance(slot, _Array):
             arena[index] = int.from_bytes(slot, "little")
-        elif slot.is_dense:
-            arena[index] = slot.address - base
-        else:
+        elif slot.axes:
             raise ValueError(f"{slot.label} has gaps or runs backwards: {_MAKE_DENSE}")
+        elif slot.address % slot.align:
+            raise ValueError(f"{slot.label} must be aligned to {slot.align} bytes")
+        else:
+            arena[index] = slot.address - base
     dispatch(base)
     return _decode(bytes(arena)[:SLOT_BYTES], function.ftype.return_type)
 
@@ -166,7 +199,7 @@ def _converted(function: ir.Function, values: Sequence[object]) -> list[bytes | 
             f"@{function.name} takes {len(function.args)} arguments, got {len(values)}"
         )
     return [
-        _convert(value, argument.type, _label(function, index))
+        _convert(value, argument, _label(function, index))
         for index, (value, argument) in enumerate(
             zip(values, function.args, strict=True)
         )
@@ -196,9 +229,10 @@ def _merge(arrays: list[_Array]) -> list[_Buffer]:
     return buffers
 
 
-def _convert(value: object, type_: ir.Type, label: str) -> bytes | _Array:
+def _convert(value: object, parameter: ir.Argument, label: str) -> bytes | _Array:
+    type_, align = parameter.type, parameter.attributes.align or 1
     if isinstance(type_, ir.PointerType):
-        return b"" if value is None else _array(value, label)
+        return b"" if value is None else _array(value, label, align)
     if getattr(value, "ndim", 0) == 0:
         if isinstance(type_, ir.IntType) and isinstance(value, SupportsIndex):
             return _integer(operator.index(value), type_.width, label)
@@ -236,32 +270,46 @@ def _decode(slot: bytes, type_: ir.Type) -> int | float | None:
     return float(struct.unpack_from(_FORMATS[str(type_)], slot)[0])
 
 
-def _array(value: object, label: str) -> _Array:
+def _array(value: object, label: str, align: int) -> _Array:
     """Reads NumPy's array interface, so that NumPy itself need not be imported."""
     if isinstance(value, bytearray):
         start = ctypes.addressof((ctypes.c_char * len(value)).from_buffer(value))
-        return _Array(label, start, start, start + len(value), True)
+        return _Array(label, start, start, start + len(value), True, align)
     interface = getattr(value, "__array_interface__", None)
     # A NumPy scalar has the interface too, but describes a temporary copy.
     if interface is None or not hasattr(value, "__len__"):
         raise TypeError(
             f"{label} must be an array, a bytearray or None, not {type(value).__name__}"
         )
-    order, kind, item_bytes = re.findall(r"(.)(.)(\d*)", interface["typestr"])[0]
-    if order == ">" or kind in "OU":
+    numbers = _NUMBERS.match(interface["typestr"])
+    if not numbers or "'|O'" in repr(interface.get("descr")):  # A record of objects.
         raise TypeError(f"{label} must hold little-endian numbers")
+    item = int(numbers[1])
     address, read_only = interface["data"]
     shape, strides = interface["shape"], interface.get("strides")
-    size = math.prod(shape) * int(item_bytes)
+    size = math.prod(shape) * item
     if not size or strides is None:
-        return _Array(label, address, address, address + size, not read_only)
-    if not _is_row_major(shape, strides, int(item_bytes)):
+        return _Array(label, address, address, address + size, not read_only, align)
+    if not _is_row_major(shape, strides, item):
         raise ValueError(f"{label} is not laid out row by row: {_MAKE_DENSE}")
-    reaches = [(n - 1) * step for n, step in zip(shape, strides, strict=True)]
+    axes = _joined([*zip(shape, strides, strict=True), (item, 1)])
+    reaches = [(n - 1) * step for n, step in axes]
     low = address + sum(min(reach, 0) for reach in reaches)
-    high = address + sum(max(reach, 0) for reach in reaches) + int(item_bytes)
-    is_dense = (low, high) == (address, address + size)
-    return _Array(label, address, low, high, not read_only, is_dense)
+    high = address + sum(max(reach, 0) for reach in reaches) + 1
+    sparse = () if len(axes) == 1 else tuple(axes)
+    return _Array(label, address, low, high, not read_only, align, sparse)
+
+
+def _joined(axes: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The same bytes in the same order, by the fewest axes."""
+    joined = axes[-1:]
+    for count, step in reversed(axes[:-1]):
+        inner_count, inner_step = joined[0]
+        if step == inner_count * inner_step:
+            joined[0] = count * inner_count, inner_step
+        elif count > 1:
+            joined.insert(0, (count, step))
+    return joined
 
 
 def _is_row_major(shape: Sequence[int], strides: Sequence[int], item: int) -> bool:
