@@ -7,6 +7,7 @@ import click
 
 from dialectgen.cli.line_diffs import unified_diff
 from dialectgen.diagnostics.suggest import did_you_mean
+from dialectgen.model.names import function_name
 from dialectgen.rewrite import PatternTrace
 
 _DEFINITION = re.compile(
@@ -39,11 +40,17 @@ def print_hits(trace: PatternTrace) -> None:
         click.echo(f"{'never':>10}  {name}", err=True)
 
 
+def spellings(name: str) -> tuple[str, str]:
+    """A pattern goes by its function's name, or by its record's."""
+    module, dot, short = name.rpartition(".")
+    return name, module + dot + function_name(short)
+
+
 def check_traced(trace: PatternTrace, names: Sequence[str]) -> None:
     """Silence about a misspelt name would look like a pattern that met nothing."""
     known = [*trace.hits, *(each.rpartition(".")[2] for each in trace.hits)]
     for name in names:
-        if name not in known:
-            hint = did_you_mean(name, known)
+        if not any(each in known for each in spellings(name)):
+            hint = did_you_mean(spellings(name)[-1], known)
             problem = f"no pass applied a pattern named '{name}'"
             raise click.UsageError(f"{problem}; {hint}" if hint else problem)

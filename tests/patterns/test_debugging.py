@@ -48,6 +48,9 @@ def test_the_trace_says_where_and_why():
 def test_one_pattern_can_be_traced():
     said = opt(TEXT, "-p", "canonicalize", "--trace-only", "shift").stderr
     assert said.count("note:") == 1
+    for record in ("MeanWithZero", "bits.MeanWithZero"):
+        said = opt(TEXT, "-p", "canonicalize", "--trace-only", record)
+        assert said.exit_code == 0 and "bits.mean_with_zero fired" in said.stderr
     misspelt = opt(TEXT, "-p", "canonicalize", "--trace-only", "shfit")
     assert misspelt.exit_code == 2 and "did you mean 'shift'" in misspelt.stderr
 

@@ -6,7 +6,7 @@ import click
 from llvmlite import ir
 
 from dialectgen.cli.config import project_config
-from dialectgen.cli.debugging import changes, check_traced, print_hits
+from dialectgen.cli.debugging import changes, check_traced, print_hits, spellings
 from dialectgen.cli.ir_input import load_all, module_options
 from dialectgen.cli.output import write_output
 from dialectgen.cli.passes_option import parse_passes, passes_option
@@ -147,7 +147,9 @@ def command(
     printed = tuple(map(_last_name, parse_passes(print_after)))
     errors = _reported_as_warnings(module) if keep_going else []
     tell = (lambda note: report([note])) if trace or trace_only else None
-    patterns = PatternTrace(tell, only=trace_only)
+    patterns = PatternTrace(
+        tell, only=[s for name in trace_only for s in spellings(name)]
+    )
     with ExitStack() as stack:
         stack.enter_context(set_aside(module, errors))
         observer = _Observer(
