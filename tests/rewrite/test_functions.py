@@ -247,3 +247,17 @@ def test_a_cloned_and_inlined_program_prints_the_same(level, tmp_path):
     assert "inlinedAt" in text
     assert not rw.has_users(module.get_global("_Z4barei.copy"))
     assert output(text) == output(original)
+
+
+def test_a_new_pointer_parameter_ends_what_the_callers_promised():
+    module = parse_module("""
+    define void @g() memory(none) { ret void }
+    define void @f() memory(none) { tail call void @g()  ret void }
+    define void @outer() memory(none) { call void @f() memory(none)  ret void }
+    define void @other() memory(read) { ret void }""")
+    rw = Rewriter()
+    rw.change_signature(
+        module.get_global("g"), [PTR], arguments=lambda call: [rw.stack_slot(I32)]
+    )
+    text = checked_text(module)
+    assert "tail" not in text and "memory(none)" not in text and "memory(read)" in text

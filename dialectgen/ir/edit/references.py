@@ -5,7 +5,7 @@ Constants are shared and cache their text, so an edit makes new ones.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 
 from llvmlite import ir
@@ -15,7 +15,14 @@ from dialectgen.ir.core.metadata import InlineMetadata
 from dialectgen.ir.core.modules import Alias
 from dialectgen.ir.core.text_holes import literal
 from dialectgen.ir.core.unread import possible_holders
-from dialectgen.ir.edit.slots import Substitute, forget_reference, forget_text
+from dialectgen.ir.edit.slots import (
+    LOCAL,
+    ROLES,
+    Substitute,
+    forget_reference,
+    forget_text,
+    operands_of,
+)
 
 _CONSTANT_FIELDS = "initializer", "prefix", "prologue"
 Holder = ir.GlobalValue | ir.MDValue | ir.DIValue
@@ -43,6 +50,19 @@ def mentions(value: ir.Value, wanted: ir.Value) -> bool:
     if isinstance(value, ir.BlockAddress):
         return wanted in (value.function, value.basic_block)
     return any(mentions(member, wanted) for member in _members(value))
+
+
+def naming_operands(
+    instructions: Iterable[ir.Instruction],
+) -> Iterator[tuple[ir.Instruction, ir.Value]]:
+    """Each with those of its operands that are a global or may hold one, which few are."""
+    for instruction in instructions:
+        for operand in operands_of(instruction):
+            kind = type(operand)
+            if ROLES[kind] is not LOCAL and (
+                kind is not ir.Constant or type(vars(operand)["constant"]) is not int
+            ):
+                yield instruction, operand
 
 
 def replaced_in(value: ir.Value, old: ir.Value, new: ir.Value) -> ir.Value:
@@ -79,16 +99,22 @@ def holders(module: ir.Module) -> Iterator[Holder]:
 def held_by(holder: Holder) -> list[ir.Value]:
     """A node's operands, or the constants in a global's heading."""
     found: Sequence[object]
-    if isinstance(holder, ir.MDValue):
+    if isinstance(holder, ir.Function):
+        found = (
+            getattr(holder, "prefix", None),
+            getattr(holder, "prologue", None),
+            holder.attributes.personality,
+        )
+        if not any(found):
+            return []  # The usual case, and every edit of a global asks each function.
+    elif isinstance(holder, ir.MDValue):
         found = holder.operands
     elif isinstance(holder, ir.DIValue):
         found = [value for _, value in holder.operands]
     elif isinstance(holder, Alias):
         found = [holder.target]
     else:
-        found = [getattr(holder, field, None) for field in _CONSTANT_FIELDS]
-        if isinstance(holder, ir.Function):
-            found = [*found, holder.attributes.personality]
+        found = [getattr(holder, "initializer", None)]
     return [each for each in found if isinstance(each, ir.Value)]
 
 
@@ -97,7 +123,7 @@ def holders_of(value: ir.GlobalValue | ir.Block) -> list[Holder]:
     return [
         holder
         for holder in holders(module)
-        if any(mentions(each, value) for each in held_by(holder))
+        if (held := held_by(holder)) and any(mentions(each, value) for each in held)
     ]
 
 
@@ -142,7 +168,8 @@ def globals_in(value: ir.Value, module: ir.Module) -> Iterator[ir.GlobalValue]:
     """The globals that `value` is or is made of."""
     if isinstance(value, ir.GlobalValue):
         yield value
-    elif isinstance(value, ir.BlockAddress):
+        return
+    if isinstance(value, ir.BlockAddress):
         yield value.function
     elif isinstance(value, ir.FormattedConstant):
         yield from (each for each in module.global_values if mentions(value, each))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, MutableMapping
+from itertools import chain
 
 from llvmlite import ir
 
@@ -13,7 +14,7 @@ from dialectgen.ir.edit import cloning
 from dialectgen.ir.edit.blocks import instructions_in
 from dialectgen.ir.edit.debug_info import for_clone
 from dialectgen.ir.edit.functions import copy_blocks, copy_heading, rename_global
-from dialectgen.ir.edit.operands import map_operands, operands_of
+from dialectgen.ir.edit.operands import map_operands
 from dialectgen.ir.edit.references import (
     Holder,
     globals_in,
@@ -21,6 +22,7 @@ from dialectgen.ir.edit.references import (
     holders,
     holders_of,
     mentions,
+    naming_operands,
     substitute_held,
 )
 from dialectgen.ir.edit.slots import forget_text, is_debug_use
@@ -133,21 +135,18 @@ _Mention = tuple[ir.Instruction | Holder, ir.GlobalValue]
 
 def _mentions(module: ir.Module, gone: Container[ir.Value]) -> Iterator[_Mention]:
     """Each thing that stays, with each global that it names and that goes."""
-    users: list[ir.Instruction | Holder] = [
-        each
-        for each in holders(module)
-        if not isinstance(each, ir.GlobalValue) or each not in gone
+    named: list[tuple[ir.Instruction | Holder, ir.Value]] = [
+        (holder, value)
+        for holder in holders(module)
+        for value in held_by(holder)
+        if not isinstance(holder, ir.GlobalValue) or holder not in gone
     ]
-    for function in possible_users(module, gone.__contains__):
-        if function not in gone:
-            users += instructions_in(function)
-    for user in users:
-        for value in (
-            operands_of(user) if isinstance(user, ir.Instruction) else held_by(user)
-        ):
-            yield from (
-                (user, each) for each in globals_in(value, module) if each in gone
-            )
+    functions = (f for f in possible_users(module, gone.__contains__) if f not in gone)
+    named += naming_operands(chain.from_iterable(map(instructions_in, functions)))
+    for user, value in named:
+        for each in globals_in(value, module):
+            if each in gone:
+                yield user, each
 
 
 def _forget(user: ir.Instruction | Holder, value: ir.GlobalValue) -> None:

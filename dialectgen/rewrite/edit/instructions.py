@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, MutableMapping, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TypeVar, cast
 
 from llvmlite import ir
@@ -27,6 +27,7 @@ from dialectgen.ir.edit.references import (
     globals_in,
     holders_of,
     mentions,
+    naming_operands,
     replaced_in,
     substitute_held,
 )
@@ -53,12 +54,9 @@ def all_users(value: ir.Value) -> Collection[ir.Instruction]:
         raise TypeError(
             f"expected an instruction, argument, block or global, got {got}"
         )
-    return [
-        instruction
-        for function in possible_users(value.parent, lambda each: each is value)
-        for instruction in instructions_in(function)
-        if any(mentions(operand, value) for operand in operands_of(instruction))
-    ]
+    functions = possible_users(value.parent, lambda each: each is value)
+    named = naming_operands(chain.from_iterable(map(instructions_in, functions)))
+    return list(dict.fromkeys(user for user, each in named if mentions(each, value)))
 
 
 def _function_of(value: ir.Value) -> ir.Function | None:
@@ -230,6 +228,10 @@ class Editor(Building):
                 unlink(phi)
 
     def _replace_members(self, op: ir.Instruction, values: Sequence[ir.Value]) -> None:
+        if isinstance(op, ir.CallInstr):
+            op.tail = (
+                ""  # It is leaving, so the members may be packed before its `ret`.
+            )
         for user in list(all_users(op)):
             if isinstance(user, ir.ExtractValue):
                 first, *rest = user.indices

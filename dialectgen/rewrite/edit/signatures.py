@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.call_graph import CallGraph
 from dialectgen.ir.core.calls import call_type
 from dialectgen.ir.core.constants import Poison
 from dialectgen.ir.edit.annotations import (
@@ -28,7 +29,7 @@ from dialectgen.ir.edit.signatures import (
     set_call,
     set_signature,
 )
-from dialectgen.ir.edit.slots import is_debug_use
+from dialectgen.ir.edit.slots import forget_text, is_debug_use
 from dialectgen.ir.edit.snapshots import Snapshot
 from dialectgen.rewrite.edit.instructions import all_users, require_unused
 from dialectgen.rewrite.edit.structured import StructuredBuilder
@@ -63,6 +64,7 @@ class SignatureChange:
         self._old = function.ftype
         self._has_new_result = not same_type(self.result, function.ftype.return_type)
         self._added = [each for each in self.parameters if isinstance(each, ir.Type)]
+        self._adds_pointer = any(map(_holds_pointer, self._added))
         numbers = {argument: number for number, argument in enumerate(function.args)}
         self._places: dict[int, int] = {}
         for place, each in enumerate(self.parameters):
@@ -82,10 +84,13 @@ class SignatureChange:
         for function in (self.function, *(call.function for call in calls)):
             snapshot.save(function)
         try:
-            return self._edit(calls)
+            added = self._edit(calls)
         except BaseException:
             snapshot.restore()
             raise
+        if self._adds_pointer:
+            _widen_memory([call.function for call in calls])
+        return added
 
     def _calls(self) -> list[ir.CallInstr]:
         function, calls = self.function, []
@@ -174,14 +179,10 @@ class SignatureChange:
 
     def _mend_attributes(self, holder: ir.Function | ir.CallInstr) -> None:
         renumber(holder, self._places)
-        if any(isinstance(each.type, ir.PointerType) for each in self._dropped):
+        if any(_holds_pointer(each.type) for each in self._dropped):
             drop_argument_memory(holder)
         stale = _ABOUT_RESULT if self._has_new_result else frozenset()
-        if any(isinstance(each, ir.PointerType) for each in self._added):
-            stale |= _ABOUT_MEMORY
-        holder.attributes.difference_update(
-            [a for a in holder.attributes if kind_of(a) in stale]
-        )
+        _drop(holder, stale | _ABOUT_MEMORY if self._adds_pointer else stale)
 
     def _edit_call(self, call: ir.CallInstr) -> None:
         with self.rw.before(call):
@@ -201,6 +202,8 @@ class SignatureChange:
         }
         set_call(call, self.function, arguments, self.function.ftype)
         self._mend_attributes(call)
+        if self._adds_pointer and call.tail == "tail":
+            call.tail = ""  # It may now be given the caller's stack slots.
         if self._has_new_result:
             self._edit_result(call)
 
@@ -234,6 +237,35 @@ class SignatureChange:
             else:
                 self.rw.ret(value)
         self.rw.erase(ret)
+
+
+def _holds_pointer(type_: ir.Type) -> bool:
+    if isinstance(type_, ir.ArrayType | ir.VectorType):
+        return _holds_pointer(type_.element)
+    if isinstance(type_, ir.BaseStructType):
+        return any(map(_holds_pointer, type_.elements or ()))
+    return isinstance(type_, ir.PointerType)
+
+
+def _drop(holder: ir.Function | ir.CallInstr, kinds: frozenset[str]) -> bool:
+    """Says whether it had such an attribute."""
+    stale = [each for each in holder.attributes if kind_of(each) in kinds]
+    holder.attributes.difference_update(stale)
+    forget_text(holder)
+    return bool(stale)
+
+
+def _widen_memory(callers: Sequence[ir.Function]) -> None:
+    """A promise about memory covers a function's callees, so it goes all the way up."""
+    pending = [each for each in callers if _drop(each, _ABOUT_MEMORY)]
+    if not pending:
+        return
+    graph = CallGraph(pending[0].module)
+    for function in pending:  # It grows meanwhile.
+        for call in graph.calls_to(function):
+            _drop(call, _ABOUT_MEMORY)
+            if _drop(call.function, _ABOUT_MEMORY):
+                pending.append(call.function)
 
 
 def _is_neutral(kind: str) -> bool:
