@@ -1,5 +1,6 @@
 """`dialectgen new`, and what its package relies on: the plugin, the hook and discovery."""
 
+import errno
 import os
 import re
 import shlex
@@ -111,3 +112,14 @@ def test_it_refuses_a_bad_name_or_a_used_folder(name):
     run = dialectgen("new", name)
     assert (run.exit_code, run.stderr[:7]) == (1, "error: ")
     assert sorted(Path().rglob("*")) == before
+
+
+def test_a_failed_write_leaves_no_folder(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", refuse)
+        assert dialectgen("new", "deep/other").exit_code == 1
+    assert not Path("deep").exists()
+    assert dialectgen("new", "deep/other").exit_code == 0

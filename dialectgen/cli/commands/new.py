@@ -4,6 +4,7 @@ import json
 import keyword
 import re
 import sys
+from contextlib import ExitStack
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -61,10 +62,19 @@ def command(folder: Path) -> None:
         for each, path in _FILES.items()
     }
     files[folder / name / "py.typed"] = ""
-    for path in files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    replace_files({path: text.encode() for path, text in files.items()})
+    _write({path: text.encode() for path, text in files.items()})
     click.echo(f"Made {folder}. In it, run: pip install -e '.[test]' && pytest")
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    """A failure leaves no folder either, or the next try would find one that is not empty."""
+    with ExitStack() as undo:
+        for folder in (each for path in files for each in reversed(path.parents)):
+            if not folder.is_dir():
+                folder.mkdir()
+                undo.callback(folder.rmdir)
+        replace_files(files)
+        undo.pop_all()
 
 
 def _check_name(name: str) -> None:
