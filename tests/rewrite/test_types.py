@@ -158,3 +158,18 @@ def test_retyping_goes_value_by_value():
     rw.retype(x, F64)
     rw.retype(choice, F64)
     assert "float" not in checked_text(rw.module)
+
+
+def test_a_returned_address_is_followed():
+    module, _ = read("""@pair = global [2 x float] zeroinitializer
+    define ptr @get() { ret ptr @pair }
+    define float @f() {
+      %pair = call ptr @get()
+      %at = getelementptr i8, ptr %pair, i64 4
+      %value = load float, ptr %at
+      ret float %value
+    }""")
+    with pytest.raises(RewriteError, match="is used as i8"):
+        Rewriter().convert_types(
+            module, lambda t: ir.DoubleType() if t == ir.FloatType() else None
+        )

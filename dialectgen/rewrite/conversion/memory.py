@@ -7,10 +7,12 @@ reads it as another type, would silently get other data, and is refused.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from llvmlite import ir
 
+from dialectgen.ir.analysis.call_graph import CallGraph
 from dialectgen.ir.analysis.data_layout import DataLayout
 from dialectgen.ir.core.constants import ConstantExpression
 from dialectgen.ir.core.modules import Alias
@@ -193,6 +195,12 @@ class Memory:
             yield user, place
         elif isinstance(user, ir.CallInstr) and not is_debug_use(user):
             yield from self._passed(user, pointer, place)
+        elif isinstance(user, ir.Ret) and self._with_globals:
+            yield from ((call, place) for call in self._calls.calls_to(user.function))
+
+    @cached_property
+    def _calls(self) -> CallGraph:
+        return CallGraph(self._module)
 
     def _passed(
         self, call: ir.CallInstr, pointer: ir.Value, place: _Place
