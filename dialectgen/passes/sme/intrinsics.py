@@ -19,7 +19,14 @@ from dialectgen.passes.sme.groups import GroupLowering
 from dialectgen.passes.sme.preconditions import check_lowerable
 from dialectgen.passes.sme.rows import RowMover, streaming_lanes
 from dialectgen.passes.sme.selection import Selector
-from dialectgen.passes.sme.tiles import element_of, is_all_lanes, is_tile
+from dialectgen.passes.sme.tiles import (
+    element_of,
+    is_all_lanes,
+    is_tile,
+    is_unspecified,
+    is_zero,
+    tiles_in,
+)
 from dialectgen.rewrite import (
     BitCast,
     Rewriter,
@@ -56,9 +63,16 @@ def _is_high_level(instruction: ir.Instruction) -> bool:
 def _lower(function: ir.Function, *, sme2: bool) -> None:
     rw = Rewriter()
     mover = RowMover(rw)
-    traffic = [_za_traffic(block) for block in function.blocks]
-    zeros = dict(group for ops in traffic for group in _zero_groups(ops))
-    runs = [run for ops in traffic for run in _spilled_runs(ops)]
+    tiles = tiles_in(function)
+    traffic = list(filter(None, map(_za_traffic, function.blocks)))
+    zeros = dict(
+        group
+        for ops in traffic
+        if any(map(is_zero, ops))
+        for group in _zero_groups(ops)
+    )
+    has_spills = any(allocated_place(tile).spilled for tile in tiles)
+    runs = [run for ops in traffic if has_spills for run in _spilled_runs(ops)]
     for slot, ops in runs:
         rw.position_before(ops[0])
         mover.swap_with_tile_zero(slot)
@@ -70,7 +84,7 @@ def _lower(function: ir.Function, *, sme2: bool) -> None:
     moved: set[ir.Instruction] = {op for group in groups for op in group}
     _TileLowering(rw, mover, zeros, moved).visit(function)
     GroupLowering(rw).visit(function)
-    rw.erase(*filter(is_tile, instructions_in(function)))
+    rw.erase(*tiles)
 
 
 def _places(op: ir.Instruction) -> list[Place]:
@@ -84,8 +98,9 @@ def _za_traffic(block: ir.Block) -> list[ir.Instruction]:
     return [
         each
         for each in block.instructions
-        if (needs(each).za or shares_za(each))
-        and not isinstance(each, ir.PhiInstr | sme.GetTileOp)
+        if isinstance(each, ir.CallInstr)
+        and (needs(each).za or shares_za(each))
+        and not is_unspecified(each)
     ]
 
 

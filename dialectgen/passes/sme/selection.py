@@ -1,5 +1,7 @@
 """Finds the intrinsic that has given facts."""
 
+from functools import cache
+
 from llvmlite import ir
 
 from dialectgen.passes.sme.facts import INTRINSICS, Facts
@@ -16,8 +18,13 @@ def _behaviour(facts: Facts) -> Facts:
 _BY_BEHAVIOUR = {_behaviour(facts): op for op, facts in INTRINSICS.items()}
 
 
+@cache
+def _intrinsic(facts: Facts) -> type[Op]:
+    return _BY_BEHAVIOUR[_behaviour(facts)]
+
+
 class Selector(Builder):
     """Groups make operands vary in number, so the intrinsic's own check is their type check."""
 
     def build(self, facts: Facts, *operands: ir.Value | ir.Type | int) -> Op:
-        return self._build(_BY_BEHAVIOUR[_behaviour(facts)], "", *operands)
+        return self._build(_intrinsic(facts), "", *operands)

@@ -83,7 +83,15 @@ def _check_function(function: ir.Function, target: Target) -> Iterator[Diagnosti
         return
     has_vectors = target.has("sve") or is_streaming(function)
     seen: set[str] = set()
+    callees: set[ir.Value] = set()
     for instruction in instructions_in(function):
+        if has_vectors:  # Then only calls can be wrong, and those of one callee alike.
+            if (
+                not isinstance(instruction, ir.CallInstr)
+                or instruction.callee in callees
+            ):
+                continue
+            callees.add(instruction.callee)
         faults = list(_call_faults(adopt(instruction), function, target))
         if not faults and not has_vectors and _needs_vector_length(instruction):
             faults.append(_no_vectors(function, target))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from llvmlite import ir
 
@@ -14,7 +15,7 @@ from dialectgen.ir.core.constants import ConstantExpression
 from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.modules import module_text
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
-from dialectgen.ir.edit.operands import operands_of
+from dialectgen.ir.edit.slots import non_local_operands
 from dialectgen.ir.llvm.backend import Form, Tuning, UnknownIntrinsicsError, generate
 from dialectgen.ir.llvm.process import LlvmError
 from dialectgen.rewrite.errors import diagnostic_at
@@ -79,12 +80,8 @@ def used_declarations(module: ir.Module, *, weak: bool = False) -> list[str]:
 
 def _mentioned_globals(module: ir.Module) -> Iterator[ir.GlobalValue]:
     """Those in instructions and in initialisers, however deep within a constant."""
-    pending: list[object] = [
-        operand
-        for function in module.functions
-        for instruction in instructions_in(function)
-        for operand in operands_of(instruction)
-    ]
+    bodies = map(instructions_in, module.functions)
+    pending: list[object] = [*non_local_operands(list(chain.from_iterable(bodies)))]
     pending += (
         each.initializer
         for each in module.global_values
