@@ -217,3 +217,31 @@ def test_arrays_that_only_look_like_dense_numbers_are_refused(jit):
     for dtype in ([("member", "O")], np.dtypes.StringDType()):
         with pytest.raises(TypeError, match="must hold little-endian numbers"):
             jit["address"](np.zeros(2, dtype), 0)
+
+
+def test_a_weak_symbol_that_nothing_defines_is_null():
+    text = """declare extern_weak i32 @nowhere(i32)
+    declare extern_weak i32 @abs(i32)
+    @table = global [1 x ptr] [ptr @nowhere]
+    define i32 @f(i32 %x) {
+      %listed = load ptr, ptr @table
+      %exists = icmp ne ptr %listed, null
+      br i1 %exists, label %yes, label %no
+    yes:
+      %first = call i32 @nowhere(i32 %x)
+      ret i32 %first
+    no:
+      %second = call i32 @abs(i32 %x)
+      ret i32 %second
+    }"""
+    with Program(text, target="host", opt_level=0) as program:
+        assert program.call("f", -3) == Jit(text)["f"](-3) == 3
+
+
+def test_a_routine_that_only_llvm_calls_is_named_if_it_lacks():
+    text = """define void @f(ptr %p) {
+      store atomic i256 0, ptr %p seq_cst, align 32
+      ret void
+    }"""
+    with pytest.raises(DiagnosticError, match="'__atomic_store' is not defined"):
+        Program(text, target="host").call("f", None)

@@ -1,10 +1,9 @@
 """Loading objects into this very process. Nothing else here hands input to its LLVM."""
 
-import ctypes
 from collections.abc import Sequence
-from contextlib import suppress
 
 from dialectgen.diagnostics.messages import error
+from dialectgen.ir.llvm.libraries import process_libraries
 
 
 class Library:
@@ -15,9 +14,7 @@ class Library:
 
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
-        # LLVM calls routines such as __powidf2, which Linux keeps outside the C library.
-        with suppress(OSError):
-            ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
+        process_libraries()
         builder = binding.JITLibraryBuilder().add_current_process()
         for content in objects:
             builder.add_object_img(content)

@@ -50,9 +50,10 @@ class Relocation(NamedTuple):
 class ObjectFile:
     """A relocatable object that LLVM wrote."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, *, any_machine: bool = False) -> None:
         magic, kind, machine, *fields = HEADER.unpack_from(content)
-        if not magic.startswith(MAGIC) or (kind, machine) != (RELOCATABLE, AARCH64):
+        is_ours = any_machine or machine == AARCH64
+        if not magic.startswith(MAGIC) or kind != RELOCATABLE or not is_ours:
             raise ValueError("not a relocatable AArch64 object")
         _, _, _, start, *_, count, names = fields
         headers = list(SECTION.iter_unpack(content[start:][: count * SECTION.size]))

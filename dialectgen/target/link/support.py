@@ -145,14 +145,14 @@ def link_executable(
     start = routine_object(module, NEON, "start", "linux", *routines)
     parts = [*map(ObjectFile, objects), ObjectFile(start)]
     for library in _LIBRARIES:
-        if _undefined(parts):
+        if undefined_in(parts):
             parts.append(ObjectFile(routine_object(module, NEON, *library)))
     hint = "an executable has no C library; define it, or emit an object and link that"
-    refuse_undefined(module, _undefined(parts), hint)
+    refuse_undefined(module, undefined_in(parts), hint)
     return link(parts)
 
 
-def _undefined(parts: list[ObjectFile]) -> list[str]:
+def undefined_in(parts: list[ObjectFile]) -> list[str]:
     defined = {name for part in parts for name in part.defined()}
     used = dict.fromkeys(name for part in parts for name in part.undefined())
     return [name for name in used if name not in defined]

@@ -16,16 +16,15 @@ from dialectgen.ir.llvm.backend import Tuning, missing_symbols, start_worker
 from dialectgen.passes.host import EmulateSme, FixVectorLength
 from dialectgen.target.codegen.checks import check_portable
 from dialectgen.target.codegen.lowering import private_copy
-from dialectgen.target.codegen.machine_code import generate_code, used_declarations
+from dialectgen.target.codegen.machine_code import generate_code
 from dialectgen.target.link.entries import dispatcher
+from dialectgen.target.link.imports import check_library_calls, settle_declarations
 from dialectgen.target.link.support import (
-    PRINTING,
     conversions_for,
     link_executable,
     loadable_objects,
     prints,
     refuse_constructors,
-    refuse_undefined,
     routine_object,
 )
 from dialectgen.target.machines.catalog import find_target
@@ -111,10 +110,7 @@ class JitEngine(Engine):
     """Loads code for this machine beside the C library, in a fork of LLVM's process."""
 
     def __init__(self, build: Build) -> None:
-        needed = used_declarations(build.module)
-        foreign = [name for name in needed if not name.startswith(PRINTING)]
-        hint = "it is neither in the module nor in the C library"
-        refuse_undefined(build.module, missing_symbols(foreign), hint)
+        settle_declarations(build.module, missing_symbols, "the C library")
         self._build = build
         self._objects: dict[int | None, list[bytes]] = {}
 
@@ -127,7 +123,9 @@ class JitEngine(Engine):
 
     def start(self, svl: int | None) -> Session:
         if svl not in self._objects:
-            self._objects[svl] = self._compile(svl)
+            objects = self._compile(svl)
+            check_library_calls(self._build.module, objects, missing_symbols)
+            self._objects[svl] = objects
 
         launch = partial(start_worker, self._objects[svl])
         return Session(launch, darwin=sys.platform == "darwin")

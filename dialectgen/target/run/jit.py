@@ -11,18 +11,18 @@ from dialectgen.diagnostics.messages import error
 from dialectgen.ir import source_span
 from dialectgen.ir.core.locations import source_notes
 from dialectgen.ir.core.modules import ReadGlobal
+from dialectgen.ir.llvm.libraries import missing_here
 from dialectgen.ir.llvm.loading import Library
 from dialectgen.rewrite.passes.lowerings import Passes
 from dialectgen.target.codegen.compiler import check_request
 from dialectgen.target.codegen.lowering import OnWarning, lower, private_copy
-from dialectgen.target.codegen.machine_code import generate_code, used_declarations
+from dialectgen.target.codegen.machine_code import generate_code
 from dialectgen.target.link.entries import Callables, dispatcher
+from dialectgen.target.link.imports import check_library_calls, settle_declarations
 from dialectgen.target.link.python_entries import entry_name, python_entries
 from dialectgen.target.link.support import (
-    PRINTING,
     loadable_objects,
     prints,
-    refuse_undefined,
 )
 from dialectgen.target.run.arguments import call_in_place
 from dialectgen.target.run.selection import choices
@@ -69,6 +69,7 @@ class Jit:
         lower(copy, machine, on_warning, passes)
         choice.check_features(copy)
         _check_loadable(copy)
+        settle_declarations(copy, missing_here, "this process")
         self._callables = Callables(copy)
         functions = self._callables.functions
         entries = python_entries(copy, functions, _array_class())
@@ -77,6 +78,7 @@ class Jit:
         objects = loadable_objects(copy, machine, opt_level, *routines)
         objects += (generate_code(e, machine, "obj", level=0) for e in (entry, entries))
         exports = ["dialectgen_call", *map(entry_name, range(len(functions)))]
+        check_library_calls(copy, objects, missing_here)
         self._library = Library(objects, exports)
         self._built: dict[str, Callable[..., Result]] = {}
 
@@ -119,7 +121,3 @@ def _check_loadable(module: ir.Module) -> None:
                 f"cannot load @{value.name}: LLVM's JIT has no thread-local storage"
             )
             raise error(message, source_span(value), notes=source_notes(value))
-    process = ctypes.CDLL(None)
-    needed = [n for n in used_declarations(module) if not n.startswith(PRINTING)]
-    missing = [name for name in needed if not hasattr(process, name)]
-    refuse_undefined(module, missing, "it is neither in the module nor in this process")

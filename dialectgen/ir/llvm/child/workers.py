@@ -7,12 +7,12 @@ import socket
 import struct
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 
 from llvmlite import binding
 
 from dialectgen.ir.llvm.child.codegen import describe_host, target_machine
+from dialectgen.ir.llvm.libraries import missing_here, process_libraries
 
 _SYSTEM_CALLS = ("read", "write", "mmap", "mprotect", "munmap", "fflush", "_exit")
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
@@ -64,9 +64,7 @@ def _keep(objects: list[bytes], files: list[int]) -> None:
 def _work(objects: list[bytes], leash: int) -> None:
     os.close(leash)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    libc = ctypes.CDLL(None)
-    with suppress(OSError):  # For 128-bit division and the like.
-        ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
+    libc = process_libraries()
     for name in _SYSTEM_CALLS:
         address = ctypes.cast(libc[name], ctypes.c_void_p).value or 0
         binding.add_symbol(f"dialectgen_os_{name.lstrip('_')}", address)
@@ -99,6 +97,4 @@ def _catch_faults(
 
 
 def missing_symbols(names: list[str]) -> list[str]:
-    """The names that no library of this process defines."""
-    libc = ctypes.CDLL(None)
-    return [name for name in names if not hasattr(libc, name)]
+    return missing_here(names)
