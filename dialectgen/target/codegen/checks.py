@@ -83,7 +83,7 @@ def _check_function(function: ir.Function, target: Target) -> Iterator[Diagnosti
         return
     has_vectors = target.has("sve") or is_streaming(function)
     seen: set[str] = set()
-    callees: set[ir.Value] = set()
+    callees: set[object] = set()
     for instruction in instructions_in(function):
         if has_vectors:  # Then only calls can be wrong, and those of one callee alike.
             if (
