@@ -20,6 +20,7 @@ _Value = TypeVar("_Value", bound=ir.Value)
 _Op_co = TypeVar("_Op_co", bound=Call, covariant=True)
 
 PLAIN_CALLS = (ir.CallInstr, Call)
+_SHIPPED = "dialectgen.dialects."
 
 
 class OpTable(Generic[_Op_co]):
@@ -41,7 +42,9 @@ class OpTable(Generic[_Op_co]):
 
     def activate(self) -> None:
         """Makes this the dialect of its name that plain calls take their classes from."""
-        _dialects.pop(self._key, None)
+        old = _dialects.pop(self._key, None)
+        if old and any(op.__module__.startswith(_SHIPPED) for op in old.ops.values()):
+            _understudies[self._key] = old
         _dialects[self._key] = self
         _active_classes.clear()
 
@@ -76,7 +79,13 @@ def _longest(tables: Iterable[OpTable[Call]], callee: ir.Function) -> type[Call]
 
 
 _dialects: dict[tuple[str, str], OpTable[Call]] = {}
-_active_classes = CalleeCache(lambda callee: _longest(_dialects.values(), callee))
+# A user's copy of a shipped dialect may be older, or lack what another file adds to it.
+_understudies: dict[tuple[str, str], OpTable[Call]] = {}
+_active_classes = CalleeCache(lambda callee: _longest(_searched(), callee))
+
+
+def _searched() -> list[OpTable[Call]]:
+    return [*_dialects.values(), *_understudies.values()]
 
 
 def active_tables() -> tuple[OpTable[Call], ...]:
@@ -97,7 +106,7 @@ def class_of(
 ) -> type[Call] | None:
     """The op that `callee` declares, in a `preferred` dialect or in any active one."""
     if inactive := [each for each in preferred if _dialects[each._key] is not each]:
-        return _longest([*reversed(inactive), *_dialects.values()], callee)
+        return _longest([*reversed(inactive), *_searched()], callee)
     return _active_classes.get(callee)
 
 
