@@ -13,6 +13,7 @@ test: .venv/developing
 lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/dialectgen fmt --check defs examples
 	$(BIN)/mypy
 	$(BIN)/mypy examples
 	$(BIN)/lint-imports

@@ -295,4 +295,6 @@ def OuterProductOp : MatrixOp<"outer.product", []>, OverloadedOn<["result", "lhs
   ];
 }
 
+include "matrix/Layers.td"
+
 #endif

@@ -18,15 +18,19 @@ SET_ASIDE = "OfDialectgen"
 
 # Defs, classes and variables, and the fields that released classes have gained.
 _LIST = """
-    AddVectorOp ArithmeticFenceOp ArmFacts ArmFactsTable ArmNeeds ArmNeedsColumns ArmSigns
-    Deinterleave4Op ExBytes
-    FClampSingleX2Op FClampSingleX4Op FirstLanesCounter FrintnX2Op FrintnX4Op Llvm LowerMeanings
+    AddVectorOp AlongColumns AlongRows ArithmeticFenceOp ArmFacts ArmFactsTable ArmNeeds
+    ArmNeedsColumns ArmSigns Axis BatchedGemmOp Conv2DOp Deinterleave4Op EpilogueAddOp
+    EpilogueApplyOp EpilogueClampOp EpilogueConvertOp EpilogueMultiplyOp EpilogueOp
+    EpilogueRequantizeOp EpilogueStep EpilogueStepOp EpilogueType ExBytes ExGemm
+    FClampSingleX2Op FClampSingleX4Op FirstLanesCounter FrintnX2Op FrintnX4Op GemmAttributes
+    GemmOp GemmOperands LayerAbbreviations LayerFactor LayerOp LinearOp Llvm LowerMeanings
     MaximumOp MaxnumOp MinimumOp MinnumOp MultiClamp MultiClampOp MultiFClampOp MultiRoundEvenOp
-    MultiSClampOp OtherArmIntrinsics OtherArmIntrinsicsTable OtherSmeIntrinsics
-    OtherSveIntrinsics PrefetchOp RecordTable ReduceAddOp ReduceFaddOp SClampSingleX2Op
-    SClampSingleX4Op SliceGroupAccess Sme2Op SmeIntrinsicFacts SmeOpFacts SveIntrinsicFacts
-    TableLoadOp TableLookUpOp VectorGroupAccess ZaDot ZaDotOp ZaFdotOp ZaSdotOp ZaSudotOp
-    ZaUdotOp ZaUsdotOp
+    MultiSClampOp NibbleWeights OtherArmIntrinsics OtherArmIntrinsicsTable OtherSmeIntrinsics
+    OtherSveIntrinsics PackWeightsOp PrefetchOp ProductEffects RecordTable ReduceAddOp
+    ReduceFaddOp SClampSingleX2Op SClampSingleX4Op SliceGroupAccess Sme2Op SmeIntrinsicFacts
+    SmeOpFacts SveIntrinsicFacts TableLoadOp TableLookUpOp VectorGroupAccess WeightAttributes
+    WeightChecks WeightFormat WeightFormatFor WeightsSizeOp WholeWeights ZaDot ZaDotOp ZaFdotOp
+    ZaSdotOp ZaSudotOp ZaUdotOp ZaUsdotOp
     groupSize isVertical laneBytes needsSme2 needsStreaming needsZa needsZt0 operation sharesRhs
     subtracts unsignedLhs unsignedRhs widening
 """

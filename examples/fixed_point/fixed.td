@@ -63,9 +63,10 @@ defvar Widened = (SExtInst (IntegerType (add $m, $n)), $number);
 
 class CastBy<dag shifted, dag condition>
     : Meaning<(CastOp:$result (QType $m, $f):$number),
-              (TruncInst (IntrinsicInst<"llvm.smax">
-                  (IntrinsicInst<"llvm.smin"> shifted, (LowBitsOf -1, (sub $n, 1))),
-                  (sub 0, (TwoToThe (sub $n, 1))))),
+              (TruncInst (IntrinsicInst<"llvm.smax"> (IntrinsicInst<"llvm.smin"> shifted,
+                                                                                (LowBitsOf -1,
+                                                                                (sub $n, 1))),
+                                                     (sub 0, (TwoToThe (sub $n, 1))))),
               [(QType $result, $n, $g), condition]>;
 
 def : CastBy<(ShlInst Widened, (sub $g, $f)), (gt $g, $f)>;

@@ -74,12 +74,12 @@ dead:
 
 ; CHECK-LABEL: define void @wide
 ; CHECK: %a = shl i20000 1, 19000
-; CHECK: @use(i20000 %a, i20000 8, <100000000 x i8> zeroinitializer)
+; CHECK: @use(i20000 %a, i2048 8, <100000000 x i8> zeroinitializer)
 define void @wide(<100000000 x i8> %x) {
   %a = shl i20000 1, 19000
-  %b = shl i20000 1, 3
+  %b = shl i2048 1, 3
   %c = and <100000000 x i8> %x, zeroinitializer
-  call void (...) @use(i20000 %a, i20000 %b, <100000000 x i8> %c)
+  call void (...) @use(i20000 %a, i2048 %b, <100000000 x i8> %c)
   ret void
 }
 

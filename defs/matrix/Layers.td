@@ -1,10 +1,5 @@
-// Adds to the `matrix` dialect the products that layers of a network and blocked linear
-// algebra need. See docs/matrix.md.
-
-#ifndef LAYERS_TD
-#define LAYERS_TD
-
-include "matrix.td"
+// The part of matrix.td that layers of a network and blocked linear algebra need.
+// See docs/layers.md.
 
 //===-- Epilogues -------------------------------------------------------------------===//
 
@@ -264,5 +259,3 @@ def Conv2DOp : LayerOp<
                        I64:$output_width,
                        (EpilogueType $factor, any):$epilogue);
 }
-
-#endif
