@@ -117,6 +117,8 @@ LAYERS = [
     Layer("gemm", "f32", ("clamp",), scales=(1, 1)),
     Layer("gemm", "f16", ("f2",), transposed="a", scales=(2, 0)),
     Layer("gemm", "i8", transposed="ab"),
+    Layer("gemm", "f32", ("plus_rows", "times", "f2"), transposed="b"),
+    Layer("gemm", "i8", ("plus_rows", "requantize"), transposed="b"),
     Layer("gemm", "su16", ("plus",), transposed="b"),
     Layer("batched", "f32", scales=(1, 0)),
     Layer("batched", "bf16", ("clamp",), transposed="b"),
@@ -444,5 +446,6 @@ def large_shapes(layer, svl=128):
         (131, 3, deep),
         (4, 261, deep),
         (1, 9, deep),
+        (7, 1, deep),
         (5, 700, 300 * kind.ways),
     ]

@@ -94,7 +94,7 @@ class Problem:
         left, right = self.left, self.right
         if not (isinstance(left, Dense) and isinstance(right, Dense)):
             return None
-        if self.stages or not left.k_along_rows:
+        if not left.k_along_rows:
             return None
         if right.k_along_rows:
             return self.n.equals(1)

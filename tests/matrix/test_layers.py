@@ -5,8 +5,12 @@ import runpy
 
 import numpy as np
 import pytest
+from llvmlite import ir
 
 from dialectgen.diagnostics import DiagnosticError
+from dialectgen.dialects import sme
+from dialectgen.kernels.elements import I8, I32, group_type, row_type
+from dialectgen.rewrite import Rewriter
 from dialectgen.target import Program, compile_module
 from oracles import layer_cases as cases
 from oracles.layer_cases import CONV_F32, FOUR_BIT, LINEAR_F32, REQUANTIZED, Layer
@@ -87,6 +91,25 @@ def test_a_clamp_keeps_a_nan(compiled, rng, rows):
     program.call("layer", *call.arguments)
     assert np.isnan(call.output.values[0]).all()
     assert np.array_equal(call.output.values[1:], call.expected[1:])
+
+
+@pytest.mark.parametrize("engine", ["host", "qemu"])
+def test_four_bit_weights_leave_a_functions_own_table_alone(rng, engine):
+    if engine == "qemu":
+        qemu()
+    layer = Layer("linear", "i8", nibbles=True)
+    module, rw = cases.layer_module(layer), Rewriter()
+    function, ops = module.get_global("layer"), sme.Builder(rw)
+    *_, product, end = function.entry_basic_block.instructions
+    rw.position_before(product)
+    ops.table_load(product.a)
+    rw.position_before(end)
+    pair = ops.table_look_up(group_type(I32, 2), ir.Constant(row_type(I8), 0x11))
+    rw.store(rw.extract_element(rw.extract_value(pair, 0), I32(0)), product.c)
+    with Program(module, engine=engine, target="sme2") as program:
+        call = cases.prepare(program, layer, (1, 1, 64), rng)
+        program.call("layer", *call.arguments)
+    assert call.output.values[0, 0] == call.arguments[3].view("i4")[1]
 
 
 def test_the_example_layers(rng):

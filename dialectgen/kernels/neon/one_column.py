@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dialectgen.kernels.addressing import Size, View
 from dialectgen.kernels.arithmetic import Arithmetic
+from dialectgen.kernels.column_sink import store_sum
 from dialectgen.kernels.elements import lanes
 from dialectgen.kernels.loops import Vectors, repeat, unrolled
 from dialectgen.kernels.neon.products import Products
@@ -16,6 +17,7 @@ _UNROLLS = (4, 1)  # In registers of factors.
 
 
 class _Corner(NamedTuple):
+    row: Size
     a: View
     c: View
 
@@ -37,7 +39,7 @@ class OneColumn:
         unrolled(
             problem.m,
             _HEIGHTS,
-            _Corner(problem.left.view, problem.c),
+            _Corner(Size(self.rw, 0), problem.left.view, problem.c),
             self._rows,
             "rows",
         )
@@ -54,10 +56,8 @@ class OneColumn:
         sums = repeat(problem.k & (self.lanes - 1), totals, self._element, "k").sums
         for row, total in enumerate(sums):
             target = corner.c.down(row).pointer
-            if problem.accumulates:
-                total = self.math.add(self.rw.load(target, typ=element), total)
-            self.rw.store(total, target)
-        return _Corner(corner.a.down(high), corner.c.down(high))
+            store_sum(problem, Span(self.rw, 1), total, corner.row + row, target)
+        return _Corner(corner.row + high, corner.a.down(high), corner.c.down(high))
 
     def _registers(self, count: int, now: _Cursor) -> _Cursor:
         load = partial(Span(self.rw, self.lanes).load, element=self.products.factor)

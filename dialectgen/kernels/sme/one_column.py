@@ -9,12 +9,20 @@ from llvmlite import ir
 from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import ALL, Size, View
 from dialectgen.kernels.arithmetic import Arithmetic
+from dialectgen.kernels.column_sink import store_sum
 from dialectgen.kernels.elements import I8, I32, group_type, row_type
 from dialectgen.kernels.loops import Vectors, unrolled, when
 from dialectgen.kernels.problem import Dense, Problem
 from dialectgen.kernels.sme.machine import GROUP, Machine
 from dialectgen.kernels.sme.operands import RowOperand
-from dialectgen.kernels.sme.rows import RowOffsets, RowReader, as_group, members
+from dialectgen.kernels.sme.rows import (
+    MaskedLanes,
+    RowOffsets,
+    RowReader,
+    as_group,
+    first_lanes,
+    members,
+)
 
 FEWEST_VECTORS = 4
 """With shorter rows, adding up each one's lanes costs more than transposing them."""
@@ -75,6 +83,7 @@ class _InZa(_Sums):
 
 
 class _Corner(NamedTuple):
+    row: Size
     a: View
     c: View
 
@@ -100,7 +109,7 @@ class OneColumn:
         unrolled(
             problem.m,
             _HEIGHTS,
-            _Corner(problem.left.view, problem.c),
+            _Corner(self.machine.size(0), problem.left.view, problem.c),
             self._rows,
             "rows",
         )
@@ -114,15 +123,13 @@ class OneColumn:
         cursor = unrolled(problem.k // self.chunk, _UNROLLS, start, whole, "k")
         rest = problem.k & (self.chunk - 1)
         sums = when(rw, rest > 0, cursor, partial(self._trip, rest, 1)).sums
+        first = MaskedLanes(rw, first_lanes(problem.sum, Size(rw, 1)))
         for row in range(high):
-            total, target = (
-                math.total(self.sums.vector(sums, row)),
-                corner.c.down(row).pointer,
+            total = math.total(self.sums.vector(sums, row))
+            store_sum(
+                problem, first, total, corner.row + row, corner.c.down(row).pointer
             )
-            if problem.accumulates:
-                total = math.add(rw.load(target, typ=total.type), total)
-            rw.store(total, target)
-        return _Corner(corner.a.down(high), corner.c.down(high))
+        return _Corner(corner.row + high, corner.a.down(high), corner.c.down(high))
 
     def _trip(self, count: Size, steps: int, now: _Cursor) -> _Cursor:
         reader = RowReader(

@@ -14,15 +14,15 @@ from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import Size, View, advance
 from dialectgen.kernels.elements import I32, all_lanes, group_type, row_type
 from dialectgen.kernels.loops import Vectors, loop_while
-from dialectgen.kernels.sme.machine import GROUP, Machine
+from dialectgen.kernels.sme.machine import Machine
 from dialectgen.kernels.sme.rows import RowReader, as_group
 from dialectgen.kernels.sme.slices import (
     RowLoop,
     RowStep,
-    Slices,
     SomeRows,
     Tiles,
     slice_indices,
+    slices_of,
     slices_per_trip,
 )
 
@@ -83,9 +83,8 @@ class BandPacker:
 
     def _loader(self, wide: int, columns: Size) -> RowStep:
         # A slice can be loaded directly only if its lanes are the factors themselves.
-        # With SME2, a load and a move fill a row of four tiles.
-        if self.machine.ways == 1 and not (self.machine.sme2 and wide == GROUP):
-            return Slices(self.word, wide, columns).load
+        if self.machine.ways == 1:
+            return slices_of(self.machine, wide, columns).load
         reader = RowReader(self.machine.factor, wide, columns, sme2=self.machine.sme2)
         return partial(self._insert_rows, reader)
 

@@ -11,8 +11,7 @@ from dialectgen.kernels.elements import all_lanes
 from dialectgen.kernels.loops import counting
 from dialectgen.kernels.sme.machine import GROUP, Machine
 from dialectgen.kernels.sme.packing import BandPacker
-from dialectgen.kernels.sme.rows import GroupLine
-from dialectgen.kernels.sme.slices import RowLoop, Slices, SomeRows, Tiles
+from dialectgen.kernels.sme.slices import RowLoop, SomeRows, Tiles, slices_of
 
 
 def transpose_run(
@@ -37,6 +36,7 @@ def transpose_dense(
     margin = side.only_if((channels & (side - 1)) > 0, 0)
     grouped = (pixels - margin).max(0).round_down(side * GROUP)
     loads = RowLoop(source.stride, machine.size(ALL), machine.sum)
+    slices = slices_of(machine, GROUP, machine.size(ALL))
     bands = [source.stride * (side * band) for band in range(GROUP)]
     with counting(zero, channels, "channel", side) as channel:
         stores = RowLoop(planes.stride, channels - channel, machine.sum)
@@ -45,7 +45,7 @@ def transpose_dense(
             corner = source.down(first).right(channel)
             loaded = loads.emit(corner, tiles, partial(_load_columns, machine, bands))
             target = planes.down(channel).right(first)
-            stores.emit(target, [], partial(_store_rows, machine, loaded))
+            stores.emit(target, [], partial(slices.store, loaded))
     rest = source.down(grouped), pixels - grouped, channels, planes.right(grouped)
     transpose_run(machine, *rest)
 
@@ -61,14 +61,3 @@ def _load_columns(
             )
         loaded.append(tile)
     return loaded
-
-
-def _store_rows(machine: Machine, tiles: Tiles, rows: SomeRows, _: Tiles) -> Tiles:
-    if not machine.sme2:
-        return Slices(machine.sum, GROUP, machine.size(ALL)).store(tiles, rows, [])
-    line = GroupLine(machine.sum, machine.size(ALL))
-    for index, address in zip(
-        rows.indices, rows.addresses(machine.size(0)), strict=True
-    ):
-        line.store([machine.sme.extract_tile_slice(t, index) for t in tiles], address)
-    return []

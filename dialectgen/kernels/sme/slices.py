@@ -10,14 +10,14 @@ from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import ALL, Size, View, tile_side
 from dialectgen.kernels.elements import I32, lanes
 from dialectgen.kernels.loops import Vectors, do_while, repeat, trip_counts
-from dialectgen.kernels.sme.rows import first_lanes
+from dialectgen.kernels.sme.machine import Machine
+from dialectgen.kernels.sme.rows import GroupLine, first_lanes
 from dialectgen.rewrite import Rewriter
 
 Tiles = Sequence[ir.Value]
 
-_MOST_SLICES = (
-    4  # In one trip of a loop, which is as far as an instruction's offset reaches.
-)
+# In one trip of a loop, which is as far as an instruction's offset reaches.
+_MOST_SLICES = 4
 
 
 def slices_per_trip(element: ir.Type) -> int:
@@ -110,3 +110,29 @@ class Slices:
             for index, address in zip(rows.indices, rows.addresses(start), strict=True):
                 self.sme.store_tile_slice(tile, index, address, mask)
         return []
+
+
+class GroupSlices:
+    """The same for four tiles, of which SME2 moves a whole row at a time."""
+
+    def __init__(self, element: ir.Type, columns: Size) -> None:
+        self.sme, self.zero = sme.Builder(columns.rw), Size(columns.rw, 0)
+        self.element, self.line = element, GroupLine(element, columns)
+
+    def load(self, rows: SomeRows, tiles: Tiles) -> Tiles:
+        for index, address in zip(rows.indices, rows.addresses(self.zero), strict=True):
+            pairs = zip(tiles, self.line.load(address, self.element), strict=True)
+            tiles = [self.sme.insert_tile_slice(t, index, row) for t, row in pairs]
+        return tiles
+
+    def store(self, tiles: Tiles, rows: SomeRows, _: Tiles) -> Tiles:
+        for index, address in zip(rows.indices, rows.addresses(self.zero), strict=True):
+            vectors = [self.sme.extract_tile_slice(tile, index) for tile in tiles]
+            self.line.store(vectors, address)
+        return []
+
+
+def slices_of(machine: Machine, wide: int, columns: Size) -> Slices | GroupSlices:
+    if machine.sme2 and wide == GroupLine.wide:
+        return GroupSlices(machine.sum, columns)
+    return Slices(machine.sum, wide, columns)

@@ -43,10 +43,17 @@ class TileMatmul(TileMatmulBase):
 
         apply_patterns(module, [lower_packing, _tile_transpose, _tile_fill])
         for group in similar_products(module):
-            self._lower(group[0] if len(group) == 1 else _share(group))
+            stays = len(group) == 1 and not self._takes_the_table(group[0])
+            self._lower(group[0] if stays else _share(group))
         if declarations_of(module, _EPILOGUES):
             erase_epilogues(module)
         remove_unused_declarations(module)
+
+    def _takes_the_table(self, op: ProductOp) -> bool:
+        """Then it needs a function of its own, since a function has only one look-up table."""
+        if not isinstance(op, matrix.LinearOp):
+            return False
+        return self.multi_vector and op.format == matrix.WeightFormat.Nibbles
 
     def _lower(self, op: ProductOp) -> None:
         rw = Rewriter()
