@@ -24,11 +24,13 @@ class Machine(NamedTuple):
     engine: str = "qemu"
     features: str = ""
     passes: str = ""
+    copies: int = 1
 
 
 MACHINES = {
     "sme": Machine("sme"),
     "sme2": Machine("sme2"),
+    "shared": Machine("sme2", copies=2),
     # So small a cache makes every product large, with many blocks and with prefetches.
     "small-cache": Machine("sme2", passes="lower-to-sme{sme2=true cache-kib=1}"),
     "emulated": Machine("sme2", "host"),
@@ -43,9 +45,12 @@ def sweep(
 ) -> tuple[int, int]:
     """The number of cases, and the most stack that one took."""
     rng, total, stack = np.random.default_rng(seed), 0, 0
-    text = with_stack_probe(cases.layer_module(layer), "layer")
+    text = with_stack_probe(cases.layer_module(layer, machine.copies), "layer")
     is_emulated = machine.engine == "host"
-    with Program(text, **machine._asdict()) as program:
+    target, engine, features, passes, _ = machine
+    with Program(
+        text, target=target, engine=engine, features=features, passes=passes
+    ) as program:
         for svl in lengths if machine.target.startswith("sme") else [None]:
             shapes = cases.ragged_shapes(layer, rng, svl or 128)
             if not is_emulated:

@@ -67,8 +67,9 @@ def test_ragged_shapes_and_several_blocks(compiled, rng, layer, target):
 
 @pytest.mark.parametrize(("layer", "target"), KERNELS[:4], ids=str)
 def test_the_longest_vectors(compiled, rng, layer, target):
-    shapes = cases.ragged_shapes(layer, rng)[:3]
-    cases.check_layer(compiled(layer, target), layer, shapes, rng, 2048)
+    shapes = cases.ragged_shapes(layer, rng)[:3] + cases.large_shapes(layer, 2048)[:1]
+    stack = cases.check_layer(compiled(layer, target), layer, shapes, rng, 2048)
+    assert stack <= cases.MOST_STACK
 
 
 @pytest.mark.parametrize(("layer", "target"), KERNELS[:4], ids=str)

@@ -21,6 +21,7 @@ from dialectgen.kernels.blocking import Block, BlockSizes, Range, each_block, ea
 from dialectgen.kernels.elements import I1
 from dialectgen.kernels.loops import either, loop_while, when
 from dialectgen.kernels.problem import Dense, Problem, Window
+from dialectgen.kernels.sharing import SME_KERNEL
 from dialectgen.kernels.sme.left import Left, MatrixLeft, Plan, Strips, Sweep
 from dialectgen.kernels.sme.machine import BANDS, GROUP, Machine
 from dialectgen.kernels.sme.microkernel import Grid, Run, multiply
@@ -34,14 +35,24 @@ from dialectgen.kernels.sme.sources import (
 )
 from dialectgen.kernels.sme.window import WindowLeft
 
-# With the 64 KiB in which a function may have to save ZA, this stays under 384 KiB.
-_BUFFER_BYTES = 312 * 1024
-_STRIP_BYTES = 256 * 1024  # The most for a strip of A, when B needs no buffer.
-_SHARED_STRIP_BYTES = 64 * 1024  # The same, when the rest of the buffer holds B.
+
+class _Budget(NamedTuple):
+    """Bytes of stack, and rows of sums that cannot wait in C."""
+
+    buffer: int
+    strip: int
+    """The most for a strip of A, when B needs no buffer."""
+    scratch_rows: int
+
+
+# A function with ZA also reserves up to 64 KiB to save it in, and so does the caller of a
+# shared kernel. With that, both stay under 384 KiB.
+_INLINE_BUDGET = _Budget(312 * 1024, 256 * 1024, 128)
+_KERNEL_BUDGET = _Budget(248 * 1024, 192 * 1024, 64)
+_SHARED_STRIP_BYTES = 64 * 1024  # For a strip, when the rest of the buffer holds B.
 # Deeper blocks would leave B too few columns to pay for packing A.
 _BUFFERED_STEPS = 256
-# Sums that cannot wait in C. These are whole strips and panels at every vector length.
-_SCRATCH_ROWS, _SCRATCH_ROW_BYTES = 128, 1024
+_SCRATCH_ROW_BYTES = 1024  # Whole panels, at every vector length.
 _CACHE_SHARE = 4  # A block of B takes a quarter, since A and C pass through as well.
 _CACHE_LINE = 64
 
@@ -64,6 +75,8 @@ class Schedule:
 
     def __init__(self, machine: Machine, problem: Problem, cache_bytes: int) -> None:
         self.machine, self.rw, self.problem = machine, machine.rw, problem
+        is_kernel = SME_KERNEL in machine.rw.function.attributes
+        self.budget = _KERNEL_BUDGET if is_kernel else _INLINE_BUDGET
         self.cache_words = max(cache_bytes // _CACHE_SHARE // machine.word_bytes, 1)
         left = problem.left
         self.left: Left = (
@@ -131,11 +144,14 @@ class Schedule:
                 _BUFFERED_STEPS
             )
         else:
-            most = machine.vectors_in(_STRIP_BYTES // vectors)
+            most = machine.vectors_in(self.budget.strip // vectors)
         steps = problem.k.ceil_div(machine.ways)
         if problem.needs_scratch:
             row = _SCRATCH_ROW_BYTES // machine.word_bytes
-            words = _BUFFER_BYTES // machine.word_bytes - _SCRATCH_ROWS * row
+            words = (
+                self.budget.buffer // machine.word_bytes
+                - self.budget.scratch_rows * row
+            )
             per_step = machine.side * vectors + (row if self.right.is_buffered else 0)
             fewer = (machine.size(words) // per_step).round_down(machine.side).min(most)
             return fewer.only_if(steps > most, most)
@@ -158,7 +174,7 @@ class Schedule:
             plan.steps.max(1),
         )
         if self.right.is_buffered:
-            room = machine.size(_BUFFER_BYTES // machine.word_bytes) - plan.room
+            room = machine.size(self.budget.buffer // machine.word_bytes) - plan.room
             columns = (room // self.right.room(panel, steps)) * panel
         else:
             columns = (
@@ -172,11 +188,11 @@ class Schedule:
         )
         rows = plan.most_rows or self.problem.m
         sizes = BlockSizes(
-            rows.min(_SCRATCH_ROWS).only_if(is_deep, rows),
+            rows.min(self.budget.scratch_rows).only_if(is_deep, rows),
             machine.size(row).only_if(is_deep, columns),
             plan.most_depth,
         )
-        return sizes, machine.size(_SCRATCH_ROWS * row).only_if(is_deep, 0)
+        return sizes, machine.size(self.budget.scratch_rows * row).only_if(is_deep, 0)
 
     def _allocate(self, words: Size) -> ir.Value:
         """It is sized at run time, so that a small product needs little stack."""
