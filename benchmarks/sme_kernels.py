@@ -33,11 +33,13 @@ TARGETS = ("sme", "sme2")
 TYPES = ("f32", "f64", "f16", "bf16", "i8", "i16")
 SHAPES: Sequence[Shape] = list(cases.KLEIDIAI["sme"])
 OTHER_SHAPES: Sequence[Shape] = (
+    (4, 4, 4),
     (16, 16, 16),
     (33, 33, 33),
     (127, 129, 131),
     (1, 256, 256),
     (256, 1, 256),
+    (1024, 1, 1024),
     (256, 256, 1),
     (16, 512, 512),
     (512, 16, 512),
@@ -117,7 +119,9 @@ def name(shape: Shape) -> str:
 
 
 def per_product(count: InstructionCount) -> str:
-    return f"{count.total:,} ({count.total / products(count):.2f})"
+    """A single row or column takes no outer product."""
+    each = f"{count.total / products(count):.2f}" if products(count) else "-"
+    return f"{count.total:,} ({each})"
 
 
 def row(label: str, cells: Iterable[object]) -> None:
