@@ -11,7 +11,8 @@ from dialectgen.ir import BFloatType
 from dialectgen.rewrite import PassManager
 from dialectgen.runtime import OperandError, parse_module
 from dialectgen.target import Program, compile_module
-from tests.support.tools import qemu
+from tests.support.commands import dialectgen
+from tests.support.tools import ROOT, qemu
 
 I8, I32, I64, PTR = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
 F32, F64, NIBBLES = ir.FloatType(), ir.DoubleType(), matrix.WeightFormat.Nibbles
@@ -85,6 +86,15 @@ def test_floats_have_no_signedness():
     _, ops, (packed, a, _) = define(ir.Module(), "f")
     with pytest.raises(OperandError, match="Signed, unless factor is an integer"):
         multiply(ops, packed, a, F32, signedness=matrix.Signedness.Unsigned)
+
+
+def test_a_copy_of_the_dialect_without_layers_hides_none(tmp_path):
+    defs, output = tmp_path / "mine.td", tmp_path / "linear.s"
+    defs.write_text('include "matrix.td"\ndef LinearOp;')
+    source = ROOT / "examples/linear.ll"
+    done = dialectgen("compile", source, "--defs", defs, "--target", "neon", "-o", output)
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert "fmla" in output.read_text()
 
 
 def square(module, factor, finish):
