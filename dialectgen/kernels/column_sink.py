@@ -5,6 +5,7 @@ from llvmlite import ir
 from dialectgen.kernels import epilogue
 from dialectgen.kernels.addressing import Size
 from dialectgen.kernels.arithmetic import Arithmetic
+from dialectgen.kernels.loops import either
 from dialectgen.kernels.problem import Problem
 
 
@@ -17,8 +18,12 @@ def store_sum(
 ) -> None:
     """An epilogue runs on a vector, of which `first` moves only the first lane."""
     rw, math = problem.rw, Arithmetic(problem.rw)
-    if problem.accumulates:
-        total = math.add(rw.load(target, typ=total.type), total)
+    total = either(
+        rw,
+        problem.accumulates,
+        lambda: math.add(rw.load(target, typ=total.type), total),
+        lambda: total,
+    )
     if not problem.stages:
         rw.store(total, target)
         return

@@ -10,9 +10,11 @@ from llvmlite import ir
 from dialectgen.dialects import matrix
 from dialectgen.kernels import epilogue
 from dialectgen.kernels.addressing import Size, View, both
-from dialectgen.kernels.elements import sum_type
+from dialectgen.kernels.elements import I1, sum_type
 from dialectgen.kernels.loops import counting
 from dialectgen.rewrite import Rewriter
+
+_NEVER = I1(0)
 
 ProductOp = (
     matrix.MatmulOp
@@ -71,7 +73,8 @@ class Problem:
     right: Dense | Packed
     c: View
     signedness: matrix.Signedness = matrix.Signedness.Signed
-    accumulates: bool = False
+    accumulates: ir.Value = _NEVER
+    """An `i1`, which is a constant unless products with and without it share a kernel."""
     stages: tuple[epilogue.Stage, ...] = ()
 
     @property
@@ -81,6 +84,12 @@ class Problem:
     @property
     def sum(self) -> ir.Type:
         return sum_type(self.factor)
+
+    def or_accumulates(self, condition: ir.Value) -> ir.Value:
+        flag = self.accumulates
+        if isinstance(flag, ir.Constant):
+            return flag if flag.constant else condition
+        return self.rw.or_(flag, condition)
 
     @property
     def needs_scratch(self) -> bool:
@@ -102,9 +111,13 @@ class Problem:
 
 
 @contextmanager
-def each_problem(op: ProductOp, rw: Rewriter) -> Iterator[Problem]:
+def each_problem(
+    op: ProductOp, rw: Rewriter, accumulates: ir.Value | None = None
+) -> Iterator[Problem]:
     """Emits what surrounds an op's products, and gives those that have rows and columns."""
     problem = _problem(op, rw)
+    if accumulates is not None:
+        problem = replace(problem, accumulates=accumulates)
     with rw.if_(problem.m.min(problem.n) > 0):
         if not isinstance(op, matrix.BatchedGemmOp):
             yield problem
@@ -132,12 +145,16 @@ def _problem(op: ProductOp, rw: Rewriter) -> Problem:
         return Problem(op.factor, *sizes, a, weights, c, op.signedness, stages=stages)
     b = Dense(View(op.b, op.factor, Size(rw, op.b_stride)), k_along_rows=False)
     if isinstance(op, matrix.MatmulOp):
-        return Problem(op.factor, *sizes, a, b, c, op.signedness, op.accumulate)
+        return Problem(
+            op.factor, *sizes, a, b, c, op.signedness, I1(int(op.accumulate))
+        )
     a, b = Dense(a.view, not op.transpose_a), Dense(b.view, op.transpose_b)
     scale, stages = epilogue.Scale(op.alpha, op.beta), epilogue.stages_of(op)
     # The sums can start from C only if it has their type.
     if scale.only_adds and (element == sum_type(op.factor) or not scale.reads_c):
-        return Problem(op.factor, *sizes, a, b, c, op.signedness, scale.reads_c, stages)
+        return Problem(
+            op.factor, *sizes, a, b, c, op.signedness, I1(int(scale.reads_c)), stages
+        )
     return Problem(op.factor, *sizes, a, b, c, op.signedness, stages=(scale, *stages))
 
 

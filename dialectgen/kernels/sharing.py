@@ -1,4 +1,4 @@
-"""Moves products that differ only in their operands into one function, to be lowered once."""
+"""Moves products that differ only in operands, or in accumulating, into one function."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -8,6 +8,7 @@ from dialectgen.dialects import matrix
 from dialectgen.ir import add_attributes, string_attribute
 from dialectgen.ir.core.types import with_opaque_pointers
 from dialectgen.ir.edit.blocks import defined_functions, instructions_in
+from dialectgen.kernels.elements import I1
 from dialectgen.kernels.epilogue import chain_of, stages_of
 from dialectgen.kernels.problem import ProductOp
 from dialectgen.rewrite import Rewriter
@@ -27,7 +28,9 @@ def similar_products(module: ir.Module) -> list[list[ProductOp]]:
             if isinstance(op, ir.CallInstr) and isinstance(op, ProductOp):
                 if not isinstance(op, matrix.MatmulOp):
                     stages_of(op)  # Its errors should point at the user's own text.
-                fixed = tuple(value for value, varies in _operands(op) if not varies)
+                fixed: Hashable = tuple(v for v, varies in _operands(op) if not varies)
+                if isinstance(op, matrix.MatmulOp):
+                    fixed = op.signedness
                 callees = tuple(each.callee for each in _ops(op))
                 groups.setdefault((callees, fixed), []).append(op)
     return list(groups.values())
@@ -46,6 +49,15 @@ class SharedProduct:
             for values in dict.fromkeys(self._operands)
             if not (isinstance(values[0], ir.Constant) and len(set(values)) == 1)
         ]
+        self._flags = tuple(
+            I1(int(op.accumulate)) for op in group if isinstance(op, matrix.MatmulOp)
+        )
+        if len(set(self._flags)) > 1:
+            self._parameters.append(self._flags)
+
+    def accumulates(self, kernel: ir.Function) -> ir.Value | None:
+        """The parameter that overrules a matmul's `accumulate`, if the members disagree."""
+        return kernel.args[-1] if len(set(self._flags)) > 1 else None
 
     def define(self, prefix: str, suffix: str = "") -> ProductOp:
         """Adds an internal function, and returns the copy of the product that it holds."""

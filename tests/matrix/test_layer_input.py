@@ -92,7 +92,9 @@ def test_a_copy_of_the_dialect_without_layers_hides_none(tmp_path):
     defs, output = tmp_path / "mine.td", tmp_path / "linear.s"
     defs.write_text('include "matrix.td"\ndef LinearOp;')
     source = ROOT / "examples/linear.ll"
-    done = dialectgen("compile", source, "--defs", defs, "--target", "neon", "-o", output)
+    done = dialectgen(
+        "compile", source, "--defs", defs, "--target", "neon", "-o", output
+    )
     assert (done.exit_code, done.stderr) == (0, "")
     assert "fmla" in output.read_text()
 
@@ -128,6 +130,33 @@ def test_constant_sizes_read_the_vector_length_while_streaming():
     with Program(builder.module, target="sme", engine="qemu") as program:
         program.call("f", x, x, y)
     assert (y == 2 * x @ x.T + 1).all()
+
+
+@pytest.mark.parametrize("target", ["sme2", "host"])
+def test_matmuls_with_and_without_accumulate_share_a_kernel(target, rng):
+    function = ir.Function(
+        ir.Module(), ir.FunctionType(ir.VoidType(), [I64] * 3 + [PTR] * 4), "f"
+    )
+    m, n, k, a, b, c, d = function.args
+    builder = ir.IRBuilder(function.append_basic_block())
+    for output, accumulate in ((c, False), (d, True)):
+        matrix.Builder(builder).matmul(F32, m, n, k, a, k, b, n, output, n, accumulate)
+    builder.ret_void()
+    lowered = parse_module(str(function.module))
+    PassManager(
+        "tile-matmul" if target == "sme2" else "matrix-to-neon", verify=False
+    ).run(lowered)
+    assert sum(not each.is_declaration for each in lowered.functions) == 2
+    engine = "qemu" if target == "sme2" and qemu() else "native"
+    with Program(function.module, target=target, engine=engine) as program:
+        # One tile, one column, one row, outer products, and nothing to sum.
+        for m, n, k in [(3, 3, 3), (5, 1, 99), (1, 40, 20), (35, 40, 20), (20, 20, 0)]:
+            a, b = (
+                rng.integers(-3, 4, shape).astype("f") for shape in [(m, k), (k, n)]
+            )
+            c, d = np.full((m, n), np.nan, "f"), np.ones((m, n), "f")
+            program.call("f", m, n, k, a, b, c, d)
+            assert (c == a @ b).all() and (d == a @ b + 1).all()
 
 
 def test_an_entry_block_without_a_name_can_be_split():

@@ -19,7 +19,7 @@ from dialectgen.kernels import epilogue
 from dialectgen.kernels.addressing import Size, View, advance
 from dialectgen.kernels.arithmetic import Arithmetic
 from dialectgen.kernels.blocking import Block, BlockSizes, each_block
-from dialectgen.kernels.elements import I1, I32, byte_width, lanes
+from dialectgen.kernels.elements import I32, byte_width, lanes
 from dialectgen.kernels.loops import Vectors, either, repeat, unrolled, when
 from dialectgen.kernels.neon.products import Products
 from dialectgen.kernels.neon.sources import (
@@ -204,7 +204,7 @@ class Schedule:
         def fresh() -> Vectors:
             return [panel.biases] * len(places)
 
-        continues = I1(1) if self.problem.accumulates else panel.work.block.continues
+        continues = self.problem.or_accumulates(panel.work.block.continues)
         sums = either(self.rw, continues, resume, fresh)
         return [self.products.correct(row, panel.excess) for row in sums]
 

@@ -154,9 +154,10 @@ class FewRows:
         self.sums = (_VectorGroups if machine.sme2 else _TileRows)(
             machine, problem.signedness
         )
-        one = ir.Constant(machine.sum, 1)
+        one, zero = (ir.Constant(machine.sum, number) for number in (1, 0))
+        beta = either(self.rw, problem.accumulates, lambda: one, lambda: zero)
         self.stages: list[Stage] = [
-            *[Scale(one, one)] * problem.accumulates,
+            *[Scale(one, beta)] * (beta is not zero),
             *self.sink.stages,
         ]
 

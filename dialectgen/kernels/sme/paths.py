@@ -10,7 +10,7 @@ from llvmlite import ir
 from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import Size, View, both
 from dialectgen.kernels.elements import I32
-from dialectgen.kernels.loops import repeat
+from dialectgen.kernels.loops import either, repeat
 from dialectgen.kernels.problem import Dense, Problem
 from dialectgen.kernels.sme import few_rows, one_column
 from dialectgen.kernels.sme.machine import BANDS, Machine
@@ -82,8 +82,8 @@ def _one_tile(machine: Machine, problem: Problem) -> None:
         rhs = MaskedLanes(rw, columns.masks[0]).load(row.first.pointer, machine.sum)
         return [ops.outerproduct(sums[0], lhs, rhs)]
 
-    sums: Tiles = [ops.zero(tile)]
-    if problem.accumulates:
-        sums = each_row(problem.c, problem.m, sums, columns.load)
+    zeros: Tiles = [ops.zero(tile)]
+    load_c = partial(each_row, problem.c, problem.m, zeros, columns.load)
+    sums = either(rw, problem.accumulates, load_c, lambda: zeros)
     sums = each_row(problem.right.view, problem.k, sums, multiply)
     each_row(problem.c, problem.m, [], partial(columns.store, sums))

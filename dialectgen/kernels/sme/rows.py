@@ -35,10 +35,23 @@ def first_lanes(element: ir.Type, count: Size, skipped: Size | None = None) -> i
 
 
 def as_group(rw: Rewriter, vectors: Vectors) -> ir.Value:
+    if whole := _taken_apart(vectors):
+        return whole
     group: ir.Value = Poison(ir.LiteralStructType([vector.type for vector in vectors]))
     for index, vector in enumerate(vectors):
         group = rw.insert_value(group, vector, index)
     return group
+
+
+def _taken_apart(vectors: Vectors) -> ir.Value | None:
+    """The group whose members these are, all of them and in order."""
+    parts = [each for each in vectors if isinstance(each, ir.ExtractValue)]
+    if len(parts) < len(vectors):
+        return None
+    group = parts[0].aggregate
+    assert isinstance(group.type, ir.LiteralStructType)
+    wanted = [(group, [index]) for index in range(len(group.type.elements))]
+    return group if [(p.aggregate, p.indices) for p in parts] == wanted else None
 
 
 def members(rw: Rewriter, group: ir.Value) -> list[ir.Value]:

@@ -75,11 +75,8 @@ class Sink:
 
     def start(self, patch: Patch) -> Grid:
         resume = partial(self._load, patch)
-        if self.problem.accumulates:
-            return resume()
-        return either(
-            self.rw, patch.block.continues, resume, partial(self._fresh, patch)
-        )
+        continues = self.problem.or_accumulates(patch.block.continues)
+        return either(self.rw, continues, resume, partial(self._fresh, patch))
 
     def finish(self, patch: Patch, grid: Grid) -> None:
         if not self.stages:

@@ -43,8 +43,10 @@ class TileMatmul(TileMatmulBase):
 
         apply_patterns(module, [lower_packing, _tile_transpose, _tile_fill])
         for group in similar_products(module):
-            stays = len(group) == 1 and not self._takes_the_table(group[0])
-            self._lower(group[0] if stays else _share(group))
+            if len(group) == 1 and not self._takes_the_table(group[0]):
+                self._lower(group[0])
+            else:
+                self._lower(*_share(group))
         if declarations_of(module, _EPILOGUES):
             erase_epilogues(module)
         remove_unused_declarations(module)
@@ -55,19 +57,19 @@ class TileMatmul(TileMatmulBase):
             return False
         return self.multi_vector and op.format == matrix.WeightFormat.Nibbles
 
-    def _lower(self, op: ProductOp) -> None:
+    def _lower(self, op: ProductOp, accumulates: ir.Value | None = None) -> None:
         rw = Rewriter()
         probe_stack(op.function)
         rw.position_before(op)
-        with each_problem(op, rw) as problem:
+        with each_problem(op, rw, accumulates) as problem:
             emit_product(
                 problem, sme2=self.multi_vector, cache_bytes=self.cache_kib * 1024
             )
         rw.erase(op)
 
 
-def _share(group: list[ProductOp]) -> ProductOp:
-    """Replaces the products by calls of one kernel, and returns the product in that."""
+def _share(group: list[ProductOp]) -> tuple[ProductOp, ir.Value | None]:
+    """Replaces the products by calls of one kernel, whose product and `accumulates` it gives."""
     shared, rw = SharedProduct(group), Rewriter()
     product = shared.define("sme")
     add_attributes(product.function, SME_KERNEL, "noinline")
@@ -75,7 +77,7 @@ def _share(group: list[ProductOp]) -> ProductOp:
         rw.position_before(op)
         shared.call(rw, number, product.function)
         rw.erase(op)
-    return product
+    return product, shared.accumulates(product.function)
 
 
 def _tile_transpose(op: matrix.TransposeOp, rw: Rewriter) -> None:

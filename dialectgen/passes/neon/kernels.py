@@ -28,7 +28,10 @@ def define_kernel(shared: SharedProduct, method: type[Products]) -> ir.Function:
     if method is ByteDotProducts:
         add_attributes(function, string_attribute("target-features", "+dotprod"))
     rw.position_before(op)
-    with each_problem(op, rw) as problem, ExitStack() as remaining:
+    with (
+        each_problem(op, rw, shared.accumulates(function)) as problem,
+        ExitStack() as remaining,
+    ):
         products = method(rw, problem.factor, problem.signedness)
         if (is_column := problem.is_one_column) is not None:
             branch = remaining.enter_context(rw.if_(is_column))

@@ -8,7 +8,7 @@
 ; CHECK: call {{.*}}@sme.outerproduct
 ; CHECK: call void @sme.store_tile_slice
 define void @square(i64 %n, ptr %a, ptr %b, ptr %c) {
-  call void @matrix.matmul.f32(float poison, i64 %n, i64 %n, i64 %n, ptr %a, i64 %n, ptr %b, i64 %n, ptr %c, i64 %n, i1 false, i32 0)
+  call void @matrix.matmul.f64(double poison, i64 %n, i64 %n, i64 %n, ptr %a, i64 %n, ptr %b, i64 %n, ptr %c, i64 %n, i1 false, i32 0)
   ret void
 }
 
@@ -27,3 +27,4 @@ define void @twice(i64 %n, ptr %a, ptr %b, ptr %c) {
 }
 
 declare void @matrix.matmul.f32(float, i64, i64, i64, ptr, i64, ptr, i64, ptr, i64, i1, i32)
+declare void @matrix.matmul.f64(double, i64, i64, i64, ptr, i64, ptr, i64, ptr, i64, i1, i32)
