@@ -1,1 +1,1 @@
-"""Long checks of correctness against outside references. They time nothing."""
+"""Long checks of correctness against outside references."""

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from dialectgen.diagnostics import DiagnosticError
 from dialectgen.tablegen.syntax.formatter.checked import format_bytes

@@ -15,10 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-import growth_inputs as inputs
-from processes import measure
+
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 import dialectgen.passes  # noqa: F401
+from benchmarks.growth import inputs
+from benchmarks.processes import measure
 from dialectgen.cli.main import dialectgen as cli
 from dialectgen.rewrite import Pipeline
 from dialectgen.rewrite.passes.base import registry

@@ -1,0 +1,1 @@
+"""How the cost of every command and pass grows with its input."""
