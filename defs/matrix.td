@@ -26,7 +26,8 @@ def MatrixSumOf : TgPredicate<(args type:$self, type:$factor),
                               (cond (eq $factor, (or F16, BF16, F32)), (eq $self, F32),
                                     (eq $factor, F64), (eq $self, F64),
                                     (eq $factor, I8), (eq $self, I32),
-                                    (eq $factor, I16), (eq $self, I64))>;
+                                    (eq $factor, I16), (eq $self, I64))>,
+                  Described<"the type of the sums of $factor">;
 
 // A number of `element`s that is a whole number of 128-bit units.
 def WholeTiles

@@ -145,7 +145,7 @@ def _make_vector2_d_type(element: ir.Type, rows: int, columns: int) -> ir.Type |
 
 
 def _make_matrix_sum_of(factor: ir.Type) -> ir.Type | None:
-    """MatrixSumOf. Makes one."""
+    """MatrixSumOf: the type of the sums of $factor. Makes one."""
     subject: ir.Type
     if factor in _F16_BF16_F32:
         subject = rt.F32
@@ -945,9 +945,7 @@ class OuterProductOp(rt.Op):
         result: the type of accumulator
 
     Requires:
-        (if $factor is half, bfloat or float, $sum is float; if $factor is double, $sum
-            is double; if $factor is i8, $sum is i32; if $factor is i16, $sum is i64;
-            nothing else)
+        $sum is the type of the sums of $factor
         $ways is the width of $sum / the width of $factor
         signedness is Signed, unless $factor is an integer
     """
@@ -990,9 +988,11 @@ class OuterProductOp(rt.Op):
         )
         if _make_matrix_sum_of(lhs.element) != sum:
             raise rt.MismatchError(
-                "lhs",
-                {"sum": sum, "lhs": lhs},
-                "that sum is accepted by MatrixSumOf with the element type of lhs",
+                "accumulator",
+                {"accumulator": accumulator},
+                "that {} is the type of the sums of {}",
+                sum,
+                lhs.element,
             )
         if not rt.is_number(sum):
             raise rt.MismatchError(
@@ -1376,9 +1376,7 @@ class GemmOp(rt.Op):
         signedness: Signedness; by default Signed
 
     Requires:
-        (if factor is half, bfloat or float, alpha is float; if factor is double, alpha
-            is double; if factor is i8, alpha is i32; if factor is i16, alpha is i64;
-            nothing else)
+        alpha is the type of the sums of factor
         signedness is Signed, unless factor is an integer
     """
 
@@ -1471,7 +1469,7 @@ class GemmOp(rt.Op):
             raise rt.MismatchError(
                 "alpha",
                 {"alpha": alpha, "factor": factor},
-                "that alpha is accepted by MatrixSumOf with factor",
+                "that alpha is the type of the sums of factor",
             )
         if not _is_signedness_for(signedness, factor):
             raise rt.MismatchError(
@@ -1514,9 +1512,7 @@ class BatchedGemmOp(rt.Op):
         signedness: Signedness; by default Signed
 
     Requires:
-        (if factor is half, bfloat or float, alpha is float; if factor is double, alpha
-            is double; if factor is i8, alpha is i32; if factor is i16, alpha is i64;
-            nothing else)
+        alpha is the type of the sums of factor
         signedness is Signed, unless factor is an integer
     """
 
@@ -1625,7 +1621,7 @@ class BatchedGemmOp(rt.Op):
             raise rt.MismatchError(
                 "alpha",
                 {"alpha": alpha, "factor": factor},
-                "that alpha is accepted by MatrixSumOf with factor",
+                "that alpha is the type of the sums of factor",
             )
         if not _is_signedness_for(signedness, factor):
             raise rt.MismatchError(
@@ -1819,7 +1815,7 @@ class LinearOp(rt.Op):
         weights: ptr
         c: ptr
         c_stride: i64
-        epilogue: a matrix.epilogue from accepted by MatrixSumOf with factor to any type
+        epilogue: a matrix.epilogue from the type of the sums of factor to any type
         signedness: Signedness; by default Signed
         format: WeightFormat; by default Whole
 
@@ -1900,7 +1896,7 @@ class LinearOp(rt.Op):
             raise rt.MismatchError(
                 "epilogue",
                 epilogue,
-                "a matrix.epilogue from accepted by MatrixSumOf with factor to any type",
+                "a matrix.epilogue from the type of the sums of factor to any type",
             )
         if not _is_signedness_for(signedness, factor):
             raise rt.MismatchError(

@@ -99,6 +99,12 @@ def test_a_copy_of_the_dialect_without_layers_hides_none(tmp_path):
     assert "fmla" in output.read_text()
 
 
+def test_an_epilogue_must_start_at_the_sums():
+    _, ops, (packed, a, _) = define(ir.Module(), "f")
+    with pytest.raises(OperandError, match="from the type of the sums of factor"):
+        ops.linear(I8, *[I64(1)] * 3, a, I64(1), packed, a, I64(1), ops.epilogue(F32))
+
+
 def square(module, factor, finish):
     """`f` multiplies two matrices of 2 by 2."""
     _, ops, (a, b, c) = define(module, "f")
