@@ -37,6 +37,9 @@ def splat;
 // The constant `poison`, of the type that the context gives.
 def poison;
 
+// The null pointer, or a vector of them.
+def null;
+
 // Of a number or a vector of them: the bits of one lane, and of all. 0 for any other type.
 def LaneWidthOf : NativePredicate<(args AttrI32:$self, type:$of)>;
 def TotalWidthOf : NativePredicate<(args AttrI64:$self, type:$of)>;

@@ -298,6 +298,15 @@ class Dialect:
     tables: tuple[Table, ...] = ()
 
     @property
+    def is_only_rules(self) -> bool:
+        """Whether this stands for a file that has rules and no `Dialect` record."""
+        return not self.definition.record.is_a("Dialect")
+
+    @property
+    def is_root_of_rules(self) -> bool:
+        return self.is_only_rules and not self.definition.span.source.included_at
+
+    @property
     def definitions(self) -> list[Definition]:
         """Its own, and those of all its members."""
         things = (self.enums, self.types, self.op_classes, self.ops, self.structs)

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from dialectgen.model.patterns.collect import PatternCollector
 
 _RULE_CLASSES = ("DeclarativePattern", "DeclaredMeaning", "Representation")
+_RENAME_RULES = (
+    "rules without a dialect get a module named after their file: "
+    "rename it, or define a `Dialect` in it"
+)
 _MEMBER_CLASSES = ("DialectType", "OpClass", "Op", "MetadataStruct", "Pass")
 
 
@@ -99,7 +103,7 @@ def build_model(
     loose = {
         os.path.realpath(each.definition.span.source.path): each
         for records in loaded
-        if "LlvmInstruction" in records.classes and not only
+        if _has_rules(records) and not only
         if (rules := collector(records))
         for each in rules.loose_patterns()
     }
@@ -108,7 +112,12 @@ def build_model(
         record, module, _, _ = each.definition
         with findings.recovering(record):
             # Some file systems do not tell cases apart.
-            modules.claim(module.lower(), each.name, record.span)
+            modules.claim(
+                module.lower(),
+                each.name,
+                record.span,
+                hint=_RENAME_RULES if each.is_only_rules else None,
+            )
     _check_shared_namespaces(dialects, findings)
     for builder in builders.values():
         builder.check_unused_predicates()
@@ -117,11 +126,15 @@ def build_model(
     return Model(tuple(dialects), findings.diagnostics, tuple(loaded))
 
 
+def _has_rules(records: Records) -> bool:
+    return any(map(records.derived_from, _RULE_CLASSES))
+
+
 def _collector(
     builder: DialectBuilder, records: Records, findings: Findings
 ) -> "PatternCollector | None":
     """A file without patterns does not pay for importing their reader."""
-    if not any(map(records.derived_from, _RULE_CLASSES)):
+    if not _has_rules(records):
         return None
     from dialectgen.model.patterns.collect import PatternCollector
 

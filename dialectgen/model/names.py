@@ -126,7 +126,9 @@ class Namespace:
         self._what = what
         self._owners: dict[str, tuple[str, Span]] = {}
 
-    def claim(self, name: str, written: str, span: Span) -> None:
+    def claim(
+        self, name: str, written: str, span: Span, hint: str | None = None
+    ) -> None:
         if name not in self._owners:
             self._owners[name] = written, span
             return
@@ -135,4 +137,5 @@ class Namespace:
             f"'{written}' and '{other}' both have the {self._what} '{name}'",
             span,
             notes=[Note(f"'{other}' is here", other_span)],
+            hint=hint,
         )

@@ -116,8 +116,11 @@ def test_a_pattern_cannot_add_to_an_included_dialect(tmp_path):
     root = tmp_path / "mine.td"
     text = 'include "calc.td"\ndef : Pat<(NegOp (NegOp $x)), (replace $x)>;\n'
     root.write_text(text)
-    with pytest.raises(DiagnosticError, match="belongs to no dialect"):
-        load_model([root])
-    root.write_text(text + 'def Mine : Dialect { let name = "mine"; }')
     counts = {each.name: len(each.patterns) for each in load_model([root]).dialects}
     assert counts == {"calc": 0, "mine": 1}
+    root.write_text(text + 'def Mine : Dialect { let name = "named"; }')
+    counts = {each.name: len(each.patterns) for each in load_model([root]).dialects}
+    assert counts == {"calc": 0, "named": 1}
+    (clash := tmp_path / "Calc.inc").write_text(text)
+    with pytest.raises(DiagnosticError, match="module named after their file"):
+        load_model([clash])

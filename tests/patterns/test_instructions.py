@@ -328,6 +328,11 @@ REFUSALS = """
 ^(WithFlags<XorInst, ["nsw"]> $x, $y), (replace $x)          | 'xor' cannot have the flag 'nsw'
 (AddInst $x, $y), ^(WithFlags<SelectInst, ["nnan"]> 1, $x, $y) | never accepts these operands
 ^(IntrinsicInst<"llvm.umn"> $x, $y), (replace $x)            | did you mean 'llvm.umin'
+^(IntrinsicInst<"umin"> $x, $y), (replace $x)                | did you mean 'llvm.umin'
+(AddInst $x, $y), (replace ^null)                            | never holds a pointer
+(UDivInst $x, ^PowerOfTwo:$c), (replace $x)                  | `(splat any, $c)`
+(ICmpInst ^(or "eq", "ne"), $x, $y), (replace 0)             | a pattern for each
+(ICmpInst $p, $x, $y), (replace 0), [(eq $p, ^"eq")]         | in the operand's place
 ^(IntrinsicInst<"llvm.abs"> $x), (replace $x)                | 'llvm.abs' takes 2 operands
 (AddInst $x, ^AddInst), (replace $x)                         | an op needs its operands
 ^(FAddInst I32:$x, $y), (replace $x)                         | no valid 'FAddInst' has these
@@ -374,6 +379,36 @@ def test_a_file_of_patterns_alone_is_a_module(tmp_path):
     )
     modules = emit_python(load_model([tmp_path / "my-rules.td"]))
     assert re.search(r"^def drop\(", modules["my_rules.py"], re.MULTILINE)
+
+
+CONSTANTS = """
+def : Pat<(ICmpInst "ule", $p, null), (ICmpInst "eq", $p, null)>;
+def : Pat<(SIToFPInst (constant any, $n)), (replace (TwoToThe $n))>;
+"""
+
+
+@pytest.mark.parametrize(
+    ("type_", "body", "expected"),
+    [
+        ("ptr", "icmp ule T %x, null", "icmp eq(x, null)"),
+        (
+            "<2 x ptr>",
+            "icmp ule T %x, zeroinitializer",
+            "icmp eq(x, <ptr null, ptr null>)",
+        ),
+        ("ptr", "icmp ule T %x, poison", SAME),
+        ("i8", "icmp ule T %x, 0", SAME),
+        ("i32", "sitofp T 3 to float", "0x4020000000000000"),
+        ("i32", "sitofp T 2000 to double", "0x7ff0000000000000"),
+    ],
+)
+def test_null_pointers_and_computed_floats(type_, body, expected):
+    mine = import_model(model_of(HEAD + CONSTANTS))["mine"]
+    type(mine.DIALECT)("mine")
+    function = function_of(type_, body)
+    before = result(function)
+    apply_patterns(function, mine.PATTERNS * 5)
+    assert result(function).lower() == (expected or before)
 
 
 def test_output_is_clean_and_typed(bits_model, tmp_path):

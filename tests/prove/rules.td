@@ -149,6 +149,16 @@ def ProvedAnyPredicate : Pat<(ICmpInst $how, (AddInst $x, 0), $y), (ICmpInst $ho
 def RefutedAtOnePredicate
     : Pat<(ICmpInst $how, (XorInst I8:$x, 128), (XorInst $y, 128)), (ICmpInst $how, $x, $y)>;
 
+def ProvedSign : Pat<(AShrInst (IntegerType $bits):$x, (constant any, $n)),
+                     (SExtInst (ICmpInst "slt", $x, 0)), [(eq (add $n, 1), $bits)]>;
+def RefutedAtAComputedWidth
+    : Pat<(SubInst (IntegerType (mul $n, 3)):$x, (constant any, $n)), (replace $x), [(gt $n, 1)]>;
+def ProvedNull : Pat<(SelectInst I1:$c, null, null), (replace null)>;
+def RefutedNull : Pat<(SelectInst $c, $p, null), (replace null)>;
+def ProvedComputedFloat : Pat<(SIToFPInst F32, (constant I32, $n)), (replace $n)>;
+def RefutedByRoundingTwice : Pat<(SIToFPInst F32, (constant I64, $n)), (replace $n)>;
+def RefutedNarrowing : Pat<(ZExtInst (TruncInst I8, I16:$x)), (replace $x)>;
+
 // Flags, freezes and floats.
 
 def RefutedByHiddenFlags
@@ -223,6 +233,12 @@ def ProvedCancel : Pat<(SDivInst (WithFlags<MulInst, ["nsw"]> I64:$x, $y), $y), 
 def ProvedExact : Pat<(MulInst (WithFlags<UDivInst, ["exact"]> I64:$x, $y), $y), (replace $x)>;
 def ProvedNarrowDivide
     : Pat<(SDivInst (ZExtInst I64, I32:$x), (ZExtInst I32:$y)), (ZExtInst (UDivInst $x, $y))>;
+def RotateOp : LabOp<"rotate", (ins IntegerType:$x, AttrI8:$by), (outs (eq $x):$result)>;
+def : Meaning<(RotateOp $x, $by), (IntrinsicInst<"llvm.fshl"> $x, $x, $by)>;
+def ProvedRotations : Pat<(RotateOp (RotateOp I64:$x, $a), $b), (RotateOp $x, (add $a, $b))>;
+def RefutedRotations : Pat<(RotateOp (RotateOp $x, $a), $b), (RotateOp $x, (add $a, $b))>;
+def ProvedRotatedOnes
+    : Pat<(IntrinsicInst<"llvm.ctpop"> (RotateOp $x, any)), (IntrinsicInst<"llvm.ctpop"> $x)>;
 def ProvedOpposite : Pat<(WithFlags<FNegInst, ["nsz"]> (FSubInst F32:$x, $y)), (FSubInst $y, $x)>;
 def RefutedOpposite : Pat<(FNegInst (FSubInst $x, $y)), (FSubInst $y, $x)>;
 def ProvedFixedOne : Pat<(IntrinsicInst<"llvm.smul.fix"> I16:$x, 256, 8), (replace $x)>;

@@ -4,10 +4,12 @@ import json
 import re
 import runpy
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
 
+from dialectgen.prove.terms import queries
 from oracles import random_rules
 from tests.support.commands import dialectgen
 from tests.support.tools import ROOT
@@ -27,6 +29,12 @@ def rules():
     return results(RULES)
 
 
+@pytest.fixture
+def clock(monkeypatch):
+    """Ticks whenever it is read, so that time runs out at the same step on any machine."""
+    monkeypatch.setattr(queries, "process_time", count(step=0.001).__next__)
+
+
 def test_each_rule_gets_the_verdict_in_its_name(rules):
     named = re.findall(r"def ((Proved|Refuted|Unknown)\w+)", RULES.read_text())
     verdicts = {name: each["verdict"] for name, each in rules.items()}
@@ -36,6 +44,8 @@ def test_each_rule_gets_the_verdict_in_its_name(rules):
 def test_a_result_says_what_it_covers_and_why(rules):
     usual = {"i1", "i8", "i16", "i32", "i64", "<2 x i8>"}
     assert usual <= set(rules["ProvedSum"]["covered"])
+    assert {"i8", "i16", "i32", "i64"} <= set(rules["ProvedSign"]["covered"])
+    assert "i8" in rules["RefutedNarrowing"]["counterexample"]["inputs"].values()
     assert rules["ProvedSum"]["numbers"] == ["$a", "$b"]
     assert (
         "'prove_lab.opaque' has no meaning" in rules["UnknownWithoutMeaning"]["reason"]
@@ -48,22 +58,23 @@ def test_a_result_says_what_it_covers_and_why(rules):
     }
 
 
-def test_a_hard_rule_is_unknown_and_says_how_far_it_got(tmp_path):
+def test_a_hard_rule_is_unknown_and_says_how_far_it_got(tmp_path, clock):
     (file := tmp_path / "hard.td").write_text(
         'include "dialectgen/Instructions.td"\n'
-        "def Hard : Pat<(UDivInst (UDivInst $x, $y), $z), (UDivInst (UDivInst $x, $z), $y)>;"
+        "def Hard : Pat<(UDivInst (UDivInst (or I1, I64):$x, $y), $z),"
+        " (UDivInst (UDivInst $x, $z), $y)>;"
     )
-    hard = results(file, "--time-limit", 0.3)["Hard"]
+    hard = results(file, "--time-limit", 1)["Hard"]
     assert hard["verdict"] == "unknown" and "time limit" in hard["reason"]
-    assert "i64" not in hard["covered"]
+    assert hard["covered"] == ["i1"]
 
 
-def test_a_rule_too_hard_to_solve_is_refuted_by_guessing(tmp_path):
+def test_a_rule_too_hard_to_solve_is_refuted_by_guessing(tmp_path, clock):
     (file := tmp_path / "roots.td").write_text(
         'include "dialectgen/Instructions.td"\ndef Root : IntrinsicInst<"llvm.sqrt">;\n'
         "def Roots : Pat<(FMulInst (Root F64:$x), (Root $y)), (Root (FMulInst $x, $y))>;"
     )
-    assert results(file, "--time-limit", 4)["Roots"]["verdict"] == "refuted"
+    assert results(file, "--time-limit", 1)["Roots"]["verdict"] == "refuted"
 
 
 def test_verdicts_agree_with_what_the_generated_code_does(tmp_path):
@@ -186,6 +197,20 @@ def test_diff_judges_a_meaning_by_its_effect(tmp_path, meaning, kind, words):
     found = changes(tmp_path, TWICE, f"def : Meaning<(TwiceOp $x), {meaning}>;")
     assert [each["kind"] for each in found] == [kind] * 2 * bool(kind)
     assert all(words in each["consequence"] and each["proven"] for each in found)
+
+
+def test_rules_and_meanings_can_be_in_files_of_their_own(tmp_path):
+    (tmp_path / "calc.td").write_text(DIALECT)
+    old, new = tmp_path / "old.td", tmp_path / "new.td"
+    head = f'include "calc.td"\n{TWICE}\n'
+    old.write_text(head + "def Shift : Pat<(FourOp $x), (ShlInst $x, 2)>;")
+    new.write_text(head + "def Triple : Pat<(TwiceOp $x), (MulInst $x, 3)>;")
+    assert results(old)["Shift"]["verdict"] == "proved"
+    assert results(new)["Triple"]["verdict"] == "refuted"
+    dialectgen("doc", old, "-o", tmp_path)
+    assert "`(TwiceOp $x) = " in (tmp_path / "old.md").read_text()
+    done = dialectgen("diff", old, new)
+    assert "pattern triple" in done.stdout and "dialect" not in done.stdout
 
 
 def test_diff_fails_where_it_cannot_prove(tmp_path, monkeypatch):

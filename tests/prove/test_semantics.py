@@ -4,9 +4,11 @@ import re
 from itertools import chain, product
 
 import pytest
+from llvmlite import ir
 
 from dialectgen.prove import prove_functions
-from dialectgen.prove.semantics import operations
+from dialectgen.prove.semantics import integers, operations
+from dialectgen.prove.semantics.runs import Operation, Run
 from dialectgen.prove.terms import lemmas
 from dialectgen.prove.terms.bits import Bits, all_of
 from dialectgen.prove.terms.ieee import HALF, opposite_sums
@@ -66,6 +68,25 @@ def test_every_lemma_about_division_holds(width, is_signed):
             found.append(lemmas.of_two(division.of_sizes, wider))
             found += lemmas.of_product(division, c, d)
         assert all(each.known for each in found), (a.known, b.known)
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_rotations_in_a_row_are_those_of_a_string(width):
+    def turned(text, name, amount):
+        cut = (amount if name == "llvm.fshl" else -amount) % width
+        return text[cut:] + text[:cut]
+
+    steps = [*product(("llvm.fshl", "llvm.fshr"), range(1 << width))]
+    for chain_ in product(steps, repeat=2):
+        run, value = Run(), Bits(width, 11)
+        text = f"{value.known:0{width}b}"
+        for name, amount in (*chain_, chain_[0]):
+            op = Operation(name, ir.IntType(width), {})
+            value = integers.RULES[name](
+                run, op, value, value, Bits(width, amount)
+            ).bits
+            text = turned(text, name, amount)
+            assert value.known == int(text, 2)
 
 
 def test_the_lemma_about_opposite_sums_holds_at_the_edges():

@@ -100,6 +100,8 @@ def test_an_error_on_a_later_line_notes_the_mistake():
         ("defm A : Op<1>;", "Op", "used with def"),
         ('def A : Op<1> { summary = "x"; }', "=", "`let summary = ...`"),
         ("def A { int a; int b = a; }", "A", "field 'a' is not set"),
+        ("def A : Op<$x>;", "$x", "stands only in a dag"),
+        ("def A : Op<1.5>;", "5", "no floating-point numbers"),
         ("def A { int in; }", "in", "reserved word"),
         ("def A { string s = \u201cx\u201d; }", "\u201c", "LEFT DOUBLE QUOTATION MARK"),
         ("def A :\u00a0Op<1>;", "\u00a0", "NO-BREAK SPACE"),

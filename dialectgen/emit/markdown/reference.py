@@ -78,9 +78,15 @@ class ReferenceView:
     @cached_property
     def overview(self) -> Entry:
         dialect = self._dialect
-        return self._entry(
-            dialect.name, dialect.definition, facts=[("Module", code(self._module))]
+        own = {op.name for op in dialect.ops} | {f"!{t.name}" for t in dialect.types}
+        for_others = (
+            ("Representation" if name.startswith("!") else "Meaning", code(line))
+            for name, lines in self._meanings.items()
+            if name not in own
+            for line in lines
         )
+        facts = [("Module", code(self._module)), *for_others]
+        return self._entry(dialect.name, dialect.definition, facts=facts)
 
     @cached_property
     def sections(self) -> list[Section]:

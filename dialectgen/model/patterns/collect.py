@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from dialectgen.diagnostics import Source, Span
@@ -44,16 +45,22 @@ class PatternCollector:
         self._meanings: list[Pattern] = []
 
     def loose_patterns(self) -> list[Dialect]:
-        """A module for each file without a dialect whose patterns match only instructions."""
+        """A module for each file without a dialect whose rules no other module takes."""
         files: dict[Source, Record] = {}
-        for record in self._records.derived_from("DeclarativePattern"):
+        for each, its in self._representations.items():
+            if isinstance(its, Source):
+                files.setdefault(its, each.definition.record)
+        rules = map(
+            self._records.derived_from, ("DeclarativePattern", "DeclaredMeaning")
+        )
+        for record in chain.from_iterable(rules):
             with self._findings.recovering(record):
                 if isinstance(owner := self._owner(record), Source):
                     files.setdefault(owner, record)
         modules = []
         for source, first in files.items():
             name = names.escaped(Path(source.path).stem.strip("<>"))
-            summary = "Patterns on LLVM's instructions"
+            summary = "Rules from a file that defines no dialect"
             empty = Dialect(
                 Definition(first, name, summary, ""), name, (), (), (), (), ()
             )
@@ -126,16 +133,9 @@ class PatternCollector:
                 each for each in dialects if _place(each).source is at.source
             ]:
                 return named if named and named in beside else beside[0]
-        if named is None:
-            return place.source
-        if _place(named).source in (at.source for at in _inclusions(place)):
+        if named and _place(named).source in (at.source for at in _inclusions(place)):
             return named
-        raise error(
-            "this pattern belongs to no dialect: its file defines none, and the file of the "
-            "matched op's dialect does not include it",
-            place,
-            hint='give it a module of its own: `def Mine : Dialect { let name = "mine"; }`',
-        )
+        return place.source
 
 
 def _first_op(dag: Dag) -> Record | None:

@@ -27,7 +27,14 @@ from dialectgen.model.constraints.operations import (
     MEMBER,
     MEMBER_COUNT,
 )
-from dialectgen.model.constraints.terms import INTEGER, VECTOR, Head, Term, part_of
+from dialectgen.model.constraints.terms import (
+    INTEGER,
+    POINTER,
+    VECTOR,
+    Head,
+    Term,
+    part_of,
+)
 from dialectgen.model.dialect import Callee, Definition, Op, Operand, Role, Traits
 from dialectgen.model.findings import Findings
 from dialectgen.model.patterns.nodes import Literal, MatchedOp, OpUse
@@ -83,6 +90,8 @@ class Instructions:
             hint = did_you_mean(name, self._intrinsics) or (
                 "leave out the types' suffix, or define it as an op of a dialect named `llvm`"
             )
+            if f"llvm.{name}" in self._intrinsics:
+                hint = f"did you mean 'llvm.{name}'?"
             raise error(f"Instructions.td has no intrinsic '{name}'", span, hint=hint)
         return self._intrinsics[name]
 
@@ -143,6 +152,8 @@ def lanes_of(type_: Term, family: str | Head) -> Formula:
 def holds_literal(type_: Term, value: Literal) -> Formula:
     if value == "poison":
         return all_of(())
+    if value == "null":
+        return lanes_of(type_, POINTER)
     return lanes_of(type_, "number" if isinstance(value, int) else "float")
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 Literal: TypeAlias = int | str
-"""An integer, the text of a floating-point number, or "poison". A vector has it in each lane."""
+"""An integer, the text of a floating-point number, "poison" or "null", in every lane."""
 
 
 class OpUse(NamedTuple):

@@ -75,8 +75,9 @@ def is_constant_form(value: Value) -> bool:
 def literal_of(entry: Entry) -> Literal | None:
     """The bare constant that is written where a value belongs, if one is."""
     value = entry.value
-    if is_def(value, "poison"):
-        return "poison"
+    for word in ("poison", "null"):
+        if is_def(value, word):
+            return word
     if not isinstance(value, str):
         return value if isinstance(value, int) else None
     number = FloatAttribute(keyword_type("double")).read(value)
@@ -239,7 +240,8 @@ class SourceReader:
             self.same.append((variable, written))
         elif operand.role is Role.VARARGS or operand.sort.is_opaque:
             message = f"'${operand.name}' is {kind_of(operand)}, which cannot be {show(value)}"
-            raise error(message, span)
+            hint = "write a pattern for each, as `foreach` can"
+            raise error(message, span, hint=hint if is_form(value, "or") else None)
         else:
             check_number(entry, operand)
             self._written.append((variable, entry._replace(name=None)))

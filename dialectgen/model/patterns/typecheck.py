@@ -135,7 +135,11 @@ def holds_constant(node: NewNumber) -> Formula:
         return lanes_of(node.type, "float")
     if isinstance(node, NewLiteral):
         return holds_literal(node.type, node.value)
-    return holds_integer(node.type, is_splat=node.is_splat)
+    return (
+        lanes_of(node.type, "number")
+        if node.is_splat
+        else holds_integer(node.type, is_splat=False)
+    )
 
 
 def text_term(node: Text) -> Term:
@@ -295,13 +299,15 @@ def _is_of_llvm(node: Matched) -> bool:
 
 
 def _needs_of(node: NewNumber) -> str:
-    if isinstance(node, NewConstant):
-        what = "`constant` must be an integer"
-        if node.is_splat:
-            what = "computed number must be an integer or a vector of them"
-        return f"the type of a {what}"
-    is_whole = isinstance(node, NewLiteral) and isinstance(node.value, int)
-    kind = "number" if is_whole else "floating-point number"
+    match node:
+        case NewConstant(is_splat=False):
+            return "the type of a `constant` must be an integer"
+        case NewConstant() | NewLiteral(value=int()):
+            kind = "number"
+        case NewLiteral(value="null"):
+            kind = "pointer"
+        case _:
+            kind = "floating-point number"
     return f"the type that is needed here never holds a {kind}"
 
 

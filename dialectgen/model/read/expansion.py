@@ -336,6 +336,8 @@ def _predicate(value: Value, span: Span) -> Record:
     hint = _NOT_CONSTRAINTS.get(show(value))
     if isinstance(value, Record) and value.is_a("Attr"):
         hint = f"to constrain an attribute, write `({show(value)} constraint):$name`"
+    if isinstance(value, str):
+        hint = "a constraint cannot hold a string; a pattern writes one in the operand's place"
     raise error(f"'{show(value)}' is not a predicate", span, hint=hint)
 
 

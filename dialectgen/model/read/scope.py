@@ -15,7 +15,7 @@ from dialectgen.model.constraints.terms import (
     llvm_text,
     variables,
 )
-from dialectgen.model.dialect import EnumType, Operand
+from dialectgen.model.dialect import EnumType, Operand, Role
 from dialectgen.model.findings import Findings
 
 
@@ -107,7 +107,15 @@ class Scope:
             assert isinstance(term, Var)
             self.sorts[term] = sort
             return
-        raise error(f"{needer} needs {sort.value}, but {self._is(term)}", span)
+        operand = self.declared.get(term.name) if isinstance(term, Var) else None
+        hint = None
+        if operand and operand.role is Role.VALUE and sort is Sort.NUMBER:
+            hint = (
+                "a value's name stands for its type; a pattern names the number "
+                f"in a constant with `(splat any, ${operand.name})`"
+            )
+        message = f"{needer} needs {sort.value}, but {self._is(term)}"
+        raise error(message, span, hint=hint)
 
     def expect_alike(self, left: Term, right: Term, span: Span) -> None:
         sort = self.sort_of(left)

@@ -22,7 +22,8 @@ from dialectgen.model.constraints.operations import OPERATIONS
 from dialectgen.model.constraints.terms import VECTOR, Shape, Term, Var, struct, vector
 from dialectgen.model.dialect import Role
 from dialectgen.model.patterns import nodes
-from dialectgen.model.patterns.instructions import PREDICATES, holds_integer
+from dialectgen.model.patterns.instructions import PREDICATES
+from dialectgen.model.patterns.typecheck import holds_constant
 from dialectgen.prove.patterns.cases import Case, Check, InapplicableError, Scope
 from dialectgen.prove.patterns.library import Library, llvm_type
 from dialectgen.prove.patterns.numbers import Numbers
@@ -128,10 +129,28 @@ class Builder:
             lambda at: Value(plain, (Lane(at.numbers.low(number, width)),) * count),
         )
 
+    def computed(self, type_: Term, number: Term) -> Node:
+        """As in generated code, it becomes a floating-point number by way of `double`."""
+        plain = self.plain(type_)
+        if isinstance(lane := element_of(plain), ir.IntType):
+            return self.constant(type_, number)
+
+        def rounded(at: Setting) -> Value:
+            bits, double = at.numbers.exact(number), ir.DoubleType()
+            value = Value(ir.IntType(bits.width), (Lane(bits),))
+            value = apply(at.run, Operation("sitofp", double, {}), [value])
+            if lane != double:
+                value = apply(at.run, Operation("fptrunc", lane, {}), [value])
+            return Value(plain, value.lanes * len(scalars_of(plain)))
+
+        return Node(type_, rounded)
+
     def literal(self, type_: Term, written: nodes.Literal) -> Node:
         plain = self.plain(type_)
         if written == "poison":
             return Node(type_, lambda at: poison_value(plain))
+        if written == "null":
+            return self.constant(type_, 0)
         if isinstance(element_of(plain), ir.IntType):
             return self.constant(type_, int(written))
         return self.constant(type_, format_of(plain).from_python(float(written)))
@@ -255,8 +274,8 @@ class Builder:
                 return text, lambda: text
             case nodes.NewConstant():
                 type_, number = scope.term(built.type), scope.term(built.number)
-                scope.check(holds_integer(type_, is_splat=built.is_splat))
-                return type_, lambda: self.constant(type_, number)
+                scope.check(holds_constant(built._replace(type=type_)))
+                return type_, lambda: self.computed(type_, number)
             case nodes.NewLiteral():
                 type_ = scope.term(built.type)
                 return type_, partial(self.literal, type_, built.value)

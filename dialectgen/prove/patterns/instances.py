@@ -401,6 +401,9 @@ class Instance:
                 found[name] = shown(inputs[name]) + (
                     "" if is_plain else f" as {llvm_text(type_)}"
                 )
+            elif self._has_own_type(variable):
+                type_ = substitute(self._typing[variable], numbers.__getitem__)
+                found[f"the type of {name}"] = llvm_text(type_)
             elif variable in self._texts and variable in numbers:
                 found[name] = self._shown_text(operand, numbers[variable])
             elif (
@@ -413,6 +416,14 @@ class Instance:
             words: "set" for symbol, words in self._flags.items() if numbers[symbol]
         }
         return found | ({"the operands' order": "swapped"} if self._is_swapped else {})
+
+    def _has_own_type(self, variable: Var) -> bool:
+        """Whether this is a type that neither an input nor the results would show."""
+        matched = self._matched.get(variable)
+        if isinstance(matched, nodes.MatchedOp):
+            is_root = matched is self._pattern.source
+            return matched.use.op.explicit_result and not is_root
+        return self._pattern.variables[variable].role is Role.TYPE
 
     def _shown_text(self, operand: Operand, number: int) -> str:
         if isinstance(operand.attribute, ArrayAttribute):

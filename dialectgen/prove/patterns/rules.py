@@ -20,6 +20,8 @@ from dialectgen.prove.verdicts import Counterexample, Result, Verdict, out_of_ti
 
 # The share of the time limit for each unusual typing, and for all of them.
 _UNUSUAL_EACH, _UNUSUAL_ALL = 0.02, 0.04
+# Of what is left, for a usual one. Mostly it is the widest alone that is hard.
+_USUAL_EACH = 0.85
 _TYPINGS_OF_A_PROBE = 24
 
 
@@ -85,7 +87,8 @@ class _Proof:
         for typing in usual:
             # Only the generality of an instruction brings pointers in beside numbers.
             is_needed = not (self.proved and typings.has(typing, terms.POINTER))
-            if found := self._try(typing, self._deadline.half(), is_needed=is_needed):
+            deadline = Deadline(self._deadline.remaining() * _USUAL_EACH)
+            if found := self._try(typing, deadline, is_needed=is_needed):
                 return found
         is_needed = not (self.proved or self.reason)
         if is_needed:

@@ -1,6 +1,8 @@
 """The types at which a generic pattern is tried."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import permutations
 from typing import NamedTuple
 
 from dialectgen.mangling import FLOAT_WIDTHS
@@ -146,6 +148,27 @@ class Typings(Search):
         self._library = library
         self._pools = pools
         self._deadline = deadline
+        self._attributes = {v for v, o in pattern.variables.items() if o.attribute}
+
+    def _unify(self, left: Term, right: Term, state: State) -> bool:
+        if self._width_by_attributes(Equal(left, right)):
+            # Solving for the width would give only sums and multiples of the usual ones.
+            state.checks.append(Equal(left, right))
+            return True
+        return super()._unify(left, right, state)
+
+    def _width_by_attributes(self, check: Formula) -> tuple[Var, Term] | None:
+        """An open width, and the number that `check` computes for it from attributes."""
+        if isinstance(check, Equal):
+            for width, number in permutations((check.left, check.right)):
+                if (
+                    isinstance(width, Var)
+                    and width in self._samples
+                    and isinstance(number, terms.Computed)
+                    and not self._attributes.isdisjoint(terms.variables(number))
+                ):
+                    return width, number
+        return None
 
     @property
     def is_cut_short(self) -> bool:
@@ -219,10 +242,17 @@ class Typings(Search):
             if isinstance(n, int) and n > 1
             for step in (-1, 0, 1)
         }
+        for width, number in filter(None, map(self._width_by_attributes, state.checks)):
+            found = (terms.substitute(number, partial(_always, n)) for n in pool)
+            near |= {n for n in found if isinstance(n, int) and width == variable}
         return sorted(n for n in near - set(pool) if n <= MOST_BITS)
 
     def _is_valid(self, state: State) -> bool:
         return True
+
+
+def _always(number: int, variable: Var) -> int:
+    return number
 
 
 def outline(typing: Typing) -> tuple[object, ...]:

@@ -218,9 +218,11 @@ class Evaluator:
         if callee.name.startswith("llvm."):
             op = Operation(_OVERLOADS.sub("", callee.name), call.type, flags)
             return self.passed(self.apply(op, arguments), words)
+        if callee.ftype.var_arg:
+            raise NotModelledError(f"a call to the variadic @{callee.name}")
         if flags or _passing(call, words) != passing_of(callee):
             raise NotModelledError(
-                f"the flags or attributes of a call to @{callee.name}"
+                f"a flag or an attribute of a call to @{callee.name}"
             )
         self._promises.append(call.attributes)
         if callee.is_declaration:
@@ -231,7 +233,7 @@ class Evaluator:
         return self.passed(result, words)
 
     def _call_outside(self, callee: ir.Function, arguments: Sequence[Value]) -> Value:
-        if self._outside is None or callee.ftype.var_arg:
+        if self._outside is None:
             raise NotModelledError(f"the call to @{callee.name}")
         promises = (word for each in self._promises for word in each)
         passing = callee.calling_convention, passing_of(callee)

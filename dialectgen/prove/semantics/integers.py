@@ -143,6 +143,10 @@ def population(value: Bits) -> Bits:
     return reduce(Bits.__add__, ones).resized(value.width)
 
 
+def _count_ones(run: Run, op: Operation, value: Bits) -> Lane:
+    return Lane(population(run.rotations.get(value, (value,))[0]))
+
+
 def _count_zeros(run: Run, op: Operation, value: Bits, zero_is_poison: Bits) -> Lane:
     count = zeros_at_end(value, leading=op.name == "llvm.ctlz")
     return Lane(count, zero_is_poison & value.equals(0))
@@ -151,9 +155,22 @@ def _count_zeros(run: Run, op: Operation, value: Bits, zero_is_poison: Bits) -> 
 def _funnel(run: Run, op: Operation, high: Bits, low: Bits, amount: Bits) -> Lane:
     width = high.width
     amount = amount.remainder(width).resized(2 * width)
+    if high is low:
+        left = amount if op.name == "llvm.fshl" else Bits(2 * width, width) - amount
+        return Lane(_rotated(run, high, left.resized(width.bit_length() + 1)))
     if op.name == "llvm.fshl":
         return Lane((low.under(high) << amount).field(width, width))
     return Lane(low.under(high).shift_right(amount).field(0, width))
+
+
+def _rotated(run: Run, value: Bits, left: Bits) -> Bits:
+    """Two rotations become one, which the solver could not find in their circuits."""
+    width = value.width
+    value, earlier = run.rotations.get(value, (value, Bits(left.width, 0)))
+    left = (left + earlier).remainder(width)
+    result = (value.under(value) << left.resized(2 * width)).field(width, width)
+    run.rotations[result] = value, left
+    return result
 
 
 def _signed_bound(towards: Bits) -> Bits:
@@ -210,7 +227,7 @@ RULES: dict[str, LaneRule] = {
     "llvm.abs": _absolute,
     **{f"llvm.{n}": partial(_extreme, n) for n in ("smin", "smax", "umin", "umax")},
     **dict.fromkeys(("llvm.scmp", "llvm.ucmp"), _three_way),
-    "llvm.ctpop": lambda run, op, value: Lane(population(value)),
+    "llvm.ctpop": _count_ones,
     **dict.fromkeys(("llvm.ctlz", "llvm.cttz"), _count_zeros),
     "llvm.bswap": lambda run, op, value: Lane(joined(_pieces(value, 8)[::-1])),
     "llvm.bitreverse": lambda run, op, value: Lane(joined(_pieces(value, 1)[::-1])),

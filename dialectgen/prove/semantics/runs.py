@@ -54,6 +54,8 @@ class Run:
     results: list[Value] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    rotations: dict[Bits, tuple[Bits, Bits]] = field(default_factory=dict)
+    """For each result of a rotation: what was rotated, and how far to the left."""
 
     def undefined_if(self, condition: Bits) -> None:
         self.undefined |= self.reached & condition

@@ -19,6 +19,7 @@ from dialectgen.tablegen import Records
 _REMOVED = Change(
     Kind.IR, "removed", "Stored calls are no longer ops, and the Python module is gone."
 )
+_RULES_REMOVED = Change(Kind.PYTHON, "removed", "The Python module is gone.")
 
 
 def changes_between(
@@ -26,9 +27,18 @@ def changes_between(
 ) -> list[Change]:
     pairing = pairing or pair(old, new, {})
     dialects = pairing.dialects
-    found = list(
-        compare_all("dialect", dialects, lambda d: d.name, _REMOVED, _renaming)
-    )
+    rules = [each for each in dialects.removed if each.is_only_rules]
+    others = dialects._replace(removed=[d for d in dialects.removed if d not in rules])
+    found = [
+        *compare_all("dialect", others, lambda d: d.name, _REMOVED, _renaming),
+        *compare_all(
+            "dialect",
+            Matches(pairs=[], removed=rules, added=[]),
+            lambda d: d.name,
+            _RULES_REMOVED,
+            _renaming,
+        ),
+    ]
     for before, after in dialects.pairs:
         context = _context(old, new, before, after)
         found += enum_changes(match_enums(before, after), python_name(after))
@@ -67,7 +77,9 @@ def _records(model: Model, dialect: Dialect) -> Records:
 
 
 def _renaming(old: Dialect, new: Dialect) -> Iterator[Change]:
-    if old.name != new.name:
+    if old.is_root_of_rules and new.is_root_of_rules:
+        return  # Two versions of a file cannot both have its name.
+    if old.name != new.name and not old.is_only_rules:
         yield Change(
             Kind.IR,
             f"name is {code(new.name)}, was {code(old.name)}",

@@ -44,6 +44,7 @@ def pair(old: Model, new: Model, renames: Mapping[str, str]) -> Pairing:
         lambda each: each.name,
         lambda each: each.definition.name,
         python_name,
+        lambda dialect: dialect.is_root_of_rules or None,
     )
     homes = {op: d for d in (*old.dialects, *new.dialects) for op in d.ops}
     family = {d: number for number, both in enumerate(dialects.pairs) for d in both}

@@ -141,6 +141,9 @@ class _Spellings:
         constant = self._constant
         if written == POISON:
             return contents(constant) == POISON
+        if written == "null":
+            is_pointer = isinstance(lane_type(constant.type), ir.PointerType)
+            return is_pointer and contents(constant) == ZERO
         if isinstance(constant, Number):
             return written in constant.readings
         if isinstance(written, int | str) and is_float(lane_type(constant.type)):

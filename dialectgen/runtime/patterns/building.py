@@ -28,9 +28,11 @@ _PURE = ("memory(none)", "nounwind", "speculatable", "willreturn")
 
 
 def splat(type_: ir.Type, literal: int | str) -> ir.Value:
-    """An integer, the text of a floating-point number, or "poison", in every lane."""
+    """An integer, the text of a floating-point number, "poison" or "null", in every lane."""
     if literal == "poison":
         return Poison(type_)
+    if literal == "null":
+        return ir.Constant(type_, None)
     if isinstance(type_, ir.VectorType):
         if literal == 0:
             return ir.Constant(type_, None)
@@ -38,13 +40,20 @@ def splat(type_: ir.Type, literal: int | str) -> ir.Value:
         return ir.Constant(type_, lane if is_scalable(type_) else [lane] * type_.count)
     if isinstance(type_, ir.IntType):
         return constant(type_, int(literal))
-    number = float(literal)
+    number = _as_double(literal)
     if bit_width(type_) > 64:
         return _wide_float(type_, number)
     try:
         return ir.Constant(type_, FloatKind(str(type_)).admit(number, ""))
     except MismatchError:
         return ir.Constant(type_, math.copysign(math.inf, number))
+
+
+def _as_double(literal: int | str) -> float:
+    try:
+        return float(literal)
+    except OverflowError:
+        return math.inf if int(literal) > 0 else -math.inf
 
 
 def _wide_float(type_: ir.Type, number: float) -> ir.Value:

@@ -104,6 +104,10 @@ def _hint(token: Token, previous: Token, expected: set[str]) -> str | None:
     if token.type == "ID":
         keywords = expected & KEYWORDS | ({"include"} if "def" in expected else set())
         return did_you_mean(token.text, keywords)
+    if token.type == "VARNAME" and "BANG" in expected:
+        return f"a $name stands only in a dag, such as `(replace {token.text})`"
+    if token.type == "INTEGER" and previous.text == ".":
+        return 'TableGen has no floating-point numbers: write a string, such as "1.5"'
     if token.text == ";" and "def" in expected:
         return "remove this ';'"
     if token.text == "=" and previous.type == "ID" and expected == {"ID"}:
