@@ -34,7 +34,10 @@ from dialectgen.rewrite import (
     register_pass,
     remove_unused_declarations,
 )
+from dialectgen.rewrite.edit.declarations import declarations_of
+from dialectgen.runtime import OpSet
 
+_OPS = OpSet([sme.DIALECT])
 Za = llvm_aarch64_sme.Builder
 
 # ZERO names the eight 64-bit tiles, so it cannot clear a single 128-bit one.
@@ -51,9 +54,10 @@ class SmeToIntrinsics(SmeToIntrinsicsBase):
         pending = [f for f in functions if any(map(_is_high_level, instructions_in(f)))]
         for function in pending:
             _lower(function, sme2=self.sme2)
-            check_legal(function, illegal=[sme.DIALECT])
         if pending:
             remove_unused_declarations(module)
+        if pending and declarations_of(module, _OPS):
+            check_legal(module, illegal=[sme.DIALECT])
 
 
 def _is_high_level(instruction: ir.Instruction) -> bool:

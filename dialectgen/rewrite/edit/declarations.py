@@ -27,6 +27,11 @@ def remove_unused_declarations(module: ir.Module) -> None:
         return
     users = possible_users(module, lambda each: each.name in unused)
     instructions = [each for user in users for each in instructions_in(user)]
+    for callee in {each.operands[0] for each in instructions if each.opname == "call"}:
+        if isinstance(callee, ir.Function):
+            unused.pop(callee.name, None)
+    if not unused:
+        return
     values = [value for holder in holders(module) for value in held_by(holder)]
     values += non_local_operands(instructions)
     for value in values:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import chain
 from typing import ClassVar, NamedTuple
@@ -111,6 +111,7 @@ class _Table:
                 by_name.setdefault(name, []).append(_Entry(method, atom, classes))
         atoms = (entry.atom for entries in by_name.values() for entry in entries)
         self._index = Index(by_name, dialects_of(atoms))
+        self._by_callee: dict[tuple[str, int], tuple[Sequence[_Entry], ir.Type]] = {}
         self.has_opcodes = not OPCODES.isdisjoint(by_name)
 
     def concerns(self, callee: ir.Function) -> bool:
@@ -137,8 +138,18 @@ class _Table:
                 selected.append(instruction)
         return selected
 
+    def _entries(self, instruction: ir.Instruction) -> Sequence[_Entry]:
+        """A handler may have given the call another callee, or that another name or type."""
+        callee = direct_callee(instruction)
+        if callee is None:
+            return self._index.find(instruction) or ()
+        key = callee.name, id(callee.ftype)
+        if key not in self._by_callee:
+            self._by_callee[key] = self._index.find(instruction) or (), callee.ftype
+        return self._by_callee[key][0]
+
     def run(self, instruction: ir.Instruction) -> Walk:
-        entries = self._index.find(instruction) or ()
+        entries = self._entries(instruction)
         for turn, (method, atom, classes) in enumerate(entries):
             if turn and not _survives(instruction):
                 break
