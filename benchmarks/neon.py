@@ -1,8 +1,8 @@
 """Counts the instructions that NEON matmuls execute in QEMU, beside Clang's.
 
 The peer is the plain triple loop with `restrict` pointers, in the best of its six orders,
-at `-O3` with the same features. Every result is checked against NumPy. It exits 1 unless f32 at
-128x128x128 takes at most 1.5 instructions per `fmla`, and fewer than Clang's.
+at `-O3` with the same features. Every result is checked against NumPy. It exits 1 unless every
+count is below Clang's, and f32 at 128x128x128 takes at most 1.5 instructions per `fmla`.
 """
 
 import itertools
@@ -111,7 +111,8 @@ def compare(
         f"{totals[best]:10,} {best:>6} {own.total / totals[best]:6.2f}  {note}",
         flush=True,
     )
-    return each <= MOST_PER_FMLA and own.total < totals[best]
+    is_lean = each <= MOST_PER_FMLA or (case, shape) != (F32, HEADLINE)
+    return is_lean and own.total < totals[best]
 
 
 def main() -> int:
@@ -125,8 +126,8 @@ def main() -> int:
             rows = {s: compare(case, s, counts[s], peer) for s in SHAPES}
         with clang(case, fixed=HEADLINE) as peer:
             fixed = compare(case, HEADLINE, counts[HEADLINE], peer, "constant sizes")
+        met = met and fixed and all(rows.values())
         if case is F32:
-            met = rows[HEADLINE] and fixed
             with clang(case, "-ffast-math") as peer:
                 compare(case, HEADLINE, counts[HEADLINE], peer, "-ffast-math")
     return not met

@@ -130,18 +130,6 @@ class WideningProducts(Products):
         rw, spread = self.rw, self._spread(a, step, b)
         return rw.add(sums, rw.mul(rw.sext(b, sums.type), rw.sext(spread, sums.type)))
 
-    def add_lanes(self, sums: ir.Value, a: ir.Value, b: ir.Value) -> ir.Value:
-        """`smull` and `sadalp`. A product fits twice the width, with a sign if either has one."""
-        rw, count = self.rw, lanes(self.packed)
-        products = rw.mul(self._widen(a, self.signed_a), self._widen(b, self.signed_b))
-        for half in split(rw, products, count):
-            wide = self.widened(half, self.signed_a or self.signed_b)
-            even, odd = (
-                rw.shuffle_vector(wide, None, range(at, count, 2)) for at in (0, 1)
-            )
-            sums = rw.add(sums, rw.add(even, odd))
-        return sums
-
     def _widen(self, vector: ir.Value, signed: bool) -> ir.Value:
         extend = self.rw.sext if signed else self.rw.zext
         return extend(vector, lanes_like(vector, self.packed))
