@@ -122,14 +122,18 @@ def _refuse_impossible(steps: Sequence[Step], operands: Sequence[Operand]) -> No
         kinds = domains(o for o in operands if o.variable in tested)
         return _is_impossible(all_of((*more, accepted, kinds)))
 
+    defaults = {
+        Equal(each.variable, each.default): each
+        for each in operands
+        if isinstance(each.default, int)
+    }
+    if not impossible(steps, *defaults):  # One search settles the usual case.
+        return
     if impossible(steps):
         index = next(n for n in range(len(steps)) if impossible(steps[: n + 1]))
         _refuse_last(steps[: index + 1])
-    for operand in operands:
-        default = operand.default
-        if isinstance(default, int) and impossible(
-            steps, Equal(operand.variable, default)
-        ):
+    for default, operand in defaults.items():
+        if impossible(steps, default):
             message = f"the default of '${operand.name}' breaks the constraints"
             raise error(message, operand.span)
 
