@@ -3,10 +3,13 @@
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from dialectgen.cli.loading import load_shipped
+from dialectgen.runtime import Op, read_module, verify
 from tests.support.commands import dialectgen
 
 STORED = Path(__file__).with_name("abi2")
@@ -26,3 +29,19 @@ def test_a_program_with_meanings_and_tables_runs(steps, tmp_path):
         assert dialectgen(tmp_path / name, "-o", tmp_path).exit_code == 0
     printed = subprocess.check_output([sys.executable, "program.py"], cwd=tmp_path)
     assert printed.decode() == PRINTED
+
+
+def test_stored_calls_of_the_layer_ops_verify():
+    load_shipped()
+    module = read_module(STORED / "shipped.ll")
+    bodies = [module.get_global(f"f{n}").blocks[0].instructions for n in range(24)]
+    assert all(isinstance(body[-2], Op) for body in bodies)
+    assert verify(module) == []
+
+
+@pytest.mark.parametrize(
+    "line", (STORED / "names.txt").read_text().splitlines(), ids=lambda s: s.split()[0]
+)
+def test_a_module_keeps_its_public_names(line):
+    module, *names = line.split()
+    assert set(names) - set(import_module(module).__all__) == set()
