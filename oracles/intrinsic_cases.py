@@ -133,6 +133,8 @@ class _Operands:
             return full(self.element).count
         if name == "vector" and is_part:
             return self._load("vectors", full(self.element, 2))
+        if self.method == "vector_deinterleave4":  # LLVM cannot make quarter vectors.
+            return self._load("vectors", full(self.element, 4))
         if name in ("index", "start", "end"):
             return self.given[name]
         if name == "indices":
