@@ -192,11 +192,21 @@ def _run_step(values, step, array):
     return values + array if step.startswith("plus") else values * array
 
 
-def layer_module(layer, copies=1):
+def layer_module(layer, copies=1, constants=None):
     """Defines `layer`, whose last arguments are an array for each step, and `size` and `pack`.
 
     With more `copies`, further functions do the same, so the products share a kernel.
+    `constants` is a function's name and, by position, numbers that it uses in place of its
+    arguments. Only that function is then defined, with its copies.
     """
+    only, numbers = constants or (None, {})
+
+    def define(name, returns, parameters):
+        rw, given = _define(module, name, returns, parameters)
+        for position, number in numbers.items():
+            given[position] = parameters[position](number)
+        return rw, given
+
     module, kind, total = ir.Module(), KINDS[layer.kind], TYPES[layer.sum]
     gemm = [I64] * 3 + [PTR, I64] * 3 + [total] * 2
     parameters = {
@@ -207,11 +217,9 @@ def layer_module(layer, copies=1):
     }[layer.op]
     weights = kind.signedness, matrix.WeightFormat(int(layer.nibbles))
     options = "a" in layer.transposed, "b" in layer.transposed, kind.signedness
-    for copy in range(copies):
+    for copy in range(copies if only in (None, "layer") else 0):
         name = f"layer{copy or ''}"
-        rw, given = _define(
-            module, name, ir.VoidType(), parameters + [PTR] * len(layer.steps)
-        )
+        rw, given = define(name, ir.VoidType(), parameters + [PTR] * len(layer.steps))
         ops, arrays, given = (
             matrix.Builder(rw),
             given[len(parameters) :],
@@ -230,12 +238,12 @@ def layer_module(layer, copies=1):
             build = ops.gemm if layer.op == "gemm" else ops.gemm_batched
             build(kind.factor, *given[:11], epilogue, *given[11:], *options)
         rw.ret_void()
-    if layer.op in ("linear", "conv2d"):
-        rw, given = _define(module, "size", I64, [I64, I64])
+    has_weights = layer.op in ("linear", "conv2d")
+    if has_weights and only in (None, "size"):
+        rw, given = define("size", I64, [I64, I64])
         rw.ret(matrix.Builder(rw).weights_size(kind.factor, *given, *weights))
-        rw, given = _define(
-            module, "pack", ir.VoidType(), [I64, I64, PTR, I64, PTR, I32, PTR]
-        )
+    if has_weights and only in (None, "pack"):
+        rw, given = define("pack", ir.VoidType(), [I64, I64, PTR, I64, PTR, I32, PTR])
         matrix.Builder(rw).weights_pack(kind.factor, *given, options[1], *weights)
         rw.ret_void()
     return module
@@ -437,6 +445,10 @@ def large_shapes(layer, svl=128):
             Window((3, 800), 33, 2, (3, 1)),
             Window((1, 700), 1, 1, (1, 301)),
             Window((25, 27), 40, 2, (5, 5), (2, 2)),
+            Window((41, 60), 6, 2 * side, (3, 3), (2, 2)),
+            Window((33, 35), 3, 5, (7, 7), (3, 2)),
+            Window((24, 23), 70, 3, (3, 3), (1, 1), (0, 0)),
+            Window((300, 2), 2, 1, (131, 1), (2, 1)),
             Window((12, 12), 45, 260, (1, 13), (1, 1), (0, 0), (12, 12)),
         ]
     kind = KINDS[layer.kind]

@@ -2,14 +2,18 @@
 
 The shapes are empty, ragged and larger than a block, and lie against guard pages. With no
 WORD, all forms run; otherwise those whose name has one of the words.
+
+Sizes are given at run time. With --constants they are compiled in, a program for each shape.
 """
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
+from llvmlite import ir
 
 from dialectgen.target import Program
 
@@ -40,25 +44,68 @@ MACHINES = {
 }
 
 
+def compiled(module: ir.Module, machine: Machine) -> Program:
+    target, engine, features, passes, _ = machine
+    has_layer = "layer" in module.globals
+    text = with_stack_probe(module, "layer") if has_layer else str(module)
+    return Program(text, target=target, engine=engine, features=features, passes=passes)
+
+
+class Specializer(NamedTuple):
+    """Stands for a layer's program, and compiles each call with its numbers as constants."""
+
+    layer: cases.Layer
+    machine: Machine
+    rng: np.random.Generator
+
+    def call(self, name: str, *arguments: Any, **options: Any) -> Any:
+        # In half the calls a few stay variable, as a batch's rows often do.
+        share = self.rng.choice([1, 0.8])
+        numbers = {
+            position: each
+            for position, each in enumerate(arguments)
+            if isinstance(each, int) and self.rng.random() < share
+        }
+        constants = "layer" if name == "stack_bytes" else name, numbers
+        module = cases.layer_module(self.layer, self.machine.copies, constants)
+        try:
+            with compiled(module, self.machine) as program:
+                return program.call(name, *arguments, **options)
+        except Exception as failure:
+            raise AssertionError(f"{constants}, {options}: {failure}") from failure
+
+
+def shapes_for(
+    layer: cases.Layer, machine: Machine, svl: int | None, rng: np.random.Generator
+) -> list[Any]:
+    shapes: list[Any] = cases.ragged_shapes(layer, rng, svl or 128)
+    if machine.engine != "host":
+        shapes += cases.large_shapes(layer, svl or 2048)
+    return shapes
+
+
 def sweep(
-    layer: cases.Layer, machine: Machine, lengths: list[int], seed: int
+    layer: cases.Layer, machine: Machine, lengths: list[int], seed: int, constants: int
 ) -> tuple[int, int]:
     """The number of cases, and the most stack that one took."""
-    rng, total, stack = np.random.default_rng(seed), 0, 0
-    text = with_stack_probe(cases.layer_module(layer, machine.copies), "layer")
-    is_emulated = machine.engine == "host"
-    target, engine, features, passes, _ = machine
-    with Program(
-        text, target=target, engine=engine, features=features, passes=passes
+    rng = np.random.default_rng([seed, *f"{layer} {machine}".encode()])
+    work = [
+        (svl, shape)
+        for svl in (lengths if machine.target.startswith("sme") else [None])
+        for shape in shapes_for(layer, machine, svl, rng)
+    ]
+    if constants:
+        work = [work[each] for each in rng.permutation(len(work))[:constants]]
+    with (
+        nullcontext(Specializer(layer, machine, rng))
+        if constants
+        else compiled(cases.layer_module(layer, machine.copies), machine)
     ) as program:
-        for svl in lengths if machine.target.startswith("sme") else [None]:
-            shapes = cases.ragged_shapes(layer, rng, svl or 128)
-            if not is_emulated:
-                shapes += cases.large_shapes(layer, svl or 2048)
-            stack = max(stack, cases.check_layer(program, layer, shapes, rng, svl))
-            total += len(shapes)
+        stack = max(
+            cases.check_layer(program, layer, [shape], rng, svl) for svl, shape in work
+        )
     # The emulation keeps its vectors on the stack as well.
-    return total, 0 if is_emulated else stack
+    return len(work), 0 if machine.engine == "host" else stack
 
 
 @click.command(help=__doc__)
@@ -66,14 +113,23 @@ def sweep(
 @click.option("--machine", "machines", multiple=True, type=click.Choice(list(MACHINES)))
 @click.option("--svl", "lengths", multiple=True, type=int, default=VECTOR_LENGTHS)
 @click.option("--seed", default=0)
-def main(words: list[str], machines: list[str], lengths: list[int], seed: int) -> None:
+@click.option(
+    "--constants",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Take N shapes for each form and machine, with constant sizes.",
+)
+def main(
+    words: list[str], machines: list[str], lengths: list[int], seed: int, constants: int
+) -> None:
     total = failures = deepest = 0
     for layer in cases.LAYERS:
         if words and not any(word in str(layer) for word in words):
             continue
         for machine in machines or MACHINES:
             try:
-                count, stack = sweep(layer, MACHINES[machine], lengths, seed)
+                count, stack = sweep(layer, MACHINES[machine], lengths, seed, constants)
                 assert stack <= cases.MOST_STACK, f"took {stack:,} bytes of stack"
                 total, deepest = total + count, max(deepest, stack)
             except Exception as failure:  # noqa: BLE001
