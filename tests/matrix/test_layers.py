@@ -84,6 +84,15 @@ def test_fewer_instructions_than_kleidiai(compiled, rng, layer, target):
     call.check(shape)
 
 
+def test_taps_that_are_a_stride_apart_share_their_pixels(compiled, rng):
+    program = compiled(CONV_F32, "sme2")
+    window = cases.Window((28, 28), 32, 64, (3, 3), (2, 2))
+    call = cases.prepare(program, CONV_F32, window, rng)
+    counted = program.count("layer", *call.arguments)
+    assert counted.total <= 3 * counted.by_mnemonic["fmopa"]
+    call.check(window)
+
+
 @pytest.mark.parametrize("rows", [1, 5])
 def test_a_clamp_keeps_a_nan(compiled, rng, rows):
     program = compiled(LINEAR_F32, "sme2")

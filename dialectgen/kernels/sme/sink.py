@@ -1,6 +1,6 @@
 """Where a grid of sums starts from, and where it goes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import add
 from typing import NamedTuple
@@ -133,15 +133,12 @@ class Sink:
             return self.sme.add_vector(tile, vector)
         return self.sme.outerproduct(tile, ir.Constant(row_type(element), 1.0), vector)
 
-    def _bands(self, patch: Patch, corner: View) -> list[tuple[RowLoop, View]]:
+    def _bands(self, patch: Patch, corner: View) -> Iterator[tuple[RowLoop, View]]:
+        """One at a time, so that no band's counts wait in registers for another."""
         first = corner.down(patch.row).right(patch.column)
-        return [
-            (
-                RowLoop(first.stride, rows, self.machine.sum),
-                first.down(self.machine.side * n),
-            )
-            for n, rows in enumerate(patch.band_rows)
-        ]
+        for number, rows in enumerate(patch.band_rows):
+            loop = RowLoop(first.stride, rows, self.machine.sum)
+            yield loop, first.down(self.machine.side * number)
 
     def _load(self, patch: Patch) -> Grid:
         slices = Slices(self.machine.sum, patch.wide, patch.columns)
