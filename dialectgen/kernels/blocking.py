@@ -50,16 +50,18 @@ def each_block(
     `scratch` has room for one block's sums, if they cannot wait in C.
     """
     with (
-        each_part(problem.n, sizes.columns, "columns") as columns,
-        each_part(problem.m, sizes.rows, "rows") as rows,
-        each_part(depth, sizes.depth, "depth") as part,
+        each_part(problem.n, sizes.columns, "columns", hoists=False) as columns,
+        each_part(problem.m, sizes.rows, "rows", hoists=False) as rows,
+        each_part(depth, sizes.depth, "depth", hoists=False) as part,
     ):
         sums = scratch or problem.c.down(rows.start).right(columns.start)
         yield Block(rows, columns, part, part.start > 0, part.end >= depth, sums)
 
 
 @contextmanager
-def each_part(total: Size, most: Size | None, name: str) -> Iterator[Range]:
+def each_part(
+    total: Size, most: Size | None, name: str, *, hoists: bool = True
+) -> Iterator[Range]:
     """There is a first part even if `total` is zero."""
     rw = total.rw
     if most is None:
@@ -71,3 +73,16 @@ def each_part(total: Size, most: Size | None, name: str) -> Iterator[Range]:
         following = start + most
         loop.carry(following.value)
         loop.repeat_if(following < total)
+        end_of_trip = rw.block
+    if not hoists:
+        _forbid_hoisting(end_of_trip.terminator)
+
+
+def _forbid_hoisting(back_edge: ir.Instruction | None) -> None:
+    """Or LLVM would prepare every path before the loop, and spill most of that."""
+    assert back_edge is not None
+    module = back_edge.module
+    hint = module.add_metadata(["llvm.licm.disable"])
+    node = ir.MDValue(module, [hint], str(len(module.metadata)))
+    node.operands = (node, hint)  # A loop's node starts with itself.
+    back_edge.set_metadata("llvm.loop", node)

@@ -28,7 +28,7 @@ from dialectgen.kernels.elements import (
 from dialectgen.kernels.epilogue import Place, Rows, Scale, Stage
 from dialectgen.kernels.loops import Vectors, counting, do_while, either, unrolled, when
 from dialectgen.kernels.problem import Dense, Packed, Problem
-from dialectgen.kernels.sme.machine import GROUP, Machine
+from dialectgen.kernels.sme.machine import FIRST_GROUP, GROUP, Machine
 from dialectgen.kernels.sme.microkernel import outer_product
 from dialectgen.kernels.sme.rows import MaskedLanes, as_group, first_lanes, members
 from dialectgen.kernels.sme.sink import Sink
@@ -77,12 +77,13 @@ class _VectorGroups(_Sums):
         return [self.sme.zero(sme.TileType(I8))]
 
     def write(self, za: Tiles, panel: int, vectors: Vectors) -> Tiles:
-        return [self.sme.za_write(za[0], I32(panel), as_group(self.rw, vectors))]
+        group = as_group(self.rw, vectors)
+        return [self.sme.za_write(za[0], I32(FIRST_GROUP + panel), group)]
 
     def add(self, za: Tiles, panel: int, weights: Vectors, word: ir.Value) -> Tiles:
         ops, operands = (
             self.sme,
-            (za[0], I32(panel), as_group(self.rw, weights), word),
+            (za[0], I32(FIRST_GROUP + panel), as_group(self.rw, weights), word),
         )
         if self.machine.ways == 1:
             return [ops.za_fmla(*operands)]
@@ -100,7 +101,8 @@ class _VectorGroups(_Sums):
 
     def read(self, za: Tiles, panel: ir.Value) -> Vectors:
         group = group_type(self.machine.sum, GROUP)
-        return members(self.rw, self.sme.za_read(group, za[0], panel))
+        index = self.rw.add(panel, I32(FIRST_GROUP))
+        return members(self.rw, self.sme.za_read(group, za[0], index))
 
 
 class _TileRows(_Sums):

@@ -19,6 +19,8 @@ GROUP = 4
 """The most vectors that one instruction moves, which is also a panel's width in tiles."""
 BANDS = 2
 """The height of a strip, in tiles."""
+FIRST_GROUP = 1
+"""Of ZA's vector groups, which wrap around. Group 0 would take a register of its own."""
 
 
 class Machine:

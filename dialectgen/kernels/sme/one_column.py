@@ -13,7 +13,7 @@ from dialectgen.kernels.column_sink import store_sum
 from dialectgen.kernels.elements import I8, I32, group_type, row_type
 from dialectgen.kernels.loops import Vectors, unrolled, when
 from dialectgen.kernels.problem import Dense, Problem
-from dialectgen.kernels.sme.machine import GROUP, Machine
+from dialectgen.kernels.sme.machine import FIRST_GROUP, GROUP, Machine
 from dialectgen.kernels.sme.operands import RowOperand
 from dialectgen.kernels.sme.rows import (
     MaskedLanes,
@@ -72,11 +72,11 @@ class _InZa(_Sums):
 
     def add(self, sums: Vectors, row: int, a: Vectors, x: Vectors) -> Vectors:
         groups = as_group(self.rw, a), as_group(self.rw, x)
-        return [self.machine.sme.za_fmla(sums[0], I32(row), *groups)]
+        return [self.machine.sme.za_fmla(sums[0], I32(FIRST_GROUP + row), *groups)]
 
     def vector(self, sums: Vectors, row: int) -> ir.Value:
         group = self.machine.sme.za_read(
-            group_type(self.machine.sum, GROUP), sums[0], I32(row)
+            group_type(self.machine.sum, GROUP), sums[0], I32(FIRST_GROUP + row)
         )
         a, b, c, d = members(self.rw, group)
         return self.math.add(self.math.add(a, b), self.math.add(c, d))

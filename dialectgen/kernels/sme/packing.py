@@ -13,9 +13,9 @@ from llvmlite import ir
 from dialectgen.dialects import sme
 from dialectgen.kernels.addressing import Size, View, advance
 from dialectgen.kernels.elements import I32, all_lanes, group_type, row_type
-from dialectgen.kernels.loops import Vectors, loop_while
+from dialectgen.kernels.loops import Vectors, loop_while, when
 from dialectgen.kernels.sme.machine import Machine
-from dialectgen.kernels.sme.rows import RowReader, as_group
+from dialectgen.kernels.sme.rows import RowOffsets, RowReader, as_group
 from dialectgen.kernels.sme.slices import (
     RowLoop,
     RowStep,
@@ -44,7 +44,7 @@ class BandPacker:
         self,
         machine: Machine,
         pitch: Size | None = None,
-        chunks: Sequence[int] = (4, 1),
+        chunks: Sequence[int] = (4, 2, 1),
     ) -> None:
         self.machine, self.rw, self.sme = machine, machine.rw, machine.sme
         self.word, self.chunks = machine.sum, chunks
@@ -52,13 +52,19 @@ class BandPacker:
         self.stores_groups = machine.sme2 and pitch is None
         self.pitch = pitch or machine.side
         self.tile_size = machine.side * self.pitch
+        # A slice's store takes only a register as an offset, and no multiple of `vscale`.
+        in_register = pitch or machine.hidden_length // machine.ways
+        self.offsets = RowOffsets(in_register, self.group + 1).offsets
 
     def emit(self, source: View, rows: Size, columns: Size, target: ir.Value) -> None:
         loop = RowLoop(source.stride, rows, self.word)
         rest = _Rest(columns, source, target)
         for wide in self.chunks:
             fills, chunk = partial(self._fills, wide), partial(self._chunk, loop, wide)
-            rest = loop_while(self.rw, rest, fills, chunk, "pack")
+            if wide == self.chunks[0] or self.pitch is not self.machine.side:
+                rest = loop_while(self.rw, rest, fills, chunk, "pack")
+            else:
+                rest = when(self.rw, fills(rest), rest, chunk)
 
     def _fills(self, wide: int, rest: _Rest) -> ir.Value:
         """Only a single tile may be partly empty where the room for it is not rounded up."""
@@ -109,21 +115,19 @@ class BandPacker:
         return tiles
 
     def _store_slices(self, tiles: Tiles, bases: Vectors, count: Size) -> None:
-        # These stores take only a register as an offset. With a counter for each, LLVM
-        # cannot turn the offsets into multiples of the vector length and add them apart.
-        starts = [(self.pitch * column).value for column in range(self.group)]
-        mask, step = all_lanes(self.word), self.pitch * self.group
-        with self.rw.do_while(carried=[I32(0), *starts], name="columns") as loop:
-            first, *carried = loop.carried
-            *indices, following = slice_indices(self.rw, first, self.group + 1)
-            offsets = [Size(self.rw, offset) for offset in carried]
-            for tile, base in zip(tiles, bases, strict=True):
+        machine, rw = self.machine, self.rw
+        *offsets, step = self.offsets
+        mask = machine.every_factor if machine.ways == 1 else all_lanes(self.word)
+        with rw.do_while(carried=[I32(0), *bases], name="columns") as loop:
+            first, *addresses = loop.carried
+            *indices, following = slice_indices(rw, first, self.group + 1)
+            for tile, base in zip(tiles, addresses, strict=True):
                 for index, offset in zip(indices, offsets, strict=True):
                     address = advance(base, self.word, offset)
                     self.sme.store_tile_slice(
                         tile, index, address, mask, sme.Layout.Vertical
                     )
-            loop.carry(following, *((offset + step).value for offset in offsets))
+            loop.carry(following, *(advance(at, self.word, step) for at in addresses))
             loop.repeat_if(self._is_below(following, count))
 
     def _store_groups(self, tiles: Tiles, bases: Vectors, count: Size) -> None:

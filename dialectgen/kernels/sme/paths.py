@@ -42,6 +42,8 @@ def emit_product(problem: Problem, *, sme2: bool, cache_bytes: int) -> None:
                 few_rows.FewRows(machine, problem).emit(banded)
             remaining.enter_context(rw.if_(banded > 0))
             problem = replace(problem, m=banded)
+        # A new machine, or its offsets would hold registers all through the other paths.
+        machine = Machine(rw, problem.factor, sme2=sme2)
         Schedule(machine, problem, cache_bytes).emit()
 
 

@@ -37,8 +37,12 @@ class Prefetcher:
         with self.machine.rw.if_(self.is_wanted):
             # Or LLVM would prepare all this outside the branch, for small products too.
             unknown = (columns.start + rows.start).hidden() - columns.start - rows.start
+            lines, across, depth = (
+                Range(each.start + unknown, each.length + unknown)
+                for each in (block.rows, block.columns, block.depth)
+            )
             block = block._replace(
-                depth=Range(block.depth.start + unknown, block.depth.length + unknown)
+                rows=lines, columns=across, depth=depth, is_last=depth.end >= problem.k
             )
             rows = Range(rows.start + unknown, rows.length)
             below = _within(

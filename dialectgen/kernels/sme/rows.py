@@ -95,7 +95,7 @@ class RowOffsets:
 class RowReader:
     """Reads the first `count` elements of rows that are `wide` vectors long.
 
-    The masks are made once, where the rewriter stands when the reader is.
+    `count` is not negative. The masks are made once, where the rewriter stands when the reader is.
     """
 
     def __init__(self, element: ir.Type, wide: int, count: Size, *, sme2: bool) -> None:
@@ -105,7 +105,7 @@ class RowReader:
         while done < wide:
             size = next(n for n in ((4, 2, 1) if sme2 else (1,)) if n <= wide - done)
             offset = length * done
-            self.loads.append((offset, size, self._mask(size, count.after(offset))))
+            self.loads.append((offset, size, self._mask(size, count, offset)))
             done += size
 
     def bases(self, row: ir.Value) -> list[ir.Value]:
@@ -122,7 +122,10 @@ class RowReader:
             vectors += self._load(advance(base, self.element, offset), size, mask)
         return vectors
 
-    def _mask(self, size: int, count: Size) -> ir.Value:
+    def _mask(self, size: int, count: Size, skipped: Size) -> ir.Value:
+        if size == 1 and count.constant is None:
+            return first_lanes(self.element, count, skipped)
+        count = count.after(skipped)
         if size == 1:
             return first_lanes(self.element, count)
         build, group = sme.Builder(self.rw), group_type(self.element, size)

@@ -9,6 +9,7 @@
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from math import isqrt
 from typing import NamedTuple
@@ -55,6 +56,7 @@ _BUFFERED_STEPS = 256
 _SCRATCH_ROW_BYTES = 1024  # Whole panels, at every vector length.
 _CACHE_SHARE = 4  # A block of B takes a quarter, since A and C pass through as well.
 _CACHE_LINE = 64
+_SMALL = 128  # So many steps of a strip fit its buffer at every vector length.
 
 _MAIN_UNROLLS = (16, 4, 1)
 _EDGE_UNROLLS = (8, 1)
@@ -91,8 +93,7 @@ class Schedule:
     def emit(self) -> None:
         machine, problem = self.machine, self.problem
         llvm = llvm_intrinsics.Builder(self.rw)
-        plan = self.left.plan(self._most_steps())
-        sizes, scratch_room = self._block_sizes(plan)
+        plan, sizes, scratch_room = self._blocks()
         assert sizes.columns is not None
         right_room = self.right.room(problem.n.min(sizes.columns), plan.steps)
         mark = llvm.stacksave(ir.PointerType())
@@ -108,6 +109,24 @@ class Schedule:
             )
             self._block(block, right, self.left.stage(block, left_buffer))
         llvm.stackrestore(mark)
+
+    def _blocks(self) -> tuple[Plan, BlockSizes, Size]:
+        """Also the words of scratch."""
+        problem, left = self.problem, self.left
+
+        def limits() -> tuple[Size, Size]:
+            steps = self._most_steps()
+            return steps, self._most_columns(left.plan(steps))
+
+        if left.stages_blocks or self.right.is_buffered or problem.needs_scratch:
+            plan = left.plan(self._most_steps())
+            return plan, *self._block_sizes(plan, self._most_columns(plan))
+        # Working the limits out would take a tenth of a small product's instructions.
+        small = self.machine.size(min(_SMALL, isqrt(self.cache_words)))
+        is_small = problem.n.max(problem.k) <= small
+        steps, columns = either(self.rw, is_small, lambda: (small, small), limits)
+        plan = left.plan(steps)
+        return plan, *self._block_sizes(plan, columns)
 
     def _block(self, block: Block, right: Staged, strips: Strips) -> None:
         machine, side, columns = self.machine, self.machine.side, block.columns.length
@@ -127,7 +146,7 @@ class Schedule:
                     strip(rows), machine.size(0), bands, 1, _MAIN_UNROLLS, columns
                 )
         with (
-            self.rw.if_(columns > 0),
+            self.rw.if_(columns > 0) if self.left.stages_blocks else nullcontext(),
             each_part(block.rows.length, side * BANDS, "strip") as rows,
         ):
             self._strip(strip(rows))
@@ -166,20 +185,17 @@ class Schedule:
             return shallow.min(most).only_if(is_large, most)
         return most
 
-    def _block_sizes(self, plan: Plan) -> tuple[BlockSizes, Size]:
-        """Also the words of scratch."""
-        machine, panel, steps = (
-            self.machine,
-            self.machine.side * GROUP,
-            plan.steps.max(1),
-        )
-        if self.right.is_buffered:
-            room = machine.size(self.budget.buffer // machine.word_bytes) - plan.room
-            columns = (room // self.right.room(panel, steps)) * panel
-        else:
-            columns = (
-                (machine.size(self.cache_words) // steps).round_down(panel).max(panel)
-            )
+    def _most_columns(self, plan: Plan) -> Size:
+        machine, steps = self.machine, plan.steps.max(1)
+        panel = machine.side * GROUP
+        if not self.right.is_buffered:
+            columns = machine.size(self.cache_words) // steps
+            return columns.round_down(panel).max(panel)
+        room = machine.size(self.budget.buffer // machine.word_bytes) - plan.room
+        return (room // self.right.room(panel, steps)) * panel
+
+    def _block_sizes(self, plan: Plan, columns: Size) -> tuple[BlockSizes, Size]:
+        machine = self.machine
         if not self.problem.needs_scratch:
             return BlockSizes(plan.most_rows, columns, plan.most_depth), machine.size(0)
         is_deep, row = (

@@ -131,11 +131,10 @@ class Transposed(Source):
         machine, corner = self.machine, self._view.down(lines.start).right(depth.start)
         per_line = depth.length.round_up(machine.length)
         bands = View(buffer, machine.factor, per_line * machine.side)
+        packer = BandPacker(machine)
         with each_part(lines.length, machine.side, "band") as band:
             target = bands.right(band.start * per_line).pointer
-            BandPacker(machine).emit(
-                corner.down(band.start), band.length, depth.length, target
-            )
+            packer.emit(corner.down(band.start), band.length, depth.length, target)
 
         def operand(line: Size, tiles: int, step: Size) -> Operand:
             first = bands.right(line * per_line + step * machine.length)

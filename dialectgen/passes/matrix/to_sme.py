@@ -178,9 +178,8 @@ def _each_slice(rw: Rewriter, element: ir.Type) -> AbstractContextManager[Loop]:
 def _lower_read_row(op: matrix.ReadRowOp, rw: Rewriter, *, sme2: bool) -> None:
     assert isinstance(op.type, ir.VectorType)
     element, piece = op.type.element, row_type(op.type.element)
-    reader = RowReader(
-        element, op.type.count // piece.count, Size(rw, op.count), sme2=sme2
-    )
+    count = Size(rw, op.count).max(0)
+    reader = RowReader(element, op.type.count // piece.count, count, sme2=sme2)
     base, offset = _base_and_offset(rw, op.source, element)
     pieces = reader.read(reader.bases(base), offset)
     if len(pieces) == 1:
