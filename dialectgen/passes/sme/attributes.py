@@ -51,7 +51,7 @@ def call_has(call: ir.Instruction, *attributes: str) -> bool:
     """Whether this is a call, and it or its callee has one of `attributes`."""
     if not isinstance(call, ir.CallInstr):
         return False
-    callee = call.operands[0]
+    callee = call.callee
     # Most calls have no attributes of their own, and asking would make them a set.
     return not vars(call).get("attributes", _NONE).isdisjoint(attributes) or (
         isinstance(callee, ir.Function) and not callee.attributes.isdisjoint(attributes)

@@ -118,7 +118,7 @@ def _samples(function: ir.Function) -> list[ir.Instruction]:
     found: dict[object, ir.Instruction] = {}
     for each in instructions_in(function):
         if isinstance(each, ir.CallInstr):
-            found[each if vars(each).get("attributes") else each.operands[0]] = each
+            found[each if vars(each).get("attributes") else each.callee] = each
         else:
             found[each.opname, isinstance(each.type, TargetType) and is_tile(each)] = (
                 each
