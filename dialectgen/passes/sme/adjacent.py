@@ -19,10 +19,8 @@ from dialectgen.rewrite import Add, ConstInt, Rewriter
 Move = sme.ExtractTileSliceOp | sme.InsertTileSliceOp
 
 _GROUP = 4
-_WIDTHS = (
-    4,
-    8,
-)  # Narrower elements have too few tiles, and no vector holds wider ones.
+# Narrower elements have too few tiles, and no vector holds wider ones.
+_WIDTHS = (4, 8)
 
 
 def adjacent_moves(traffic: Sequence[ir.Instruction]) -> Iterator[Sequence[Move]]:
